@@ -1,0 +1,58 @@
+"""Reading and writing whole files, with errors that name them."""
+
+import gzip
+import os
+import secrets
+import zlib
+from pathlib import Path
+
+from coterie.errors import InputError
+
+MAX_BYTES = 2**31
+"""The largest file that is read, after decompression."""
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_CHUNK = 2**24
+
+
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    """The content of a plain or gzipped file."""
+    too_large = f"{path}: larger than the limit of {MAX_BYTES // 2**30} GiB"
+    try:
+        with Path(path).open("rb") as file:
+            if os.fstat(file.fileno()).st_size > MAX_BYTES:
+                raise InputError(too_large)
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP_MAGIC else file
+            chunks = []
+            while chunk := stream.read(_CHUNK):
+                chunks.append(chunk)
+                if len(chunks) * _CHUNK > MAX_BYTES:
+                    raise InputError(too_large)
+            return b"".join(chunks)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{path}: the gzip data is truncated or damaged") from error
+    except OSError as error:
+        raise InputError(f"{path}: cannot read: {error.strerror}") from error
+
+
+def write_bytes(path: str | os.PathLike[str], content: bytes) -> None:
+    """Replace `path` in one step, so that a failure leaves the earlier file whole.
+
+    A name that ends in ``.gz`` is compressed.
+    """
+    target = Path(path).resolve()
+    if target.suffix.lower() == ".gz":
+        content = gzip.compress(content, compresslevel=6, mtime=0)
+    draft = target.parent / f".coterie-{secrets.token_hex(8)}.tmp"
+    try:
+        with draft.open("xb") as file:
+            try:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+                file.close()
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write: {error.strerror}") from error

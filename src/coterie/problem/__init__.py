@@ -1,0 +1,5 @@
+"""What is asked: weights, rules, and the checker that every answer must pass."""
+
+from coterie.problem.problem import Problem
+
+__all__ = ["Problem"]

@@ -1,0 +1,95 @@
+"""Array types, and the compressed rows that hold every sparse relation."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int64]
+
+_CACHE_LINE = 64
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    raw = np.zeros(size + _CACHE_LINE, np.uint8)
+    skip = -raw.__array_interface__["data"][0] % _CACHE_LINE
+    return raw[skip : skip + size].view(dtype).reshape(shape)
+
+
+def distinct(values: Indices) -> Indices:
+    """The sorted distinct values; several times faster than ``np.unique`` on integers."""
+    ordered = np.sort(values)
+    first = np.ones(len(ordered), bool)
+    first[1:] = ordered[1:] != ordered[:-1]
+    return ordered[first]
+
+
+class Rows(NamedTuple):
+    """Lists of indices, end to end: row i is ``columns[starts[i]:starts[i + 1]]``, sorted."""
+
+    starts: Indices
+    columns: NDArray[np.int32]
+
+    @classmethod
+    def empty(cls, count: int) -> Rows:
+        return cls(np.zeros(count + 1, np.int64), np.zeros(0, np.int32))
+
+    @classmethod
+    def from_sorted(cls, count: int, rows: NDArray[Any], columns: NDArray[Any]) -> Rows:
+        """From distinct entries in row-major order."""
+        starts = np.searchsorted(rows, np.arange(count + 1)).astype(np.int64)
+        return cls(starts, columns.astype(np.int32))
+
+    @classmethod
+    def from_entries(cls, count: int, rows: NDArray[Any], columns: NDArray[Any]) -> Rows:
+        """From entries in any order; repeats count once."""
+        keys = distinct(rows.astype(np.int64) << 32 | columns)
+        return cls.from_sorted(count, keys >> 32, keys & 0xFFFFFFFF)
+
+    @classmethod
+    def from_pairs(cls, count: int, first: NDArray[Any], second: NDArray[Any]) -> Rows:
+        """A symmetric relation. Pairs of an item with itself are left out."""
+        apart = first != second
+        first, second = first[apart], second[apart]
+        return cls.from_entries(count, np.append(first, second), np.append(second, first))
+
+    @classmethod
+    def from_lists(cls, lists: Sequence[Indices]) -> Rows:
+        """From sorted lists without repeats."""
+        starts = np.cumsum([0, *map(len, lists)], dtype=np.int64)
+        return cls(starts, np.concatenate([*lists, []]).astype(np.int32))
+
+    def row(self, index: int) -> NDArray[np.int32]:
+        return self.columns[self.starts[index] : self.starts[index + 1]]
+
+    def lengths(self) -> Indices:
+        return self.starts[1:] - self.starts[:-1]
+
+    def owners(self) -> Indices:
+        """The row of each entry."""
+        return np.repeat(np.arange(len(self.starts) - 1), self.lengths())
+
+    def entries(self, rows: Indices) -> tuple[Indices, Indices]:
+        """The entries of some rows: the row of each, and its position in `columns`."""
+        begins = self.starts[rows]
+        lengths = self.starts[rows + 1] - begins
+        shifts = np.repeat(begins - (lengths.cumsum() - lengths), lengths)
+        return np.repeat(rows, lengths), shifts + np.arange(len(shifts))
+
+    def count_marked(self, marked: NDArray[np.bool_]) -> Indices:
+        """How many marked columns each row has."""
+        hits = np.flatnonzero(marked[self.columns])
+        ends = np.searchsorted(hits, self.starts)
+        return ends[1:] - ends[:-1]
+
+    def pairs(self) -> Indices:
+        """The (k, 2) pairs of a symmetric relation, each once."""
+        both = np.column_stack([self.owners(), self.columns])
+        return both[both[:, 0] < both[:, 1]]  # type: ignore[no-any-return]

@@ -1,0 +1,81 @@
+"""Graphs as weights and rules."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coterie.errors import InputError
+from coterie.problem import matrices
+from coterie.problem.arguments import finite_number, item_scores
+from coterie.problem.arrays import Floats, Indices, Rows
+from coterie.problem.names import Names, checked_names, find, quoted
+from coterie.problem.rules import Rules
+from coterie.problem.weights import Weights
+
+
+class Graph(NamedTuple):
+    """An undirected graph whose edges count once each. Parallel edges add up."""
+
+    names: Names
+    first: Indices
+    second: Indices
+    weights: Floats | None
+    """None where the edges carry no weights."""
+
+    def weights_and_rules(self, scores: Floats | None, *, clique: bool) -> tuple[Weights, Rules]:
+        """The best-connected set, or with `clique` the heaviest clique.
+
+        An edge without a weight counts 1, except in a clique, where items count instead.
+        """
+        count, values = len(self.names), self.weights
+        if scores is None:
+            scores = np.full(count, float(clique and values is None))
+        if values is None:
+            values = np.full(len(self.first), float(not clique))
+        compatible = Rows.from_pairs(count, self.first, self.second) if clique else None
+        weights = Weights.from_edges(scores, self.first, self.second, values)
+        return weights, Rules.none(count, compatible)
+
+
+def read_graph(graph: Any, scores: Any, names: Any) -> tuple[Graph, Floats | None]:
+    """A networkx graph or an adjacency matrix, and its item scores, as `Problem.from_graph` takes."""
+    if hasattr(graph, "is_directed"):
+        edges = _from_networkx(graph)
+        if isinstance(scores, str):
+            scores = _attribute(graph, scores)
+    else:
+        count, first, second, values = matrices.entries(graph, "graph")
+        weighted = bool((values != 1).any())
+        edges = Graph(checked_names(names, count), first, second, values if weighted else None)
+    count = len(edges.names)
+    if isinstance(scores, Mapping):
+        given, scores = scores, np.zeros(count)
+        scores[find(given, edges.names)] = [
+            finite_number(score, f"scores[{name!r}]") for name, score in given.items()
+        ]
+    if names is not None:
+        edges = edges._replace(names=checked_names(names, count))
+    return edges, None if scores is None else item_scores(scores, count, "scores")
+
+
+def _from_networkx(graph: Any) -> Graph:
+    if graph.is_directed():
+        raise InputError("graph: expected an undirected graph; graph.to_undirected() gives one")
+    position = {node: item for item, node in enumerate(graph)}
+    edges = list(graph.edges(data="weight"))
+    ends = np.array([(position[u], position[v]) for u, v, _ in edges], np.int64).reshape(-1, 2)
+    weights = None
+    if any(weight is not None for _, _, weight in edges):
+        weights = np.array(
+            [1.0 if w is None else finite_number(w, f"graph, edge {(u, v)}") for u, v, w in edges]
+        )
+    return Graph(tuple(position), ends[:, 0], ends[:, 1], weights)
+
+
+def _attribute(graph: Any, attribute: str) -> dict[Any, Any]:
+    values = dict(graph.nodes(data=attribute))
+    for node, value in values.items():
+        if value is None:
+            raise InputError(f'scores: node {quoted(node)} has no attribute "{attribute}"')
+    return values

@@ -1,0 +1,157 @@
+"""The `Problem` class."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from coterie import files
+from coterie.problem import checker, storage
+from coterie.problem.arguments import index_set
+from coterie.problem.arrays import Indices
+from coterie.problem.graph import read_graph
+from coterie.problem.names import Names, checked_names, find
+from coterie.problem.rules import Rules
+from coterie.problem.weights import Weights
+
+Items = Iterable[int] | ArrayLike
+ItemSets = Iterable[Items] | Mapping[Any, Items]
+
+
+class Problem:
+    """Maximise x'Ax over binary x, under hard rules.
+
+    This is equation (1) of Wang et al., "Maximal Cliques that Satisfy Hard Constraints"
+    (NIPS 2011), with signed weights and more kinds of rule. Arguments are copied, never changed.
+    Rules take indices; `index` converts names.
+
+    Parameters
+    ----------
+    weights
+        A itself: symmetric, (n, n), dense or SciPy sparse. The diagonal scores items, and a pair
+        counts twice. Shape (n,) gives item scores alone.
+    include, exclude
+        Items that must be chosen, and items that must not.
+    groups
+        One label per item; at most one item is chosen per label. None and NaN mean no group.
+    at_most_one, exactly_one
+        Sets of items, which may overlap: a sequence of sets, or a mapping from names to sets.
+    conflicts
+        (k, 2) pairs that cannot be chosen together.
+    conflict_matrix
+        The same as a symmetric boolean (n, n) matrix, dense or sparse. Its diagonal is ignored.
+    size, min_size, max_size
+        How many items are chosen: exactly, at least, at most.
+    names
+        One distinct name per item. By default items are named by their indices.
+
+    Raises
+    ------
+    InputError
+        For a malformed argument. Rules that contradict each other are reported by `solve`.
+    """
+
+    names: Names
+    _weights: Weights
+    _rules: Rules
+
+    def __init__(
+        self,
+        weights: Any,
+        *,
+        include: Items = (),
+        exclude: Items = (),
+        groups: Iterable[Hashable] | None = None,
+        at_most_one: ItemSets = (),
+        exactly_one: ItemSets = (),
+        conflicts: Iterable[Items] = (),
+        conflict_matrix: Any = None,
+        size: int | None = None,
+        min_size: int = 0,
+        max_size: int | None = None,
+        names: Iterable[Hashable] | None = None,
+    ) -> None:
+        self._weights = Weights.from_matrix(weights)
+        count = len(self._weights.scores)
+        self.names = checked_names(names, count)
+        self._rules = Rules.none(count).extended(
+            include=include,
+            exclude=exclude,
+            groups=groups,
+            at_most_one=at_most_one,
+            exactly_one=exactly_one,
+            conflicts=conflicts,
+            conflict_matrix=conflict_matrix,
+            size=size,
+            min_size=min_size,
+            max_size=max_size,
+        )
+
+    @classmethod
+    def from_graph(
+        cls, graph: Any, *, scores: Any = None, clique: bool = False, **rules: Any
+    ) -> Problem:
+        """The best-connected nodes of a graph: each edge counts once, plus the nodes' scores.
+
+        Parameters
+        ----------
+        graph
+            An undirected networkx graph, whose nodes become the names and whose edges weigh their
+            ``weight`` or else 1; or a symmetric adjacency matrix, in which 0 is no edge.
+        scores
+            A score per node: a sequence, a mapping from names, or the name of a node attribute.
+        clique
+            Whether nodes without an edge conflict. If the edges have no weights (in a matrix:
+            only 0 and 1), they then count nothing, and nodes score 1 unless `scores` is given.
+        **rules
+            Any keyword argument of `Problem`.
+        """
+        edges, node_scores = read_graph(graph, scores, rules.pop("names", None))
+        weights, own_rules = edges.weights_and_rules(node_scores, clique=clique)
+        return cls._assemble(weights, own_rules.extended(**rules), edges.names)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Problem:
+        """Open a file written by `save`."""
+        return cls._assemble(*storage.parse(files.read_bytes(path), str(path)))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write weights, rules and names as versioned JSON, gzipped if `path` ends in ``.gz``."""
+        storage.save(path, self._weights, self._rules, self.names)
+
+    def with_rules(self, **rules: Any) -> Problem:
+        """A problem with these rules, given as to `Problem`, on top of the present ones.
+
+        The weights are shared, not copied.
+        """
+        return self._assemble(self._weights, self._rules.extended(**rules), self.names)
+
+    def index(self, names: Iterable[Hashable]) -> Indices:
+        """The indices of some named items, in the order given. One string counts as one name."""
+        single = isinstance(names, str) or not isinstance(names, Iterable)
+        return find([names] if single else names, self.names)
+
+    def value(self, selected: Items) -> float:
+        """x'Ax for the items at these indices, whether or not they keep the rules."""
+        return self._weights.value(index_set(selected, len(self), "selected"))
+
+    def violations(self, selected: Items) -> list[str]:
+        """A sentence for each rule that the items at these indices break; none if they are valid."""
+        items = index_set(selected, len(self), "selected")
+        return list(checker.violations(self._rules, items, self.names))
+
+    def __len__(self) -> int:
+        return self._rules.count
+
+    def __repr__(self) -> str:
+        return f"<Problem of {len(self)} items>"
+
+    @classmethod
+    def _assemble(cls, weights: Weights, rules: Rules, names: Names) -> Problem:
+        """A problem from parts that are already checked. For use inside the package."""
+        problem = cls.__new__(cls)
+        problem._weights, problem._rules, problem.names = weights, rules, names
+        return problem

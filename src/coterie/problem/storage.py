@@ -1,0 +1,133 @@
+"""The JSON problem file, which holds weights, rules and names. docs/formats.md describes it."""
+
+import json
+import os
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from coterie import files
+from coterie.errors import InputError
+from coterie.problem import arguments
+from coterie.problem.arrays import Rows
+from coterie.problem.names import Names, checked_names
+from coterie.problem.rules import Rules, Sets
+from coterie.problem.weights import Weights
+
+FORMAT = "coterie-problem"
+VERSION = 1
+
+_PLAIN_RULES = ("include", "exclude", "conflicts", "min_size", "max_size")
+_KEYS = {"format", "version", "items", "names", "scores", "pairs", "sets", "compatible"}
+
+
+def save(path: str | os.PathLike[str], weights: Weights, rules: Rules, names: Names) -> None:
+    first, second, halves = weights.pairs.upper()
+    sets = rules.sets
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "items": rules.count,
+        "names": None if names == range(rules.count) else [_stored(name) for name in names],
+        "scores": weights.scores.tolist(),
+        "pairs": list(zip(first.tolist(), second.tolist(), (2 * halves).tolist(), strict=True)),
+        "include": rules.include.tolist(),
+        "exclude": rules.exclude.tolist(),
+        "sets": [
+            {"label": label, "exact": bool(sets.exact[k]), "items": sets.members.row(k).tolist()}
+            for k, label in enumerate(sets.labels)
+        ],
+        "conflicts": rules.conflicts.pairs().tolist(),
+        "compatible": None if rules.compatible is None else rules.compatible.pairs().tolist(),
+        "min_size": rules.min_size,
+        "max_size": rules.max_size,
+    }
+    lines = (f' "{key}": {json.dumps(value)}' for key, value in document.items())
+    files.write_bytes(path, ("{\n" + ",\n".join(lines) + "\n}\n").encode())
+
+
+def parse(content: bytes, place: str) -> tuple[Weights, Rules, Names]:
+    """The parts of a problem, from the content of the file `place`."""
+    try:
+        document = json.loads(content)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{place}, line {error.lineno}: not valid JSON: {error.msg}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{place}: not valid JSON: {error}") from error
+    try:
+        return _parts(document)
+    except (InputError, RecursionError) as error:
+        raise InputError(f"{place}: {error}") from error
+
+
+def _parts(document: Any) -> tuple[Weights, Rules, Names]:
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError(f'expected a problem file, which has "format": "{FORMAT}"')
+    version = arguments.whole_number(document.get("version"), "version", least=1)
+    if version > VERSION:
+        raise InputError(f"format version {version} needs a newer Coterie, which reads {VERSION}")
+    _check_keys(document, _KEYS.union(_PLAIN_RULES), "the file")
+    given = {key: value for key, value in document.items() if value is not None}
+    count = arguments.whole_number(given.get("items"), "items")
+    arguments.check_item_count(count, "items")
+
+    compatible = None
+    if "compatible" in given:
+        pairs = arguments.index_pairs(given["compatible"], count, "compatible")
+        compatible = Rows.from_pairs(count, *pairs.T)
+    rules = Rules.none(count, compatible)
+    rules = rules.extended(**{key: given[key] for key in _PLAIN_RULES if key in given})
+    rules = replace(rules, sets=_sets(_list(given, "sets"), count))
+    names = [_restored(name) for name in _list(given, "names")] if "names" in given else None
+    return _weights(given, count), rules, checked_names(names, count)
+
+
+def _weights(given: dict[str, Any], count: int) -> Weights:
+    scores = arguments.item_scores(given.get("scores", np.zeros(count)), count, "scores")
+    pairs = _list(given, "pairs")
+    for k, pair in enumerate(pairs):
+        if not isinstance(pair, list) or len(pair) != 3:
+            raise InputError(f"pairs[{k}]: expected [item, item, weight], found {pair!r}")
+    ends = arguments.index_pairs([pair[:2] for pair in pairs], count, "pairs")
+    values = arguments.item_scores([pair[2] for pair in pairs], len(pairs), "pairs")
+    return Weights.from_edges(scores, ends[:, 0], ends[:, 1], values)
+
+
+def _sets(entries: list[Any], count: int) -> Sets:
+    members, exact, labels = [], [], []
+    for k, entry in enumerate(entries):
+        place = f"sets[{k}]"
+        if not isinstance(entry, dict) or not isinstance(entry.get("exact", False), bool):
+            raise InputError(f'{place}: expected {{"items": [...], "exact": true or false}}')
+        _check_keys(entry, {"label", "exact", "items"}, place)
+        members.append(arguments.index_set(entry.get("items"), count, place))
+        exact.append(entry.get("exact", False))
+        labels.append(str(entry.get("label", place)))
+    return Sets(Rows.from_lists(members), np.array(exact, bool), tuple(labels))
+
+
+def _check_keys(entry: dict[str, Any], known: set[str], place: str) -> None:
+    """A misspelt rule must not pass as no rule."""
+    for key in sorted(entry.keys() - known):
+        raise InputError(f'unknown key "{key}" in {place}; expected {", ".join(sorted(known))}')
+
+
+def _list(given: dict[str, Any], key: str) -> list[Any]:
+    value = given.get(key, [])
+    if not isinstance(value, list):
+        raise InputError(f"{key}: expected a list, found {value!r}")
+    return value
+
+
+def _stored(name: Any) -> Any:
+    if isinstance(name, tuple):
+        return [_stored(part) for part in name]
+    name = name.item() if isinstance(name, np.generic) else name
+    if not (isinstance(name, str | int) or (isinstance(name, float) and np.isfinite(name))):
+        raise InputError(f"names: only text, numbers and tuples of them are saved, found {name!r}")
+    return name
+
+
+def _restored(name: Any) -> Any:
+    return tuple(map(_restored, name)) if isinstance(name, list) else name

@@ -1,0 +1,140 @@
+"""The matrix A of the objective x'Ax, stored the way its density suggests."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coterie.errors import InputError
+from coterie.problem import matrices
+from coterie.problem.arguments import check_item_count, item_scores, real_array
+from coterie.problem.arrays import Floats, Indices, Rows
+
+_DENSE_SHARE = 1 / 8
+"""Above this share of nonzeros, adding a whole row with vector instructions is the faster way."""
+
+_LARGEST_TOTAL = 1e290
+
+
+class DensePairs(NamedTuple):
+    """The off-diagonal of A, in rows padded with zeros to a multiple of eight."""
+
+    matrix: Floats
+
+    def total(self, selected: Indices) -> float:
+        return float(self.matrix[selected[:, None], selected].sum())
+
+    def upper(self) -> tuple[Indices, Indices, Floats]:
+        rows, columns = np.nonzero(np.triu(self.matrix != 0))
+        return rows, columns, self.matrix[rows, columns]
+
+    def row_sums(self) -> tuple[Floats, Floats, bool]:
+        """Each row's positive and absolute sums, and whether every pair adds a whole number."""
+        positive, absolute, whole = np.zeros(len(self.matrix)), np.zeros(len(self.matrix)), True
+        for top in range(0, len(self.matrix), 256):
+            band = self.matrix[top : top + 256]
+            positive[top : top + 256] = np.maximum(band, 0).sum(axis=1)
+            absolute[top : top + 256] = np.abs(band).sum(axis=1)
+            whole = whole and _whole(2 * band)
+        return positive, absolute, whole
+
+
+class SparsePairs(NamedTuple):
+    """The nonzero off-diagonal entries of A, both triangles."""
+
+    rows: Rows
+    values: Floats
+
+    def total(self, selected: Indices) -> float:
+        chosen = np.zeros(len(self.rows.starts) - 1, bool)
+        chosen[selected] = True
+        _, positions = self.rows.entries(selected)
+        return float(self.values[positions[chosen[self.rows.columns[positions]]]].sum())
+
+    def upper(self) -> tuple[Indices, Indices, Floats]:
+        owners = self.rows.owners()
+        above = owners < self.rows.columns
+        return owners[above], self.rows.columns[above].astype(np.int64), self.values[above]
+
+    def row_sums(self) -> tuple[Floats, Floats, bool]:
+        owners, count = self.rows.owners(), len(self.rows.starts) - 1
+        positive = np.bincount(owners, np.maximum(self.values, 0), count).astype(np.float64)
+        absolute = np.bincount(owners, np.abs(self.values), count).astype(np.float64)
+        return positive, absolute, _whole(2 * self.values)
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """A symmetric matrix, as its diagonal and the rest, with facts that every search needs."""
+
+    scores: Floats
+    pairs: DensePairs | SparsePairs
+    upside: Floats
+    """The most that an item can add to a value: its score and the positive part of its row."""
+    swing: float
+    """The most that adding or dropping one item can change a value."""
+    whole: bool
+    """Whether every value is a whole number, small enough to be exact in float64."""
+
+    @classmethod
+    def from_parts(cls, scores: Floats, pairs: DensePairs | SparsePairs) -> Weights:
+        with np.errstate(over="ignore"):
+            positive, absolute, whole = pairs.row_sums()
+            total = np.abs(scores).sum() + absolute.sum()
+        if not total < _LARGEST_TOTAL:
+            raise InputError(f"weights: too large; their sizes must sum to under {_LARGEST_TOTAL}")
+        swing = float((np.abs(scores) + 2 * absolute).max(initial=0.0))
+        whole = whole and _whole(scores) and swing <= 2**53
+        return cls(scores, pairs, scores + positive, swing, whole)
+
+    @classmethod
+    def from_matrix(cls, matrix: Any, place: str = "weights") -> Weights:
+        """From A itself, dense or SciPy sparse, or from a vector of item scores."""
+        if matrices.is_sparse(matrix):
+            count, rows, columns, values = matrices.entries(matrix, place)
+            values = np.where(rows == columns, values, 2 * values)
+            return cls.from_edges(np.zeros(count), rows, columns, values)
+        array = real_array(matrix, place)
+        if array.ndim == 1:
+            check_item_count(len(array), place)
+            no_pairs = SparsePairs(Rows.empty(len(array)), np.zeros(0))
+            return cls.from_parts(item_scores(array, len(array), place), no_pairs)
+        dense = matrices.dense_copy(array, place)
+        scores = dense.diagonal().copy()
+        np.fill_diagonal(dense, 0.0)
+        if np.count_nonzero(dense) > _DENSE_SHARE * len(dense) ** 2:
+            return cls.from_parts(scores, DensePairs(dense))
+        rows, columns = np.nonzero(dense)
+        listed = Rows.from_sorted(len(dense), rows, columns)
+        return cls.from_parts(scores, SparsePairs(listed, dense[rows, columns]))
+
+    @classmethod
+    def from_edges(cls, scores: Floats, first: Indices, second: Indices, values: Floats) -> Weights:
+        """From finite weights that count once per pair.
+
+        Repeated pairs add up, and a pair of an item with itself adds to its score.
+        """
+        count, loops = len(scores), first == second
+        scores = scores + np.bincount(first[loops], values[loops], count)
+        keep = ~loops & (values != 0)
+        rows = np.append(first[keep], second[keep]).astype(np.int64)
+        columns = np.append(second[keep], first[keep]).astype(np.int64)
+        halves = np.tile(values[keep] / 2, 2)
+        if len(halves) > _DENSE_SHARE * count**2:
+            dense = matrices.padded_square(count)
+            np.add.at(dense.reshape(-1), rows * dense.shape[1] + columns, halves)
+            return cls.from_parts(scores, DensePairs(dense))
+        keys, slots = np.unique(rows << 32 | columns, return_inverse=True)
+        listed = Rows.from_sorted(count, keys >> 32, keys & 0xFFFFFFFF)
+        summed = np.bincount(slots, halves, len(keys)).astype(np.float64)
+        return cls.from_parts(scores, SparsePairs(listed, summed))
+
+    def value(self, selected: Indices) -> float:
+        """x'Ax for distinct indices."""
+        return float(self.scores[selected].sum()) + self.pairs.total(selected)
+
+
+def _whole(values: Floats) -> bool:
+    return bool((values == np.rint(values)).all())
