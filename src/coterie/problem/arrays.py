@@ -92,4 +92,4 @@ class Rows(NamedTuple):
     def pairs(self) -> Indices:
         """The (k, 2) pairs of a symmetric relation, each once."""
         both = np.column_stack([self.owners(), self.columns])
-        return both[both[:, 0] < both[:, 1]]  # type: ignore[no-any-return]
+        return both[both[:, 0] < both[:, 1]]

@@ -1,4 +1,4 @@
-"""The independent check of an answer. It reads the rules as given, and no search uses it to move."""
+"""The independent check of an answer. It reads the rules as given, not as the kernels hold them."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ def violations(rules: Rules, selected: Indices, names: Names) -> Iterator[str]:
         yield f"{listing([item], names)} must be excluded"
 
     counts = rules.sets.members.count_marked(chosen)
-    for k in np.flatnonzero((counts > 1) | (rules.sets.exact & (counts == 0))):
+    for k in np.flatnonzero((counts > 1) | (rules.sets.exact & (counts == 0))).tolist():
         members, label = rules.sets.members.row(k), rules.sets.labels[k]
         if counts[k]:
             yield f"{label} allows only one of {listing(members[chosen[members]], names)}"

@@ -39,7 +39,7 @@ class Graph(NamedTuple):
 
 
 def read_graph(graph: Any, scores: Any, names: Any) -> tuple[Graph, Floats | None]:
-    """A networkx graph or an adjacency matrix, and its item scores, as `Problem.from_graph` takes."""
+    """The edges and the item scores in the arguments of `Problem.from_graph`."""
     if hasattr(graph, "is_directed"):
         edges = _from_networkx(graph)
         if isinstance(scores, str):

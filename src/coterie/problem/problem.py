@@ -129,7 +129,7 @@ class Problem:
         """
         return self._assemble(self._weights, self._rules.extended(**rules), self.names)
 
-    def index(self, names: Iterable[Hashable]) -> Indices:
+    def index(self, names: Any) -> Indices:
         """The indices of some named items, in the order given. One string counts as one name."""
         single = isinstance(names, str) or not isinstance(names, Iterable)
         return find([names] if single else names, self.names)
@@ -139,7 +139,7 @@ class Problem:
         return self._weights.value(index_set(selected, len(self), "selected"))
 
     def violations(self, selected: Items) -> list[str]:
-        """A sentence for each rule that the items at these indices break; none if they are valid."""
+        """A sentence for each rule that the items at these indices break; none if valid."""
         items = index_set(selected, len(self), "selected")
         return list(checker.violations(self._rules, items, self.names))
 

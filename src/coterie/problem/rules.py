@@ -126,7 +126,7 @@ def _groups(groups: Any, count: int) -> list[tuple[str, Indices]]:
     for item, label in enumerate(labels):
         if not isinstance(label, Hashable):
             raise InputError(
-                f"groups[{item}]: expected a label, found {label!r}; at_most_one takes sets of items"
+                f"groups[{item}]: expected a label, found {label!r}; sets go in at_most_one"
             )
         if label is not None and not (isinstance(label, float) and np.isnan(label)):
             members.setdefault(label, []).append(item)
