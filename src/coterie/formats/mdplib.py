@@ -1,0 +1,26 @@
+"""MDPLIB files: choose exactly m items with the greatest sum of distances."""
+
+from coterie.formats.lines import Lines
+from coterie.formats.messages import located
+from coterie.formats.repeats import without_repeats
+from coterie.problem import Problem
+from coterie.problem.arguments import check_item_count
+from coterie.problem.graph import Graph
+
+
+def parse(content: bytes, place: str) -> Problem:
+    lines = Lines(content, place)
+    rows = lines.other_than(b"")
+    count, size = lines.header(rows[:1], "# #", "ITEMS SIZE")
+    check_item_count(count, f"{place}, line {rows[0] + 1}")
+    names = range(count)
+
+    records = lines.records(rows[1:], "ITEM ITEM DISTANCE")
+    first, second = (records.indices(field, names, "items") for field in (0, 1))
+    records.require(first != second, "two different items")
+    graph = without_repeats(Graph(names, first, second, records.numbers(2)), records.rows, place)
+    if len(graph.first) != (pair_count := count * (count - 1) // 2):
+        lines.refuse_count(pair_count, len(graph.first), "pairs")
+    with located(place):
+        weights, rules = graph.weights_and_rules(None, clique=False)
+    return Problem._assemble(weights, rules.extended(size=size), names)
