@@ -29,6 +29,7 @@ def report(records: list[Record]) -> str:
     with_total = runs | _total(runs)
     sections = [
         _by_solver("Instances reached: mean (range) over seeds", with_total, summary.reached),
+        _seeds(runs),
         _by_solver("Median time to the best known value", runs, summary.median_time),
         _against_best_peer(runs),
         _by_solver("Mean share of the best known value", runs, summary.mean_share),
@@ -36,6 +37,19 @@ def report(records: list[Record]) -> str:
         _failures(records),
     ]
     return "\n".join(sections)
+
+
+def _seeds(runs: summary.Runs) -> str:
+    counts = {
+        (name, family): len({record.seed for record in records})
+        for family, by_solver in runs.items()
+        for name, records in by_solver.items()
+    }
+    most = max(counts.values())
+    fewer = [
+        f"{n} for {name} on {family}" for (name, family), n in sorted(counts.items()) if n < most
+    ]
+    return f"Seeds: {'; '.join([str(most), *fewer])}.\n"
 
 
 def _total(runs: summary.Runs) -> summary.Runs:

@@ -21,14 +21,19 @@ def grouped(records: Iterable[Record]) -> Runs:
 
 def reached(records: list[Record]) -> str:
     """Instances reached out of those tried: the mean over seeds, and the range if there is one."""
-    counts: Counter[int] = Counter()
+    by_family: dict[str, Counter[int]] = defaultdict(Counter)
     for record in records:
-        counts[record.seed] += record.reached
-    least, most = min(counts.values()), max(counts.values())
+        by_family[record.family][record.seed] += record.reached
+    # A family that was run with fewer seeds stands in with its mean for the others.
+    totals = [
+        sum(counts.get(seed, statistics.fmean(counts.values())) for counts in by_family.values())
+        for seed in {record.seed for record in records}
+    ]
+    least, most = min(totals), max(totals)
     tried = len({(record.family, record.instance) for record in records})
     if least == most:
-        return f"{least} / {tried}"
-    return f"{statistics.fmean(counts.values()):.1f} ({least}-{most}) / {tried}"
+        return f"{least:.4g} / {tried}"
+    return f"{statistics.fmean(totals):.1f} ({least:.4g}-{most:.4g}) / {tried}"
 
 
 def median_seconds(records: list[Record]) -> float:

@@ -11,7 +11,9 @@ from benchmarks.solver.task import Answer, Goal, Settings, Task
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _WARM_UP_LIMIT = 0.02
-_WARM_UP_PATIENCE = 300.0
+_BUILDING = 6.0
+"""Seconds that a solver gets for its model, on top of twice the limit, before it is killed."""
+_COMPILING = 300.0
 
 
 class NoReplyError(Exception):
@@ -19,21 +21,23 @@ class NoReplyError(Exception):
 
 
 class Worker:
-    def __init__(self, module: str, allowance: float = 10.0) -> None:
-        """`allowance` is the seconds that building a model may take on top of twice the limit."""
+    def __init__(self, module: str) -> None:
         self._module = module
-        self._allowance = allowance
         self._process: BaseProcess | None = None
         self._warm: set[str] = set()
+        self._compiled: set[str] = set()
 
     def solve(self, family: str, task: Task, goal: Goal, settings: Settings) -> Answer:
         if self._process is None:
             self._start()
+        patience = 2 * goal.limit + _BUILDING
         if family not in self._warm:
             # Imports, compiling and first calls are nobody's search time.
-            self._ask((task, goal._replace(limit=_WARM_UP_LIMIT), settings), _WARM_UP_PATIENCE)
+            warm_up = task, goal._replace(limit=_WARM_UP_LIMIT), settings
+            self._ask(warm_up, patience if family in self._compiled else _COMPILING)
+            self._compiled.add(family)
             self._warm.add(family)
-        return self._ask((task, goal, settings), 2 * goal.limit + self._allowance)
+        return self._ask((task, goal, settings), patience)
 
     def close(self) -> None:
         if self._process is not None:

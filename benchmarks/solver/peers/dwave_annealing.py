@@ -6,17 +6,24 @@ import numpy as np
 from dwave.samplers.sa.simulated_annealing import simulated_annealing
 from numpy.typing import NDArray
 
-from benchmarks.solver.peers.penalties import penalised
+from benchmarks.solver.peers.penalties import keeps_rules, penalised, with_rising_penalty
 from benchmarks.solver.task import Answer, Goal, Indices, Settings, Task
 
 _FASTEST_UPDATE = 1e-9
 """Seconds per spin and sweep, at the least. It bounds how many reads fit into the limit."""
+
+_PATIENCE = 0.05
+"""The share of the limit after which, with no valid read yet, the penalty counts as too low."""
 
 _QUENCH = [1e-9] * 3
 """Temperatures of the last sweeps, so that every read ends in a local optimum."""
 
 
 def solve(task: Task, goal: Goal, settings: Settings) -> Answer:
+    return with_rising_penalty(_attempt, task, goal, settings)
+
+
+def _attempt(task: Task, goal: Goal, settings: Settings) -> Answer:
     """Short independent reads from the empty selection, until one reaches the target."""
     qubo = penalised(task, settings)
     # The sampler takes spins: x = (s + 1) / 2.
@@ -54,12 +61,14 @@ class _Watch:
             self.seconds += now - self._resumed
             self._consider(np.flatnonzero(state > 0))
         self._resumed = time.perf_counter()
+        if self.selected is None and self.seconds >= _PATIENCE * self._goal.limit:
+            return True
         return self._value >= self._goal.target or self.seconds >= self._goal.limit
 
     def _consider(self, selected: Indices) -> None:
-        block = np.ix_(selected, selected)
-        if self._task.size not in (None, len(selected)) or self._apart[block].any():
+        if not keeps_rules(self._task, self._apart, selected):
             return
-        value = float(self._task.scores[selected].sum() + self._weights[block].sum() / 2)
+        from_pairs = self._weights[np.ix_(selected, selected)].sum() / 2
+        value = float(self._task.scores[selected].sum() + from_pairs)
         if value > self._value:
             self.selected, self._value = selected, value

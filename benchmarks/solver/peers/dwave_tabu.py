@@ -5,7 +5,7 @@ import time
 import numpy as np
 from dwave.samplers.tabu import TabuSearch
 
-from benchmarks.solver.peers.penalties import penalised
+from benchmarks.solver.peers.penalties import penalised, with_rising_penalty
 from benchmarks.solver.task import Answer, Goal, Settings, Task
 
 _MANY_RESTARTS = 10**9
@@ -14,6 +14,10 @@ _RESOLUTION = 0.02
 
 
 def solve(task: Task, goal: Goal, settings: Settings) -> Answer:
+    return with_rising_penalty(_attempt, task, goal, settings)
+
+
+def _attempt(task: Task, goal: Goal, settings: Settings) -> Answer:
     """One call that stops at the target's energy.
 
     The call first copies the matrix, which can take longer than the search. So the time of a

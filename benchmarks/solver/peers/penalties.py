@@ -1,14 +1,17 @@
 """A task without rules, for the QUBO samplers: rules become penalties, scaled from the weights."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.solver.task import Floats, Indices, Settings, Task
+from benchmarks.solver.task import Answer, Floats, Goal, Indices, Settings, Task
 
 _GRID = 1 / 256
 """Penalties are multiples of this, which keeps energies exact where the weights are whole."""
+
+_RAISE = 1.5
 
 
 class Qubo(NamedTuple):
@@ -19,6 +22,27 @@ class Qubo(NamedTuple):
     offset: float
     unit: float
     """The size of a typical step in energy, for setting temperatures."""
+
+
+def with_rising_penalty(
+    attempt: Callable[[Task, Goal, Settings], Answer], task: Task, goal: Goal, settings: Settings
+) -> Answer:
+    """Try again with a higher penalty while no answer keeps the rules, as a user would.
+
+    The best penalty for a family is a low one, and a few of its instances need more.
+    """
+    answer, apart = attempt(task, goal, settings), task.conflict_matrix()
+    while answer.seconds < goal.limit and not keeps_rules(task, apart, answer.selected):
+        settings = {**settings, "penalty": _RAISE * settings["penalty"]}
+        retry = attempt(task, goal._replace(limit=goal.limit - answer.seconds), settings)
+        answer = Answer(retry.selected, answer.seconds + retry.seconds)
+    return answer
+
+
+def keeps_rules(task: Task, apart: NDArray[np.bool_], selected: Indices | None) -> bool:
+    if selected is None or task.size not in (None, len(selected)):
+        return False
+    return not apart[np.ix_(selected, selected)].any()
 
 
 def penalised(task: Task, settings: Settings) -> Qubo:
