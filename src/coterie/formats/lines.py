@@ -16,7 +16,7 @@ from coterie.errors import InputError
 from coterie.formats.messages import shown
 from coterie.problem.arrays import Floats, Indices
 
-_FIELD_TYPES = {"WEIGHT": "f8", "COST": "f8", "DISTANCE": "f8"}
+_FIELD_TYPES = {"WEIGHT": "f8", "COST": "f8", "DISTANCE": "f8", "VALUE": "f8"}
 """Other upper-case words in a layout stand for integers, and a lower-case word for itself."""
 
 _BLANKS = b" \t\v\f"
@@ -47,7 +47,8 @@ class Lines:
     def _starting_with(self, letters: bytes) -> NDArray[np.bool_]:
         wanted = np.zeros(256, bool)
         wanted[list(letters)] = True
-        return wanted.take(self._initials)
+        found: NDArray[np.bool_] = wanted[self._initials]
+        return found
 
     def tagged(self, letters: bytes) -> Indices:
         """The rows, counted from 0, that start with one of these letters."""

@@ -6,9 +6,20 @@ from dataclasses import dataclass
 
 from coterie import files
 from coterie.errors import InputError
-from coterie.formats import dd, dimacs, mdplib, qubo
+from coterie.formats import (
+    dd,
+    dimacs,
+    edges,
+    matrix_market,
+    matrix_table,
+    mdplib,
+    numpy_files,
+    qubo,
+)
+from coterie.formats.items import ItemsTable
 from coterie.formats.recognition import recognise
-from coterie.problem import Problem
+from coterie.formats.tables import TableStyle, read_table
+from coterie.problem import Problem, storage
 
 _PARSERS: dict[str, Callable[[bytes, str], Problem]] = {
     "dimacs": dimacs.parse_clique,
@@ -16,8 +27,11 @@ _PARSERS: dict[str, Callable[[bytes, str], Problem]] = {
     "mdplib": mdplib.parse,
     "qubo": qubo.parse,
     "dd": dd.parse,
+    "json": lambda content, place: Problem._assemble(*storage.parse(content, place)),
 }
 _MINIMISED = {"qubo", "dd"}
+
+FORMATS = ("edges", "matrix", *_PARSERS)
 
 
 @dataclass(frozen=True)
@@ -34,13 +48,63 @@ class ProblemFile:
         return self.sign * value + 0.0
 
 
-def read_problem(path: str | os.PathLike[str], format: str | None = None) -> ProblemFile:
-    """Read a plain or gzipped file."""
-    content, place = files.read_bytes(path), str(path)
-    format = format or recognise(content, place)
+def read_problem(
+    path: str | os.PathLike[str],
+    format: str | None = None,
+    *,
+    items: str | os.PathLike[str] | None = None,
+    clique: bool = False,
+    encoding: str = "UTF-8",
+    decimal: str | None = None,
+) -> ProblemFile:
+    """Read a plain or gzipped file in one of the formats of docs/formats.md.
+
+    Parameters
+    ----------
+    format
+        One of `FORMATS`. By default it is recognised from the file's name and content.
+    items
+        A table of items with their scores and groups.
+    clique
+        For an edge table: whether pairs that it does not list conflict.
+    encoding, decimal
+        For tables: their text encoding, and ``"point"`` or ``"comma"`` where their numbers
+        leave the decimal mark open.
+
+    Raises
+    ------
+    InputError
+        For a file that is missing, malformed, truncated or ambiguous.
+    """
+    style, place = TableStyle(encoding, decimal), str(path)
+    content = files.read_bytes(path)
+    if not content or content.isspace():
+        raise InputError(f"{place}: the file is empty")
+    format = recognise(content, place, style) if format is None else format.lower()
     if format == "qaplib":
         raise InputError(f"{place}: quadratic assignment (QAPLIB) is not supported")
-    if format not in _PARSERS:
-        raise InputError(f'format: expected one of {", ".join(_PARSERS)}, found "{format}"')
+    if format not in FORMATS:
+        raise InputError(f'format: expected one of {", ".join(FORMATS)}, found "{format}"')
+    if clique and format not in ("edges", "dimacs"):
+        raise InputError(f"clique: expected an edge table, but {place} is read as {format}")
+
+    listed = None
+    if items is not None:
+        listed = ItemsTable(read_table(files.read_bytes(items), str(items), style))
+    if format == "edges":
+        table = read_table(content, place, style)
+        problem = edges.parse(table, clique=clique, more_names=listed.names if listed else ())
+    elif format == "matrix":
+        problem = _matrix(content, place, style)
+    else:
+        problem = _PARSERS[format](content, place)
     sign = -1.0 if format in _MINIMISED else 1.0
-    return ProblemFile(_PARSERS[format](content, place), format, sign)
+    return ProblemFile(listed.apply(problem, sign) if listed else problem, format, sign)
+
+
+def _matrix(content: bytes, place: str, style: TableStyle) -> Problem:
+    if content.startswith(numpy_files.MAGIC):
+        return numpy_files.parse(content, place)
+    if matrix_market.MAGIC.match(content):
+        return matrix_market.parse(content, place)
+    return matrix_table.parse(read_table(content, place, style))

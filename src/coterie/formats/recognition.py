@@ -5,29 +5,106 @@ import re
 from pathlib import PurePath
 
 from coterie.errors import InputError
-from coterie.formats.dimacs import BINARY_START
+from coterie.formats import dimacs, edges, matrix_market, matrix_table, numpy_files
+from coterie.formats.tables import Table, TableStyle, is_numeric, read_table
 
 _SUFFIXES = {
-    ".clq": "dimacs",
-    ".wclq": "dimacs",
     ".mis": "dimacs-mis",
-    ".dd": "dd",
     ".sparse": "qubo",
     ".qubo": "qubo",
+    ".edges": "edges",
+    ".edgelist": "edges",
 }
+"""Names that settle what the content leaves open."""
+
+_LAST_RESORT = {".clq": "dimacs", ".wclq": "dimacs", ".dd": "dd", ".json": "json"}
+"""Names under which a damaged file is better explained by its own parser."""
+
+_SAMPLE_ROWS = 50
 
 
-def recognise(content: bytes, place: str) -> str:
+def recognise(content: bytes, place: str, style: TableStyle) -> str:
     """The name of the format. A file that could be in several gets an error, not a guess."""
     suffixes = [s for s in PurePath(place.lower()).suffixes if s not in (".gz", ".b", ".txt")]
-    if suffixes and suffixes[-1] in _SUFFIXES:
-        return _SUFFIXES[suffixes[-1]]
-    content = content.removeprefix(codecs.BOM_UTF8)
-    head = re.sub(rb"(?m)^[ \t]*(c([ \t].*)?|[#%].*)?\r?\n", b"", content[: 2**16]).lstrip()
-    if BINARY_START.match(content) or re.match(rb"p\s+(?i:edges?|col|clq)\s", head):
-        return "dimacs"
-    if re.match(rb"p(\s+\d+){4}\s|gm\s+\d+\s+\d+\s", head):
-        return "dd"
-    if re.match(rb"\d+[ \t]+\d+\s*\n\s*0[ \t]", head):
-        return "mdplib"
+    suffix = suffixes[-1] if suffixes else ""
+    if content.startswith(numpy_files.MAGIC) or matrix_market.MAGIC.match(content):
+        return "matrix"
+    if suffix in (".npy", ".npz", ".mtx"):
+        raise InputError(f"{place}: does not start as a {suffix} file does")
+    if suffix in (".csv", ".tsv"):
+        table = read_table(content, place, style, _SAMPLE_ROWS)
+        if found := _table_format(table):
+            return found
+        raise InputError(
+            f"{place}: cannot tell a list of pairs from a matrix; "
+            'add the header "source,target,weight", or use --format edges or --format matrix'
+        )
+    found = _SUFFIXES.get(suffix) or _by_opening(content) or _LAST_RESORT.get(suffix)
+    if found := found or _unnamed_table_format(content, place, style):
+        return found
     raise InputError(f"{place}: cannot tell the format; name it with --format")
+
+
+def _by_opening(content: bytes) -> str | None:
+    content = content.removeprefix(codecs.BOM_UTF8)
+    if dimacs.BINARY_START.match(content):
+        return "dimacs"
+    lines = [line.strip() for line in content[: 2**18].splitlines()]
+    head = b"\n".join(line for line in lines if not re.match(rb"$|c\s|c$|[#%]", line)) + b"\n"
+    if re.match(rb"p\s+(?i:edges?|col|clq)\s+\d", head):
+        return "dimacs"
+    if re.match(rb"p([ \t]+\d+){4}\n|gm\s+\d+\s+\d+\n", head):
+        return "dd"
+    if re.match(rb'\{\s*"', head):
+        return "json"
+    if re.match(rb"\d+[ \t]+\d+\n\d+[ \t]+\d+[ \t]+\S+\n", head):
+        # Max-cut files look just like QUBO ones, but have no diagonal.
+        if re.search(rb"\n0[ \t]", head):
+            return "mdplib"
+        return "qubo" if re.search(rb"\n(\d+)[ \t]+\1[ \t]", head) else None
+    if size := re.match(rb"([1-9]\d{0,3})([ \t]+\d+)*\n(?=\d+([ \t]+\d+){3})", head):
+        return (
+            "qaplib"
+            if len(content.split()) - len(size[0].split()) == 2 * int(size[1]) ** 2
+            else None
+        )
+    return None
+
+
+def _unnamed_table_format(content: bytes, place: str, style: TableStyle) -> str | None:
+    """Any text splits into rows, so here the table must also have a header or be regular."""
+    try:
+        table = read_table(content, place, style, _SAMPLE_ROWS)
+        regular = len(table.rows) > 1 and len(set(map(len, table.rows))) == 1
+        return _table_format(table) if regular or edges.known_header(table) is not None else None
+    except InputError:
+        return None
+
+
+def _table_format(table: Table) -> str | None:
+    if edges.known_header(table) is not None:
+        return "edges"
+    table = table.without_title()
+    seconds = table.cells(1)[1:] or table.cells(1)
+    if sum(map(_vote_for_names, seconds)) > 0:
+        return "edges"
+    if table.width > 3:
+        return "matrix"
+    if table.width < 2:
+        return None
+    if len(table.rows) > 4:
+        return "edges" if all(map(str.isalnum, seconds)) else None
+    # So few numbers may be a small matrix, or a few pairs of numbered items.
+    body, columns = matrix_table.layout(table)
+    pairs = {frozenset(row[:2]) for row in body.rows if all(map(str.isdecimal, row[:2]))}
+    like_pairs = len(pairs) == len(body.rows) and all(len(pair) == 2 for pair in pairs)
+    return (
+        "matrix" if len(body.rows) == len(columns) and (columns.start or not like_pairs) else None
+    )
+
+
+def _vote_for_names(cell: str) -> int:
+    """1 for ``ana`` or ``007``, -1 for a number, and 0 for ``NA``, which could be either."""
+    if cell and (not is_numeric(cell) or re.match(r"0\d", cell)):
+        return 1
+    return -any(map(str.isdigit, cell))

@@ -1,0 +1,93 @@
+"""Edge tables: two names and perhaps a weight on each row."""
+
+import logging
+import string
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from coterie.errors import InputError
+from coterie.formats import spelling
+from coterie.formats.messages import located
+from coterie.formats.repeats import without_repeats
+from coterie.formats.tables import Table, heading, is_numeric
+from coterie.problem import Problem
+from coterie.problem.graph import Graph
+
+_STEMS = ("item", "name", "node", "vertex", "person", "id")
+_SOURCE = {"source", "from", "src", "first"} | {stem + end for stem in _STEMS for end in "1a"}
+_TARGET = {"target", "to", "dst", "second"} | {stem + end for stem in _STEMS for end in "2b"}
+_WEIGHT = {"weight", "weights", "score", "value", "similarity", "affinity", "strength", "distance"}
+
+_log = logging.getLogger("coterie")
+
+
+def parse(table: Table, *, clique: bool, more_names: Sequence[str] = ()) -> Problem:
+    """Items come in order of first mention, then those of `more_names` that have no edge."""
+    table, source, target, weight = _layout(table)
+    ends = list(chain.from_iterable(zip(table.names(source), table.names(target), strict=True)))
+    position = {name: item for item, name in enumerate(dict.fromkeys([*ends, *more_names]))}
+    if not position:
+        raise InputError(f"{table.place}: expected pairs under the header, found none")
+    spelling.warn_of_lookalikes(position, "items", table.place)
+    spelling.warn_of_mismatch(set(ends), more_names, table.place)
+
+    first, second = np.array([position[name] for name in ends], np.int64).reshape(-1, 2).T
+    values = None if weight is None else table.numbers([weight])[:, 0]
+    graph = Graph(tuple(position), first, second, values)
+    graph = without_repeats(graph, np.array(table.lines) - 1, table.place)
+    with located(table.place):
+        return Problem._assemble(*graph.weights_and_rules(None, clique=clique), graph.names)
+
+
+def known_header(table: Table) -> int | None:
+    """The row that names the columns in the usual words."""
+
+    def score(row: int) -> int:
+        words = set(map(heading, table.rows[row]))
+        # In a table of items called node1, node2 and node3, the first row is no header.
+        below = {_stem(cell) for cells in table.rows[row + 1 : row + 20] for cell in cells[:2]}
+        ends = words & _SOURCE and words & _TARGET
+        named = bool(ends) and not any(_stem(word) in below for word in words & (_SOURCE | _TARGET))
+        weighed = any(heading(cell) in _WEIGHT for cell in table.rows[row][2:])
+        numbers = any(map(is_numeric, table.rows[row][2:3]))
+        return 0 if numbers and not words & _WEIGHT else 2 * named + weighed
+
+    return table.find_header(score)
+
+
+def _stem(cell: str) -> str:
+    return heading(cell).rstrip(string.digits)
+
+
+def _layout(table: Table) -> tuple[Table, int, int, int | None]:
+    """The rows of pairs, and the columns of source, target and weight."""
+    header = known_header(table)
+    if header is None:
+        return _by_position(table.without_title())
+    table = table.below(header)
+    source, target = table.column("source", _SOURCE), table.column("target", _TARGET)
+    weight = table.column("weight", _WEIGHT)
+    if source is None or target is None:
+        if weight != 2:
+            raise InputError(f'{table.place}: expected columns called "source" and "target"')
+        source, target = 0, 1
+    if weight is None:
+        table.warn_of_unused_numbers("weight", used=(source, target))
+    return table, source, target, weight
+
+
+def _by_position(table: Table) -> tuple[Table, int, int, int | None]:
+    first = table.rows[0]
+    later = {cell for row in table.rows[1:] for cell in row[:2]}
+    could_be_header = len(table.rows) > 1 and later.isdisjoint(first[:2])
+    if could_be_header and len(first) > 2 and first[2] and not is_numeric(first[2]):
+        return table.below(0), 0, 1, 2
+    if could_be_header and table.width == 2 and not any(map(is_numeric, first)):
+        message = '%s, line %d: read as a pair; a header must say "source" and "target"'
+        _log.warning(message, table.place, table.lines[0])
+    for row, cell in enumerate(table.cells(3)):
+        if is_numeric(cell):
+            table.refuse(row, "either number could be the weight; add a header that names it")
+    return table, 0, 1, 2 if table.width > 2 else None

@@ -1,0 +1,7 @@
+"""The one reader for tables, as people and spreadsheets write them."""
+
+from coterie.formats.tables.numerals import is_numeric
+from coterie.formats.tables.splitting import read_table
+from coterie.formats.tables.table import Table, TableStyle, heading
+
+__all__ = ["Table", "TableStyle", "heading", "is_numeric", "read_table"]

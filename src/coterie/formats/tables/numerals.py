@@ -1,0 +1,40 @@
+"""Numbers written with a decimal point or a decimal comma, and perhaps thousands separators."""
+
+import math
+import re
+
+MARKS = {"point": ".", "comma": ","}
+
+_MINUS = "\N{MINUS SIGN}"
+_SPACERS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
+_MISSING = {"nan", "inf", "-inf", "na", "n/a", "#n/a", "null", "none", "-", "?"}
+
+
+def _pattern(mark: str, separator: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}(?:[{separator}{_SPACERS}]\d{{3}})+"
+    digits = rf"(?:{grouped}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+"
+    return re.compile(rf"[-+{_MINUS}]?(?:{digits})(?:[eE][-+]?\d+)?")
+
+
+_PATTERNS = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
+_TO_PYTHON = {
+    "point": str.maketrans(_MINUS, "-", "," + _SPACERS),
+    "comma": str.maketrans(_MINUS + ",", "-.", "." + _SPACERS),
+}
+
+
+def parse(cell: str, decimal: str) -> float:
+    """The number in a cell, or NaN if it holds none under this decimal mark."""
+    if not _PATTERNS[decimal].fullmatch(cell):
+        return math.nan
+    return float(cell.translate(_TO_PYTHON[decimal]))
+
+
+def readings(cell: str) -> list[str]:
+    """The decimal marks under which the cell is a number."""
+    return [decimal for decimal, pattern in _PATTERNS.items() if pattern.fullmatch(cell)]
+
+
+def is_numeric(cell: str) -> bool:
+    """Whether a cell is a number or stands for a missing one, and so is no heading."""
+    return bool(readings(cell)) or cell.casefold() in _MISSING

@@ -1,0 +1,157 @@
+"""Rows of cells, with their header and their line numbers."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import NoReturn
+
+import numpy as np
+
+from coterie.errors import InputError
+from coterie.formats.messages import shown
+from coterie.formats.tables import numerals
+from coterie.problem.arrays import Floats
+
+TITLE_ROWS = 20
+"""How far down a header is looked for."""
+
+
+@dataclass(frozen=True)
+class TableStyle:
+    """What a table cannot always say about itself."""
+
+    encoding: str = "UTF-8"
+    decimal: str | None = None
+    """``"point"`` or ``"comma"``; by default the numbers themselves must show which."""
+
+    def __post_init__(self) -> None:
+        if self.decimal is not None and self.decimal not in numerals.MARKS:
+            raise InputError(f'decimal: expected "point" or "comma", found "{self.decimal}"')
+
+
+def heading(cell: str) -> str:
+    """A header cell without letter case, punctuation, or a unit in brackets."""
+    return re.sub(r"\([^()]*\)$|[\W_]", "", cell).casefold()
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows may be short: cells past their end count as empty."""
+
+    place: str
+    rows: list[list[str]]
+    lines: list[int]
+    delimiter: str
+    decimal: str | None
+    header: list[str] = field(default_factory=list)
+
+    @property
+    def width(self) -> int:
+        return max(map(len, self.rows), default=0)
+
+    def refuse(self, row: int, message: str) -> NoReturn:
+        raise InputError(f"{self.place}, line {self.lines[row]}: {message}")
+
+    def subset(self, rows: Sequence[int]) -> Table:
+        return replace(self, rows=[self.rows[k] for k in rows], lines=[self.lines[k] for k in rows])
+
+    def without_title(self, width: int = 2) -> Table:
+        """Without the leading rows of text that are narrower than `width`."""
+        for top, row in enumerate(self.rows[:TITLE_ROWS]):
+            if len(row) >= width or numerals.is_numeric(row[0]):
+                return replace(self, rows=self.rows[top:], lines=self.lines[top:])
+        return self
+
+    def find_header(self, score: Callable[[int], int]) -> int | None:
+        """The first of the top rows with the best score, if any scores at all."""
+        scores = [score(row) for row in range(min(len(self.rows), TITLE_ROWS))]
+        return scores.index(max(scores)) if any(scores) else None
+
+    def below(self, header: int) -> Table:
+        """The rows under a header. What stands above it is a title."""
+        top, cells = header + 1, self.rows[header]
+        for row in range(top, len(self.rows)):
+            if (found := len(self.rows[row])) > len(cells):
+                self.refuse(
+                    row,
+                    f"expected {len(cells)} cells as in the header, found {found}; "
+                    f'a cell that holds "{self.delimiter}" needs quotes',
+                )
+        return replace(self, rows=self.rows[top:], lines=self.lines[top:], header=cells)
+
+    def column(self, usual: str, synonyms: Collection[str] = ()) -> int | None:
+        """The column with the usual heading, or else with one of its synonyms."""
+        for words in ([usual], synonyms):
+            found = [k for k, cell in enumerate(self.header) if heading(cell) in words]
+            if len(found) > 1:
+                raise InputError(
+                    f"{self.place}: both {self._label(found[0])} and {self._label(found[1])} "
+                    f'could be the {usual}; call exactly one of them "{usual}"'
+                )
+            if found:
+                return found[0]
+        return None
+
+    def warn_of_unused_numbers(self, wanted: str, used: Collection[int]) -> None:
+        """For a table with no `wanted` column: its author may have called it something else."""
+        for column, title in enumerate(self.header):
+            cells = [] if column in used or not title else list(filter(None, self.cells(column)))
+            if cells and all(map(numerals.is_numeric, cells)):
+                message = '%s: %s is ignored; if it holds the %ss, call it "%s"'
+                label = self._label(column)
+                logging.getLogger("coterie").warning(message, self.place, label, wanted, wanted)
+                return
+
+    def cells(self, column: int) -> list[str]:
+        return [row[column] if column < len(row) else "" for row in self.rows]
+
+    def names(self, column: int) -> list[str]:
+        cells = self.cells(column)
+        if not all(cells):
+            self.refuse(cells.index(""), f"expected a name in {self._label(column)}, found nothing")
+        return cells
+
+    def numbers(self, columns: Sequence[int]) -> Floats:
+        """Finite numbers, shaped (rows, columns). One decimal mark holds for them all."""
+        cells = [row[k] if k < len(row) else "" for row in self.rows for k in columns]
+        values = None
+        if self.decimal != "comma" and self.delimiter != ";":
+            with suppress(ValueError):
+                values = np.array(cells, np.float64)
+        if values is None:
+            decimal = self.decimal or self._decimal(cells, len(columns))
+            values = np.array([numerals.parse(cell, decimal) for cell in cells])
+        for k in np.flatnonzero(~np.isfinite(values))[:1].tolist():
+            row, column = divmod(k, len(columns))
+            other_mark = len(numerals.readings(cells[k])) == 1 and np.isnan(values[k])
+            hint = f"; this table has a decimal {decimal}" if other_mark else ""
+            label = self._label(columns[column])
+            self.refuse(row, f"expected a number in {label}, found {shown(cells[k])}{hint}")
+        return values.reshape(len(self.rows), len(columns))
+
+    def _decimal(self, cells: list[str], width: int) -> str:
+        doubtful = None
+        for k, cell in enumerate(cells):
+            if "," in cell or "." in cell:
+                readings = numerals.readings(cell)
+                if len(readings) == 1:
+                    return readings[0]
+                # Semicolons are the mark of countries that write a thousand as 1.000.
+                if readings and doubtful is None and ("," in cell or self.delimiter == ";"):
+                    doubtful = k
+        if doubtful is not None:
+            point, comma = (numerals.parse(cells[doubtful], mark) for mark in numerals.MARKS)
+            self.refuse(
+                doubtful // width,
+                f"{shown(cells[doubtful])} could be {point:g} or {comma:g}; "
+                "say which with --decimal point or --decimal comma",
+            )
+        return "point"
+
+    def _label(self, column: int) -> str:
+        titled = column < len(self.header) and self.header[column]
+        return f"column {shown(self.header[column]) if titled else column + 1}"

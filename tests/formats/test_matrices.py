@@ -1,0 +1,113 @@
+import io
+
+import numpy as np
+import pytest
+import scipy.io
+from scipy import sparse
+
+from coterie import InputError, Problem
+from coterie.formats import read_problem
+
+A = np.array([[1, 2.5, 0], [2.5, 0, -3], [0, -3, 4]])
+NAMED = ",a,b,c\na,1,2.5,0\nb,2.5,0,-3\nc,0,-3,4\n"
+BANNER = "%%MatrixMarket matrix coordinate real general\n"
+
+
+def expected(a, b, c):
+    return {a: 1, c: 4, (a, b): 5, (b, c): -6}
+
+
+def saved(save, *arrays, **options):
+    stream = io.BytesIO()
+    save(stream, *arrays, **options)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ("1,2.5,0\n2.5,0,-3\n0,-3,4\n", range(3)),
+        (saved(np.savetxt, A, header="made by NumPy"), range(3)),
+        (NAMED, "abc"),
+        ("item" + NAMED, "abc"),
+        (NAMED[1:], "abc"),
+        (NAMED.partition("\n")[2], "abc"),
+        ("a,b,c\n1,2.5,0\n2.5,0,-3\n0,-3,4\n", "abc"),
+        (",c,a,b\na,0,1,2.5\nb,-3,2.5,0\nc,4,0,-3\n", "abc"),
+        (NAMED.replace(",a,b,c", ",A,B,C"), "abc"),
+        (NAMED.replace("\n", ",remark\n"), "abc"),
+        ("Scores; 2024\n\n" + NAMED.replace(",", ";").replace(".", ","), "abc"),
+        (NAMED.replace("a", "007").replace("b", "8").replace("c", "NA"), ["007", "8", "NA"]),
+    ],
+)
+def test_tables(read, describe, content, names):
+    source = read("a.csv", content)
+    assert (source.format, list(source.problem.names)) == ("matrix", list(names))
+    assert describe(source) == expected(*names)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        saved(np.save, A),
+        saved(np.save, np.asfortranarray(A, ">f4")),
+        saved(np.savez_compressed, weights=A),
+        saved(sparse.save_npz, sparse.csr_array(A)),
+        saved(sparse.save_npz, sparse.coo_matrix(A)),
+        saved(sparse.save_npz, sparse.dia_matrix(A)),
+    ],
+    ids=["npy", "fortran", "npz", "csr", "coo", "dia"],
+)
+def test_numpy_files(read, describe, content):
+    assert describe(read("a", content)) == expected(0, 1, 2)
+
+
+@pytest.mark.parametrize("matrix", [A, sparse.coo_matrix(A)], ids=["array", "coordinate"])
+@pytest.mark.parametrize("symmetry", ["general", "symmetric"])
+def test_matrix_market(read, describe, matrix, symmetry):
+    content = saved(scipy.io.mmwrite, matrix, symmetry=symmetry)
+    assert describe(read("a.mtx", content)) == expected(1, 2, 3)
+
+
+def test_a_saved_problem_keeps_its_rules(tmp_path, describe):
+    Problem(A, names=list("abc"), conflicts=[(0, 2)]).save(tmp_path / "problem.gz")
+    source = read_problem(tmp_path / "problem.gz")
+    assert (source.format, describe(source)) == (
+        "json",
+        expected(*"abc") | {("a", "c"): "conflict"},
+    )
+
+
+BAD = {
+    "expected a square matrix, found 2 rows of 3": "1,2,3\n2,5,6\n",
+    "found 2 rows of 3 numbers": NAMED[: NAMED.rindex("c,")],
+    "expected a symmetric matrix": "1,2\n3,4\n",
+    'line 1: expected a number in column 1, found "nan"': "nan,1\n1,0\n",
+    'line 3: expected a number in column "c", found "x"': NAMED.replace("0,-3\n", "0,x\n"),
+    'line 4: expected a column called "d"': NAMED.replace("\nc,", "\nd,"),
+    "expected 3 different names": NAMED.replace("c", "b"),
+    "expected a square matrix, found shape": saved(np.save, A[:2]),
+    r"\[0, 0\]: expected a finite number": saved(np.save, A * np.nan),
+    "pickled": saved(np.save, A.astype(object)),
+    "found complex128": saved(np.save, A.astype(complex)),
+    "looks truncated": saved(np.save, A)[:-8],
+    "for shape \\(999999, 999999\\)": saved(np.save, A).replace(
+        b"(3, 3), }          ", b"(999999, 999999), }"
+    ),
+    "truncated or damaged": saved(np.savez, A)[:-30],
+    "expected one array, found x, y": saved(np.savez, x=A, y=A),
+    "array file is truncated or damaged": saved(
+        np.savez, format="csr", shape=[2, 2], data=[1.0], indices=[99], indptr=[0, 1, 1]
+    ),
+    "past the limit": BANNER + "4000000000 4000000000 0\n",
+    "calls for 2 entries": BANNER + "2 2 2\n1 1 1\n",
+    "line 3: expected a symmetric matrix": BANNER + "2 2 1\n1 2 1\n",
+    "line 4: the pair 2, 1 has weight 2 here but 1": BANNER + "2 2 2\n1 2 1\n2 1 2\n",
+    "line 1: expected a real": BANNER.replace("real", "complex") + "1 1 0\n",
+}
+
+
+@pytest.mark.parametrize("message", BAD)
+def test_bad_files(read, message):
+    with pytest.raises(InputError, match=f"^file.*{message}"):
+        read("file", BAD[message], "matrix")
