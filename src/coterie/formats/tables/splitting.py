@@ -37,7 +37,7 @@ def read_table(content: bytes, place: str, style: TableStyle, limit: int | None 
     line = skipped + 1
     try:
         for cells in reader:
-            row = [cell.strip() for cell in cells]
+            row = list(map(str.strip, cells))
             while row and not row[-1]:
                 row.pop()
             if row:
@@ -50,7 +50,8 @@ def read_table(content: bytes, place: str, style: TableStyle, limit: int | None 
         raise InputError(f"{place}, line {line}: a stray quote or a huge cell ({error})") from error
     if not rows:
         raise InputError(f"{place}: expected a table, found no rows")
-    if margin := min(next(k for k, cell in enumerate(row) if cell) for row in rows):
+    if not any(row[0] for row in rows):
+        margin = min(next(k for k, cell in enumerate(row) if cell) for row in rows)
         rows = [row[margin:] for row in rows]
     return Table(place, rows, numbers, delimiter, style.decimal)
 

@@ -1,0 +1,75 @@
+"""The ``coterie`` command, and the exit code for each way of failing."""
+
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+import coterie
+from coterie.cli.solve import solve
+from coterie.cli.terminal import Notes, note, output
+
+_FAILED, _BAD_INPUT, _NO_ANSWER, _INTERRUPTED = 1, 2, 3, 130
+
+# Typer exports no name for the class of all usage errors, and has moved it between versions.
+_UsageError: Any = typer.BadParameter.__base__
+
+# Without markup, Typer never imports Rich, and takes nothing that a user typed for a style.
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command()(solve)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        output(f"coterie {coterie.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Pick the best-connected set of items under hard rules."""
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run a command and exit."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal cannot show must not cost the user the answer.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    logger, notes = logging.getLogger("coterie"), Notes()
+    logger.addHandler(notes)
+    try:
+        sys.exit(_run(list(sys.argv[1:] if arguments is None else arguments) or ["--help"]))
+    finally:
+        logger.removeHandler(notes)
+
+
+def _run(arguments: list[str]) -> int:
+    try:
+        code = app(arguments, prog_name="coterie", standalone_mode=False) or 0
+    except _UsageError as error:
+        return _fail(f"{error.format_message()} (see --help)", _BAD_INPUT)
+    except (coterie.InfeasibleError, coterie.NoSolutionError) as error:
+        return _fail(str(error), _NO_ANSWER)
+    except coterie.CoterieError as error:
+        return _fail(str(error), _BAD_INPUT)
+    except MemoryError:
+        return _fail("not enough memory for this problem", _BAD_INPUT)
+    except OSError as error:
+        # Python flushes standard output again at exit, and would report the same failure.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _fail(str(error), _FAILED)
+    return _fail("interrupted before there was an answer", code) if code == _INTERRUPTED else code
+
+
+def _fail(message: str, code: int) -> int:
+    note(message)
+    return code

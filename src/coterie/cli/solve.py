@@ -1,0 +1,125 @@
+"""``coterie solve``."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import coterie
+from coterie.cli import answers
+from coterie.cli.terminal import output, status_line
+from coterie.errors import InputError
+from coterie.formats import FORMATS, read_problem
+from coterie.formats.messages import located
+from coterie.formats.typed_names import TypedNames
+
+
+def _flag(metavar: str, help: str) -> Any:
+    return Option(metavar=metavar, help=help, show_default=False)
+
+
+def solve(
+    file: Annotated[str, Argument(metavar="FILE", help="The problem, plain or gzipped.")],
+    format: Annotated[str | None, _flag("F", f"One of {', '.join(FORMATS)}.")] = None,
+    items: Annotated[str | None, _flag("TABLE", "Items with their scores and groups.")] = None,
+    size: Annotated[int | None, _flag("K", "Choose exactly K items.")] = None,
+    min_size: Annotated[int, _flag("K", "Choose at least K items.")] = 0,
+    max_size: Annotated[int | None, _flag("K", "Choose at most K items.")] = None,
+    include: Annotated[list[str] | None, _flag("NAME", "Choose this item. Repeatable.")] = None,
+    exclude: Annotated[list[str] | None, _flag("NAME", "Leave this item out. Repeatable.")] = None,
+    conflict: Annotated[list[str] | None, _flag("A,B", "Never choose both. Repeatable.")] = None,
+    clique: Annotated[
+        bool, Option("--clique", help="Pairs not in an edge table conflict.")
+    ] = False,
+    method: Annotated[str, _flag("M", "auto (the default), tabu or particle-filter.")] = "auto",
+    time_limit: Annotated[float | None, _flag("S", "Search for at most S seconds.")] = None,
+    iterations: Annotated[int | None, _flag("N", "Make at most N moves.")] = None,
+    target: Annotated[float | None, _flag("V", "Stop at an objective this good.")] = None,
+    seed: Annotated[int, _flag("N", "The random seed; 0 by default.")] = 0,
+    threads: Annotated[int | None, _flag("N", "Use at most N threads.")] = None,
+    particles: Annotated[int | None, _flag("N", "Particle filter: particles kept.")] = None,
+    followers: Annotated[int | None, _flag("N", "Particle filter: draws per particle.")] = None,
+    gamma: Annotated[float | None, _flag("G", "Particle filter: smaller is greedier.")] = None,
+    encoding: Annotated[str, _flag("E", "The tables' encoding, if not UTF-8.")] = "UTF-8",
+    decimal: Annotated[
+        str | None, _flag("MARK", "point or comma, if the tables leave it open.")
+    ] = None,
+    save: Annotated[str | None, _flag("PROBLEM.json", "Also save the problem and rules.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the answer as JSON.")] = False,
+) -> None:
+    """Choose the best items of FILE under hard rules.
+
+    Ctrl-C stops the search and prints the best answer so far.
+    """
+    if save is not None and not save.lower().endswith((".json", ".json.gz")):
+        raise InputError(f'--save: expected a name that ends in .json or .json.gz, found "{save}"')
+    with _arguments_as_flags():
+        chosen = _method(method, particles=particles, followers=followers, gamma=gamma)
+        source = read_problem(
+            file, format, items=items, clique=clique, encoding=encoding, decimal=decimal
+        )
+        known = TypedNames(source.problem.names)
+        problem = source.problem.with_rules(
+            include=_indices(include or [], known, "--include"),
+            exclude=_indices(exclude or [], known, "--exclude"),
+            conflicts=[_pair(text, known) for text in conflict or []],
+            size=size,
+            min_size=min_size,
+            max_size=max_size,
+        )
+        if save is not None:
+            problem.save(save)
+        with status_line() as show:
+            result = coterie.solve(
+                problem,
+                method=chosen,
+                time_limit=time_limit,
+                iterations=iterations,
+                target=None if target is None else source.sign * target,
+                seed=seed,
+                threads=threads,
+                callback=(lambda best: show(answers.as_progress(best, source))) if show else None,
+            )
+    output(*([answers.as_json(result, source)] if as_json else answers.as_lines(result, source)))
+
+
+def _method(name: str, **settings: Any) -> "str | coterie.ParticleFilter":
+    given = {setting: value for setting, value in settings.items() if value is not None}
+    if given and name != "particle-filter":
+        raise InputError(f"--{next(iter(given))} needs --method particle-filter")
+    return coterie.ParticleFilter(**given) if given else name
+
+
+def _indices(names: list[str], known: TypedNames, flag: str) -> list[int]:
+    with located(flag):
+        return [known.index(name) for name in names]
+
+
+def _pair(text: str, known: TypedNames) -> list[int]:
+    try:
+        names = [name.strip() for name in next(csv.reader([text], skipinitialspace=True))]
+    except csv.Error:
+        names = []
+    if len(names) != 2 or len(set(pair := _indices(names, known, "--conflict"))) != 2:
+        raise InputError(f'--conflict: expected two different names, as in ana,bo, found "{text}"')
+    return pair
+
+
+_ARGUMENTS = {
+    *("format", "clique", "encoding", "decimal", "size", "min_size", "max_size", "method"),
+    *("time_limit", "iterations", "target", "seed", "threads", "particles", "followers", "gamma"),
+}
+
+
+@contextmanager
+def _arguments_as_flags() -> Iterator[None]:
+    """The library checks every setting, but blames ``time_limit`` for ``--time-limit``."""
+    try:
+        yield
+    except InputError as error:
+        place, _, rest = str(error).partition(": ")
+        if place in _ARGUMENTS:
+            raise InputError(f"--{place.replace('_', '-')}: {rest}") from error
+        raise

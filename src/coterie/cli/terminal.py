@@ -1,0 +1,54 @@
+"""Writing to the user: results on standard output, everything else on standard error."""
+
+import logging
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_REFRESH_SECONDS = 0.1
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+"""Characters that move the cursor, start an escape sequence or reverse the direction of text."""
+
+
+def printable(text: str) -> str:
+    """Text from a file or a flag as one line that cannot steer the terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def output(*lines: str) -> None:
+    print("\n".join(map(printable, lines)), flush=True)
+
+
+def note(message: str) -> None:
+    print(f"coterie: {printable(message)}", file=sys.stderr, flush=True)
+
+
+class Notes(logging.Handler):
+    """Passes on the library's warnings."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None] | None]:
+    """A function that rewrites one line, erased at the end; None if no terminal would show it."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    width, due = 0, 0.0
+
+    def show(text: str) -> None:
+        nonlocal width, due
+        if time.monotonic() >= due:
+            width, due = max(width, len(text)), time.monotonic() + _REFRESH_SECONDS
+            print(f"\r{text:{width}}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        if width:
+            # Two more columns, for the ^C that a terminal echoes.
+            print(f"\r{'':{width + 2}}\r", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,150 @@
+import csv
+import logging
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+
+import coterie
+
+PAIRS = "examples/pairs.csv"
+TEAM = (PAIRS, "--items", "examples/people.csv")
+
+
+def best_team(allowed):
+    """The best value among the allowed teams, from the example files alone."""
+    pairs = list(csv.reader(Path(PAIRS).read_text().splitlines()[1:]))
+    people = list(csv.reader(Path(TEAM[-1]).read_text().splitlines()[1:]))
+    values = []
+    for team in (team for size in range(6) for team in combinations(people, size)):
+        names = {name for name, _, _ in team}
+        if len({group for _, _, group in team}) == len(team) and allowed(names):
+            together = sum(int(weight) for a, b, weight in pairs if {a, b} <= names)
+            values.append(together + sum(int(score) for _, score, _ in team))
+    return max(values)
+
+
+@pytest.mark.parametrize(
+    ("flags", "allowed"),
+    [
+        ("", lambda team: True),
+        ("--size 4 --include Ana", lambda team: len(team) == 4 and "Ana" in team),
+        ("--max-size 2 --exclude Bo", lambda team: len(team) <= 2 and "Bo" not in team),
+        ("--min-size 5 --conflict Bo,Cleo", lambda t: len(t) == 5 and not {"Bo", "Cleo"} <= t),
+        ("--method tabu --threads 1 --seed 3 --iterations 20000", lambda team: True),
+        ("--size 2 --method particle-filter --particles 900 --gamma 5", lambda t: len(t) == 2),
+    ],
+)
+def test_rules_as_flags(answer, flags, allowed):
+    found = answer(*TEAM, *flags.split())
+    assert list(found) == ["objective", "selected", "status", "bound", "stop_reason", "seconds"]
+    assert found["bound"] >= found["objective"] == best_team(allowed)
+    assert allowed(set(found["selected"]))
+
+
+def test_readable_answer(run):
+    lines = run("solve", *TEAM, "--size", 4, "--include", "Ana").out.splitlines()
+    assert lines[:2] == ["Objective: 26", "Selected:  4 of 10 items"]
+    assert sorted(line.strip() for line in lines[2:6]) == ["Ana", "Dev", "Finn", "Hana"]
+    assert [line.split(":")[0] for line in lines[6:]] == ["Status", "Stopped"]
+
+
+def test_a_minimised_file_keeps_its_convention(answer):
+    Path("a.qubo").write_text("3 4\n1 1 -4\n1 2 3\n2 2 -1\n1 3 -1\n")
+    found = answer("a.qubo", "--target", -6)
+    assert (found["objective"], found["selected"]) == (-6, [1, 3])
+    assert found["bound"] <= -6
+    assert found["stop_reason"] in ("target", "proved")
+    assert answer("a.qubo", "--exclude", 1)["selected"] == [2]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "printed"),
+    [
+        ("a.qubo", "1 1\n1 1 4\n", "0"),
+        ("a.csv", "a,b,0.1\nb,c,0.2\n", "0.3"),
+        ("a.clq", f"p edge 2 1\ne 1 2\nn 1 {2**50}\nn 2 1\n", str(2**50 + 1)),
+    ],
+)
+def test_numbers_print_without_noise(run, name, content, printed):
+    Path(name).write_text(content)
+    assert run("solve", name).out.split()[1] == printed
+    assert run("solve", name, "--json").out.startswith(f'{{"objective": {printed},')
+
+
+def test_clique_and_names_with_commas(answer):
+    Path("a.csv").write_text('"Lee, J",007\n007,c\nc,"Lee, J"\nc,d\n')
+    assert answer("a.csv", "--clique")["selected"] == ["Lee, J", "007", "c"]
+    assert answer("a.csv", "--clique", "--conflict", '"Lee, J",007')["objective"] == 2
+
+
+def test_a_saved_problem_holds_the_flags(answer):
+    first = answer(*TEAM, "--size", 3, "--exclude", "Bo", "--save", "team.json")
+    again = answer("team.json")
+    assert (again["objective"], len(again["selected"])) == (first["objective"], 3)
+
+
+def test_names_cannot_steer_the_terminal(run):
+    Path("a.csv").write_text('[bold]a,"\x1b[2Jb\nc",1\n')
+    assert "  [bold]a\n  \\x1b[2Jb\\nc\n" in run("solve", "a.csv").out
+    assert "\x1b" not in run("solve", "a.csv", "--include", "\x1b[2J").errors[0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        ("missing.csv", 2, "missing.csv: cannot read"),
+        ("examples", 2, "examples: cannot read"),
+        ("", 2, "Missing argument"),
+        (f"{PAIRS} --size many", 2, "--size"),
+        (f"{PAIRS} --size -1", 2, "--size: expected a whole number"),
+        (f"{PAIRS} --time-limit nan", 2, "--time-limit: expected"),
+        (f"{PAIRS} --threads 0", 2, "--threads: expected"),
+        (f"{PAIRS} --method magic", 2, "--method: expected"),
+        (f"{PAIRS} --format xml", 2, "--format: expected one of edges, matrix"),
+        (f"{PAIRS} --encoding klingon", 2, "--encoding: expected"),
+        (f"{PAIRS} --gamma 2", 2, "--gamma needs --method particle-filter"),
+        (f"{PAIRS} --include Anna", 2, '--include: no item is named "Anna"; did you mean "Ana"?'),
+        (f"{PAIRS} --conflict Ana", 2, "--conflict: expected two different names"),
+        (f"{PAIRS} --save {PAIRS}", 2, "--save: expected a name that ends in .json"),
+        (f"{PAIRS} --size 11", 3, "No selection is possible"),
+        (f"{' '.join(TEAM)} --include Ana --include Bo", 3, 'group "lead"'),
+    ],
+)
+def test_failures_take_one_line(run, arguments, code, message):
+    ran = run("solve", *arguments.split())
+    assert (ran.code, ran.out, len(ran.errors)) == (code, "", 1)
+    assert message in ran.errors[0]
+
+
+@pytest.mark.parametrize(
+    ("error", "code"),
+    [(MemoryError(), 2), (coterie.NoSolutionError("none found"), 3), (KeyboardInterrupt(), 130)],
+)
+def test_a_search_that_ends_without_an_answer(run, monkeypatch, error, code):
+    def solve(problem, **settings):
+        logging.getLogger("coterie").warning("one moment")
+        raise error
+
+    monkeypatch.setattr(coterie, "solve", solve)
+    ran = run("solve", PAIRS)
+    assert (ran.code, ran.out, len(ran.errors)) == (code, "", 2)
+    assert ran.errors[0] == "coterie: one moment"
+
+
+@pytest.mark.parametrize(
+    ("name", "best"),
+    [
+        ("clique/keller4.clq.gz", 11),
+        ("edge-clique/keller4.clq.gz", 6745),
+        ("vertex-clique/kidney-011.wclq.gz", 343798734852),
+        ("independent-set/frb30-15-1.mis.gz", 30),
+        ("diversity/SOM-b_1_n100_m10.txt.gz", 333),
+        ("qubo/bqp250-1.sparse.gz", -45607),
+        ("matching/car1.dd.gz", -34.877467),
+    ],
+)
+def test_real_files_reach_their_published_values(answer, data, name, best):
+    found = answer(data / "problems" / name, "--target", best, "--time-limit", 20)
+    assert found["objective"] == best
+    assert found["stop_reason"] in ("target", "proved")
