@@ -46,10 +46,12 @@ def _seeds(runs: summary.Runs) -> str:
         for name, records in by_solver.items()
     }
     most = max(counts.values())
-    fewer = [
-        f"{n} for {name} on {family}" for (name, family), n in sorted(counts.items()) if n < most
-    ]
-    return f"Seeds: {'; '.join([str(most), *fewer])}.\n"
+    fewer = defaultdict(list)
+    for (name, family), count in counts.items():
+        if count < most:
+            fewer[f"only {count} for {name}"].append(family)
+    notes = (f"; {who} ({', '.join(families)})" for who, families in fewer.items())
+    return f"Seeds: {most}{''.join(notes)}.\n"
 
 
 def _total(runs: summary.Runs) -> summary.Runs:
