@@ -2,7 +2,17 @@
 
 from coterie.errors import CoterieError, InfeasibleError, InputError, NoSolutionError
 from coterie.problem import Problem
+from coterie.search import ParticleFilter, Result, solve
 
 __version__ = "0.1.0"
 
-__all__ = ["CoterieError", "InfeasibleError", "InputError", "NoSolutionError", "Problem"]
+__all__ = [
+    "CoterieError",
+    "InfeasibleError",
+    "InputError",
+    "NoSolutionError",
+    "ParticleFilter",
+    "Problem",
+    "Result",
+    "solve",
+]

@@ -24,7 +24,12 @@ class DensePairs(NamedTuple):
     matrix: Floats
 
     def total(self, selected: Indices) -> float:
-        return float(self.matrix[selected[:, None], selected].sum())
+        if 8 * len(selected) < len(self.matrix):
+            return float(self.matrix[selected[:, None], selected].sum())
+        chosen = np.zeros(self.matrix.shape[1])
+        chosen[selected] = 1.0
+        # Unlike the @ operator, einsum starts no threads that would compete with the search.
+        return float(np.einsum("ij,j->i", self.matrix, chosen)[selected].sum())
 
     def upper(self) -> tuple[Indices, Indices, Floats]:
         rows, columns = np.nonzero(np.triu(self.matrix != 0))

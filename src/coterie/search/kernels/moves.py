@@ -1,0 +1,116 @@
+"""Which move a tabu stream makes next.
+
+A move names one item. A chosen item is dropped; any other is added, and evicts its blockers.
+"""
+
+import numpy as np
+
+from coterie.search.kernels import bitsets
+from coterie.search.kernels.jit import inline
+from coterie.search.kernels.relations import find_blocker, pair
+from coterie.search.kernels.selection import Selection
+from coterie.search.kernels.simd import LANES, load, lowest_bit, natural, nonzero, splat, store
+from coterie.search.kernels.walk import Walk, below, chance
+from coterie.search.model import Model
+
+_ADD, _SWAP, _DROP = range(3)
+
+_FEW_SWAPS = 12
+_MOST_SWAPS = 64
+
+
+@inline
+def best_move(model: Model, selection: Selection, walk: Walk) -> int:
+    """The add, drop or swap that gains most and is not banned, or -1.
+
+    At a size limit, items are exchanged in two moves: a drop, and then the best add.
+    """
+    size, gain = selection.totals.size, selection.gain
+    full, bare = size >= model.max_size, size <= model.min_size
+    lone = full and bare and not model.conflicts.any
+    add = drop = -1
+    if size <= model.max_size and not lone and _gather(model, selection, walk, _ADD):
+        add = bitsets.best(walk.candidates, gain, 1.0, chance(walk.now))
+        if size < model.min_size or (gain[add] > 0 and not full and model.conflicts.any):
+            return add
+    if _gather(model, selection, walk, _DROP):
+        drop = bitsets.best(walk.candidates, gain, -1.0, chance(walk.now))
+    if size > model.max_size:
+        return drop
+
+    best, change, cheapest = drop, -np.inf, -np.inf
+    if drop >= 0:
+        cheapest = gain[drop]
+        change = -np.inf if bare else -cheapest
+        if (full or bare) and add >= 0:
+            change = max(change, gain[add] - cheapest - pair(model.pairs, add, drop))
+    if add >= 0 and not full and gain[add] > change:
+        best, change = add, gain[add]
+    if model.conflicts.any and _gather(model, selection, walk, _SWAP):
+        best = _best_swap(model, selection, walk, best, change, cheapest)
+    return best
+
+
+@inline
+def blind_move(model: Model, selection: Selection, walk: Walk, by_age: bool) -> int:
+    """An add if there is one, or else a swap, or else a drop, whatever the weights; or -1."""
+    size = selection.totals.size
+    for kind in range(_DROP if size >= model.max_size else _ADD, _DROP + 1):
+        if _gather(model, selection, walk, kind):
+            if by_age:
+                return bitsets.best(walk.candidates, walk.used, -1.0, chance(walk.now))
+            return bitsets.sample(walk.candidates, chance(walk.now))
+    return -1
+
+
+@inline
+def _gather(model: Model, selection: Selection, walk: Walk, kind: int) -> bool:
+    """Make the items that can move in this way the candidates, and say whether there are any."""
+    found = splat(0)
+    for k in range(0, len(model.open), LANES):
+        movable = load(selection.chosen, k)
+        if kind == _ADD:
+            movable = ~(movable | load(selection.blocked, k))
+        elif kind == _SWAP:
+            movable = load(selection.blocked, k) & ~load(selection.crowded, k)
+        movable = movable & load(model.open, k) & ~load(walk.banned, k)
+        store(walk.candidates, k, movable)
+        found = found | movable
+    return bool(nonzero(found))
+
+
+@inline
+def _best_swap(
+    model: Model, selection: Selection, walk: Walk, best: int, change: float, cheapest: float
+) -> int:
+    """The candidate that best replaces its one blocker, or `best` if none gains `change`.
+
+    Finding a blocker is the costly part. A blocker is taken to lose at least `cheapest`, so most
+    candidates are ruled out by their gain alone.
+    """
+    gain, candidates, now = selection.gain, walk.candidates, walk.now
+    if cheapest > -np.inf and bitsets.count(candidates) > _FEW_SWAPS:
+        lead = bitsets.best(candidates, gain, 1.0, chance(now))
+        blocker = find_blocker(model.conflicts, lead, selection.chosen, selection.scratch)
+        if gain[lead] - gain[blocker] > change:
+            best, change = lead, gain[lead] - gain[blocker]
+        bitsets.keep_from(candidates, gain, change + cheapest)
+    ties, tried, start = 0, 0, below(now, len(candidates))
+    for step in range(start, start + len(candidates)):
+        place = natural(step - len(candidates) if step >= len(candidates) else step)
+        word = candidates[place]
+        while word:
+            item = natural(64 * place + lowest_bit(word))
+            word &= word - 1
+            if gain[item] - cheapest < change:
+                continue
+            tried += 1
+            blocker = find_blocker(model.conflicts, item, selection.chosen, selection.scratch)
+            swap = gain[item] - gain[natural(blocker)]
+            if swap >= change:
+                ties = ties + 1 if swap == change else 1
+                if below(now, ties) == 0:
+                    best, change = item, swap
+        if tried > _MOST_SWAPS:
+            break
+    return best

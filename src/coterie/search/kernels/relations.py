@@ -1,0 +1,106 @@
+"""The only code that knows how weights and conflicts are stored. A new kind is added here."""
+
+from coterie.problem.arrays import Floats, Rows
+from coterie.search.kernels import bitsets
+from coterie.search.kernels.jit import inline, kernel
+from coterie.search.kernels.simd import LANES, load, natural, splat, store, where
+from coterie.search.model import DENSE, SPARSE, Bits, Conflicts, Pairs
+
+
+@inline
+def add_row(pairs: Pairs, item: int, sign: float, conflicts: Bits, gain: Floats) -> None:
+    """Add to each gain ``sign`` times what it earns with `item`.
+
+    Items in `conflicts` earn nothing, since they can only replace `item`. That makes the value of a
+    swap the difference of two gains.
+    """
+    if pairs.kind == DENSE:
+        row, factor = pairs.dense[item], splat(2 * sign)
+        for k in range(0, len(row), LANES):
+            before = load(gain, k)
+            barred = conflicts[k >> 6] >> (k & 63)
+            store(gain, k, where(barred, before, before + factor * load(row, k)))
+    elif pairs.kind == SPARSE:
+        columns, values, factor = pairs.rows.columns, pairs.values, 2 * sign
+        begin, end = natural(pairs.rows.starts[item]), natural(pairs.rows.starts[item + 1])
+        if pairs.overlap:
+            for k in range(begin, end):
+                if not bitsets.has(conflicts, columns[k]):
+                    gain[natural(columns[k])] += factor * values[k]
+        else:
+            for k in range(begin, end):
+                gain[natural(columns[k])] += factor * values[k]
+
+
+@inline
+def pair(pairs: Pairs, item: int, other: int) -> float:
+    """What two items earn together."""
+    if pairs.kind == DENSE:
+        return float(2 * pairs.dense[item, other])
+    if pairs.kind == SPARSE:
+        low, high = pairs.rows.starts[item], pairs.rows.starts[item + 1]
+        while low < high:
+            middle = (low + high) >> 1
+            if pairs.rows.columns[middle] == other:
+                return float(2 * pairs.values[middle])
+            if pairs.rows.columns[middle] < other:
+                low = middle + 1
+            else:
+                high = middle
+    return 0.0
+
+
+@inline
+def find_conflicts(conflicts: Conflicts, item: int, bits: Bits) -> None:
+    """Set `bits` to the items that cannot be chosen with `item`."""
+    if len(conflicts.table):
+        bitsets.copy(conflicts.table[natural(item) if conflicts.any else 0], bits)
+    else:
+        _write_conflicts(conflicts, item, bits)
+
+
+@inline
+def find_blocker(conflicts: Conflicts, item: int, chosen: Bits, scratch: Bits) -> int:
+    """The first of `chosen` that conflicts with `item`, or -1."""
+    if len(conflicts.table):
+        return bitsets.first_common(conflicts.table[natural(item)], chosen)
+    _write_conflicts(conflicts, item, scratch)
+    return bitsets.first_common(scratch, chosen)
+
+
+@kernel
+def tabulate(conflicts: Conflicts, scratch: Bits) -> None:
+    """Fill the table, so that no row has to be built again."""
+    table, sets = conflicts.table, conflicts.sets
+    for item in range(len(table)):
+        _write_pair_conflicts(conflicts, item, table[item])
+    for group in range(len(sets.starts) - 1):
+        bitsets.fill(scratch, 0)
+        _put_row(sets, group, scratch, True)
+        for member in sets.columns[sets.starts[group] : sets.starts[group + 1]]:
+            for k in range(0, len(scratch), LANES):
+                store(table[member], k, load(table[member], k) | load(scratch, k))
+    for item in range(len(table)):
+        bitsets.put(table[item], item, False)
+
+
+@inline
+def _write_pair_conflicts(conflicts: Conflicts, item: int, bits: Bits) -> None:
+    bitsets.fill(bits, -1 if conflicts.clique else 0)
+    if conflicts.clique:
+        _put_row(conflicts.compatible, item, bits, False)
+    _put_row(conflicts.listed, item, bits, True)
+
+
+@inline
+def _write_conflicts(conflicts: Conflicts, item: int, bits: Bits) -> None:
+    _write_pair_conflicts(conflicts, item, bits)
+    for k in range(conflicts.sets_of.starts[item], conflicts.sets_of.starts[item + 1]):
+        _put_row(conflicts.sets, conflicts.sets_of.columns[k], bits, True)
+    bitsets.put(bits, item, False)
+
+
+@inline
+def _put_row(rows: Rows, row: int, bits: Bits, member: bool) -> None:
+    for k in range(natural(rows.starts[row]), natural(rows.starts[row + 1])):
+        bitsets.put(bits, rows.columns[k], member)

@@ -1,0 +1,194 @@
+"""Vectors of eight 64-bit lanes, and bit instructions, as Numba primitives.
+
+Numba does not vectorise a masked maximum or a loop over a few words, and the search is made of
+those. These primitives emit portable LLVM vectors, which become one AVX-512 instruction, two AVX2
+ones, and so on. They exist only inside kernels. Vectors support ``& | ^ ~`` (integers) and
+``+ *`` (floats).
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+LANES = 8
+
+_I32, _I64 = ir.IntType(32), ir.IntType(64)
+_MASK = ir.VectorType(ir.IntType(1), LANES)
+
+
+class _Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, lane: Any) -> None:
+        self.lane = lane
+        super().__init__(name=f"Vector({lane})")
+
+
+@register_model(_Vector)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, vector: _Vector) -> None:
+        lane = manager.lookup(vector.lane).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(lane, LANES))
+
+
+def _define_operator(symbol: Callable[..., Any], instruction: str, arity: int = 2) -> None:
+    def result(a: Any, b: Any = None) -> Any:
+        return a if isinstance(a, _Vector) and b in (a, None) else None
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return getattr(builder, instruction)(*values)
+
+    type_callable(symbol)(lambda context: result)
+    lower_builtin(symbol, *[_Vector] * arity)(emit)
+
+
+_define_operator(operator.and_, "and_")
+_define_operator(operator.or_, "or_")
+_define_operator(operator.xor, "xor")
+_define_operator(operator.invert, "not_", arity=1)
+_define_operator(operator.add, "fadd")
+_define_operator(operator.mul, "fmul")
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
+    fields = context.make_array(array_type)(context, builder, array)
+    if context.enable_boundscheck:
+        for end in (index, builder.add(index, _I64(LANES - 1))):
+            cgutils.do_boundscheck(context, builder, end, fields.nitems)
+    vector = context.get_value_type(_Vector(array_type.dtype))
+    return builder.bitcast(builder.gep(fields.data, [index]), vector.as_pointer())
+
+
+def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(_I32, LANES)(order))
+
+
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+def _as_bits(builder: Any, mask: Any) -> Any:
+    return builder.zext(builder.bitcast(mask, ir.IntType(LANES)), _I64)
+
+
+@intrinsic
+def load(_: Any, array: Any, index: Any) -> Any:
+    """``array[index:index + 8]`` of a contiguous array."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, array, *values), align=8)
+
+    return _Vector(array.dtype)(array, types.int64), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
+    """``array[index:index + 8] = vector``."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, array, *values[:2]), align=8)
+
+    return types.none(array, types.int64, _Vector(array.dtype)), emit
+
+
+@intrinsic
+def splat(_: Any, value: Any) -> Any:
+    """The same number in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        blank = context.get_value_type(signature.return_type)(ir.Undefined)
+        return _shuffled(builder, builder.insert_element(blank, values[0], _I32(0)), [0] * LANES)
+
+    lane = types.float64 if isinstance(value, types.Float) else types.int64
+    return _Vector(lane)(lane), emit
+
+
+@intrinsic
+def lane(_: Any, vector: Any, index: Any) -> Any:
+    """``vector[index]``."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.extract_element(*values)
+
+    return vector.lane(vector, types.int64), emit
+
+
+@intrinsic
+def where(_: Any, bits: Any, a: Any, b: Any) -> Any:
+    """Lane k of `a` where bit k of `bits` is set, otherwise of `b`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        mask = builder.bitcast(builder.trunc(values[0], ir.IntType(LANES)), _MASK)
+        return builder.select(mask, values[1], values[2])
+
+    return a(types.int64, a, a), emit
+
+
+@intrinsic
+def maximum(_: Any, a: Any, b: Any) -> Any:
+    """The larger float in each lane."""
+    return a(a, a), lambda context, builder, signature, values: _larger(builder, *values)
+
+
+@intrinsic
+def largest(_: Any, vector: Any) -> Any:
+    """The largest float of all lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        top = values[0]
+        for step in (4, 2, 1):
+            top = _larger(builder, top, _shuffled(builder, top, [k ^ step for k in range(LANES)]))
+        return builder.extract_element(top, _I32(0))
+
+    return types.float64(vector), emit
+
+
+@intrinsic
+def at_least(_: Any, a: Any, b: Any) -> Any:
+    """Bit k says whether ``a[k] >= b[k]``, for floats."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _as_bits(builder, builder.fcmp_ordered(">=", *values))
+
+    return types.int64(a, a), emit
+
+
+@intrinsic
+def nonzero(_: Any, vector: Any) -> Any:
+    """Bit k says whether the integer in lane k is not 0."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _as_bits(builder, builder.icmp_unsigned("!=", values[0], values[0].type(None)))
+
+    return types.int64(vector), emit
+
+
+@intrinsic
+def natural(_: Any, index: Any) -> Any:
+    """An index that is not negative. Knowing that, the compiler omits Python's wrap-around."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.and_(values[0], _I64(2**62 - 1))
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic
+def count_bits(_: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.ctpop(values[0])
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic
+def lowest_bit(_: Any, word: Any) -> Any:
+    """The position of the lowest set bit; 64 if there is none."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], ir.IntType(1)(0))
+
+    return types.int64(types.int64), emit

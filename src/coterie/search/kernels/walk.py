@@ -1,0 +1,97 @@
+"""What a tabu stream remembers besides its selection: bans, ages, planned moves and chance."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coterie.problem.arrays import Floats, Indices, aligned_zeros
+from coterie.search.kernels import bitsets
+from coterie.search.kernels.jit import inline
+from coterie.search.kernels.simd import natural
+from coterie.search.model import Bits, Model, new_bits
+
+_SLOTS = 256
+
+_NOW = np.dtype(
+    [
+        ("random", "i8"),
+        ("moves", "i8"),
+        ("planned", "i8"),
+        ("shakes", "i8"),
+        ("idle", "i8"),  # Moves since the least shortfall and the peak below were reached.
+        ("shortfall", "i8"),
+        ("peak", "f8"),
+        ("home", "f8"),
+    ]
+)
+
+
+class Walk(NamedTuple):
+    banned: Bits
+    due: Indices
+    """A timing wheel: per move to come, the first item whose ban then ends, or -1."""
+    behind: Indices
+    """The next item whose ban ends at the same move, or -1."""
+    used: Floats
+    """When each item was last added."""
+    plan: Indices
+    """A stack of items to force in or out. ``~item`` does so without a ban."""
+    home: Bits
+    candidates: Bits
+    now: Any
+
+
+def new_walk(model: Model, seed: int, start: Indices | None = None) -> Walk:
+    """A walk that begins with the items `start`, or else with a restart."""
+    count = len(model.gain)
+    bits, lists = new_bits(count, 3), np.full(_SLOTS + 3 * count, -1)
+    due, behind, plan = lists[:_SLOTS], lists[_SLOTS : _SLOTS + count], lists[_SLOTS + count :]
+    now = np.array([(seed, 0, 0, -1, 2**62, count, -np.inf, -np.inf)], _NOW)[0]
+    if start is not None:
+        plan[: len(start)] = ~start
+        now["planned"], now["shakes"], now["idle"] = len(start), 0, 0
+    used = aligned_zeros((count,), np.float64)
+    return Walk(bits[0], due, behind, used, plan, bits[1], bits[2], now)
+
+
+@inline
+def chance(now: Any) -> int:
+    """32 random bits: the upper half of Knuth's 64-bit linear congruential generator."""
+    now.random = now.random * 6364136223846793005 + 1442695040888963407
+    return int(now.random >> 32 & 0xFFFFFFFF)
+
+
+@inline
+def below(now: Any, limit: int) -> int:
+    return chance(now) * limit >> 32
+
+
+@inline
+def ban(walk: Walk, item: int, moves: int) -> None:
+    if moves > 0 and not bitsets.has(walk.banned, item):
+        slot = walk.now.moves + min(moves + 1, _SLOTS - 1) & _SLOTS - 1
+        walk.behind[natural(item)], walk.due[slot] = walk.due[slot], item
+        bitsets.put(walk.banned, item, True)
+
+
+@inline
+def tick(walk: Walk) -> None:
+    """Count a move, and lift the bans that end with it."""
+    walk.now.moves += 1
+    slot = walk.now.moves & _SLOTS - 1
+    item, walk.due[slot] = walk.due[slot], -1
+    while item >= 0:
+        bitsets.put(walk.banned, item, False)
+        item = walk.behind[item]
+
+
+@inline
+def lift_bans(walk: Walk) -> None:
+    bitsets.fill(walk.due, -1)
+    bitsets.fill(walk.banned, 0)
+
+
+@inline
+def push(walk: Walk, item: int) -> None:
+    walk.plan[walk.now.planned] = item
+    walk.now.planned += 1

@@ -1,0 +1,68 @@
+"""The methods and settings that `solve` accepts."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from coterie.errors import InputError
+from coterie.problem.arguments import finite_number, whole_number
+from coterie.problem.arrays import Indices
+from coterie.search.result import Result
+
+
+@dataclass(frozen=True)
+class ParticleFilter:
+    """Algorithm 2 of Wang et al. (NIPS 2011), as a `method` for `solve`.
+
+    Particles grow from the included items, one item a step. Each draws `followers` compatible
+    items with probability proportional to exp(gain / gamma); followers weigh exp(value / gamma),
+    and `particles` of them are resampled. The answer is the best valid set that any follower held.
+
+    Parameters
+    ----------
+    particles
+        The paper's N.
+    followers
+        Draws per particle and step, with replacement.
+    gamma
+        The temperature; smaller is greedier. None takes the paper's rule: twice the expected size
+        times the median positive weight.
+    """
+
+    particles: int = 500
+    followers: int = 10
+    gamma: float | None = None
+
+    def __post_init__(self) -> None:
+        whole_number(self.particles, "particles", least=1)
+        whole_number(self.followers, "followers", least=1)
+        if self.gamma is not None:
+            finite_number(self.gamma, "gamma", positive=True)
+
+
+def checked_method(method: object) -> str | ParticleFilter:
+    if isinstance(method, ParticleFilter):
+        return method
+    if isinstance(method, str) and method in ("auto", "tabu", "particle-filter"):
+        return ParticleFilter() if method == "particle-filter" else method
+    raise InputError(f'method: expected "auto", "tabu" or "particle-filter", found {method!r}')
+
+
+class Settings(NamedTuple):
+    """The checked arguments of `solve`."""
+
+    method: str | ParticleFilter
+    time_limit: float | None
+    iterations: int | None
+    target: float | None
+    seed: int
+    threads: int
+    start: Indices | None
+    callback: Callable[[Result], object] | None
+
+
+def available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,71 @@
+"""Which streams each method runs."""
+
+import hashlib
+from functools import cache, partial
+
+import numpy as np
+
+from coterie.problem import Problem
+from coterie.problem.arrays import Indices
+from coterie.search import tabu
+from coterie.search.kernels.jit import announcing_compilation
+from coterie.search.methods import ParticleFilter
+from coterie.search.model import Model
+from coterie.search.particle_filter import ParticleStream, paper_gamma
+from coterie.search.presolve import build_model
+from coterie.search.schedule import Plan
+from coterie.search.streams import Backtracking
+from coterie.search.styles import styles_for
+
+EXHAUSTIVE_ITEMS = 13
+"""With so few items left to decide, trying every selection is as quick as a search."""
+
+
+def tabu_plan(model: Model, seed: int, start: Indices | None, iterations: int | None) -> Plan:
+    """A stream per style. Every other one begins at `start`, in case that is a trap."""
+    streams = [
+        partial(tabu.TabuStream, model, style, _stream_seed(seed, k), None if k % 2 else start)
+        for k, style in enumerate(styles_for(model))
+    ]
+    return Plan(streams, tabu.first_slice(model), iterations)
+
+
+def exhaustive_plan(model: Model, iterations: int | None) -> Plan | None:
+    """Backtracking alone, if the problem is small enough for it to finish."""
+    count = len(model.items)
+    if count > EXHAUSTIVE_ITEMS or (iterations is not None and iterations <= 2 << count):
+        return None
+    return Plan([partial(Backtracking, model)], 2 << count, iterations)
+
+
+def particle_plan(
+    problem: Problem,
+    model: Model,
+    settings: ParticleFilter,
+    seed: int,
+    iterations: int | None,
+    *,
+    repeat: bool,
+) -> Plan:
+    gamma = float(settings.gamma or paper_gamma(problem, model))
+    stream = partial(ParticleStream, model, settings, gamma, seed, repeat=repeat)
+    return Plan([stream], settings.particles, iterations)
+
+
+@cache
+def load_kernels(particle_filter: bool) -> None:
+    """Compile or load a method's kernels by running them once, before any clock starts."""
+    with announcing_compilation():
+        problem = Problem(np.ones((2, 2)), groups=[0, 0])
+        model = build_model(problem)
+        Backtracking(model).advance(1, np.inf)
+        if particle_filter:
+            plan = particle_plan(problem, model, ParticleFilter(1, 1), 0, None, repeat=False)
+        else:
+            plan = tabu_plan(model, 0, None, None)
+        plan.streams[0]().advance(1, np.inf)
+
+
+def _stream_seed(seed: int, stream: int) -> int:
+    digest = hashlib.blake2b(f"{seed:x}/{stream}".encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)

@@ -1,0 +1,115 @@
+"""Runs streams in slices, on any number of threads, and hands back the slices in a fixed order."""
+
+import itertools
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+from coterie.problem.arrays import Indices
+from coterie.search.streams import Stream
+
+_STEPS_PER_SLICE = 2
+
+_SOLO_SECONDS = 0.005
+"""A search shorter than this is over before threads would pay for their start."""
+
+
+class Plan(NamedTuple):
+    streams: Sequence[Callable[[], Stream]]
+    """Each is built when its first turn comes."""
+    first_slice: int
+    iterations: int | None
+
+
+class Outcome(NamedTuple):
+    """What one slice did."""
+
+    moves: int
+    items: Indices | None
+    """The stream's best selection, if this slice found it."""
+    value: float
+    finished: bool
+
+
+class Schedule:
+    """The streams take turns, with slices that double until they last some milliseconds.
+
+    Streams share nothing, so threads may run up to a round ahead of the slice that is read next,
+    and wait at no barrier. Which thread ran a slice, and when, changes no outcome.
+    """
+
+    def __init__(self, plan: Plan, target: float, deadline: float, threads: int) -> None:
+        self._plan, self._target, self._deadline = plan, target, deadline
+        self._threads = min(threads, len(plan.streams))
+        self._streams = {0: plan.streams[0]()}
+        self._halted = threading.Event()
+        self._pool: ThreadPoolExecutor | None = None
+        self._ahead: deque[Future[Outcome]] = deque()
+
+    def outcomes(self) -> Iterator[Outcome]:
+        """Every slice, until the iterations are spent. Past the deadline, slices are empty."""
+        solo_until, step = time.perf_counter() + _SOLO_SECONDS, self._streams[0].step
+        for number, (index, moves) in enumerate(self._slices()):
+            brief = moves <= step and time.perf_counter() < solo_until
+            if self._threads > 1 and not self._pool and not brief:
+                self._pool = ThreadPoolExecutor(self._threads, "coterie")
+            if self._pool is None:
+                yield self._run(index, moves, number == 0)
+                continue
+            self._ahead.append(self._pool.submit(self._run, index, moves, number == 0))
+            if len(self._ahead) == len(self._plan.streams):
+                yield self._next()
+        while self._ahead:
+            yield self._next()
+
+    def halt(self) -> Outcome:
+        """Stop the threads. Return the moves not handed back yet, and the best of all streams."""
+        self._halted.set()
+        if self._pool:
+            self._pool.shutdown()
+        moves = sum(future.result().moves for future in self._ahead)
+        self._ahead.clear()
+        best = max(self._streams.values(), key=lambda stream: stream.best_value)
+        return _outcome(best, moves, float("-inf"))
+
+    def _next(self) -> Outcome:
+        outcome = self._ahead[0].result()
+        self._ahead.popleft()
+        return outcome
+
+    def _slices(self) -> Iterator[tuple[int, int]]:
+        length, left = self._plan.first_slice, self._plan.iterations
+        longest = max(length, _STEPS_PER_SLICE * self._streams[0].step)
+        for turn in itertools.count():
+            if left == 0:
+                return
+            index = turn % len(self._plan.streams)
+            if turn and not index:
+                length = min(2 * length, longest)
+            moves = length if left is None else min(length, left)
+            left = None if left is None else left - moves
+            yield index, moves
+
+    def _run(self, index: int, moves: int, urgent: bool) -> Outcome:
+        """An `urgent` slice makes one step however late it is, so that there is an answer."""
+        if not urgent and self._late():
+            return Outcome(0, None, float("-inf"), False)
+        if index not in self._streams:
+            self._streams[index] = self._plan.streams[index]()
+        stream, made = self._streams[index], 0
+        before = stream.best_value
+        while True:
+            made += stream.advance(min(stream.step, moves - made), self._target)
+            if made == moves or stream.best_value >= self._target or stream.finished or self._late():
+                return _outcome(stream, made, before)
+
+    def _late(self) -> bool:
+        return self._halted.is_set() or time.perf_counter() >= self._deadline
+
+
+def _outcome(stream: Stream, moves: int, before: float) -> Outcome:
+    value = stream.best_value
+    return Outcome(moves, stream.best_items() if value > before else None, value, stream.finished)

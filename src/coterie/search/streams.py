@@ -1,0 +1,87 @@
+"""Searches that can be paused and resumed. Each wraps a kernel and the state it works on."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from coterie.problem.arrays import Indices
+from coterie.search.kernels import backtracking
+from coterie.search.kernels.selection import Selection, new_selection
+from coterie.search.model import NO_PAIRS, Model, padded, unpack
+
+_STEP_NANOSECONDS = 4_000_000
+
+
+class Stream(ABC):
+    """A search whose course depends on its seed alone, however it is cut into calls."""
+
+    step: int
+    """How many moves take a few milliseconds at most."""
+
+    @abstractmethod
+    def advance(self, moves: int, target: float) -> int:
+        """Make `moves` moves, or fewer on reaching `target` or the end, and say how many."""
+
+    @property
+    @abstractmethod
+    def best_value(self) -> float:
+        """The value of the best valid selection so far; minus infinity before the first."""
+
+    @abstractmethod
+    def best_items(self) -> Indices:
+        """That selection, without the included items."""
+
+    @property
+    def finished(self) -> bool:
+        return False
+
+
+def moves_per_step(nanoseconds_per_move: float) -> int:
+    return max(1, int(_STEP_NANOSECONDS / nanoseconds_per_move))
+
+
+class SelectionStream(Stream):
+    """A stream that changes one selection, item by item."""
+
+    def __init__(self, model: Model, selection: Selection) -> None:
+        self._model, self._selection = model, selection
+
+    @property
+    def best_value(self) -> float:
+        return float(self._selection.totals["best"])
+
+    def best_items(self) -> Indices:
+        return unpack(self._selection.best)
+
+
+class Backtracking(SelectionStream):
+    """Every valid selection in turn. Once it has finished, its best is the optimum."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model, new_selection(model))
+        self._trail = backtracking.new_trail(model)
+        members = model.conflicts.sets.lengths()[model.needy].sum()
+        self.step = moves_per_step(200 + len(model.gain) + 4 * members)
+
+    def advance(self, moves: int, target: float) -> int:
+        return backtracking.explore(self._model, self._selection, self._trail, moves, target)
+
+    @property
+    def finished(self) -> bool:
+        return bool(self._trail.place["done"])
+
+
+def first_fit_size(model: Model) -> int:
+    """How many items are chosen by taking each in turn unless something blocks it."""
+    if not model.conflicts.any:
+        return model.max_size
+    ones = padded(np.ones(len(model.gain)))
+    pairs = model.pairs._replace(kind=NO_PAIRS)
+    dive = Backtracking(
+        model._replace(pairs=pairs, gain=ones, base=0.0, min_size=0, needy=model.needy[:0])
+    )
+    moves = 0
+    while dive.best_value >= moves - 1 or not moves:
+        moves += 64
+        dive.advance(64, np.inf)
+    return int(dive.best_value)
