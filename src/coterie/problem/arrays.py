@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -16,11 +17,10 @@ _CACHE_LINE = 64
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + _CACHE_LINE, np.uint8)
-    skip = -raw.__array_interface__["data"][0] % _CACHE_LINE
-    return raw[skip : skip + size].view(dtype).reshape(shape)
+    """Zeros of eight bytes that start on a cache line, so that no vector load straddles two."""
+    raw = np.zeros(8 * math.prod(shape) + _CACHE_LINE, np.uint8)
+    skip = -ctypes.addressof(ctypes.c_char.from_buffer(raw)) % _CACHE_LINE
+    return np.ndarray(shape, dtype, raw, skip)
 
 
 def distinct(values: Indices) -> Indices:
@@ -78,15 +78,15 @@ class Rows(NamedTuple):
 
     def entries(self, rows: Indices) -> tuple[Indices, Indices]:
         """The entries of some rows: the row of each, and its position in `columns`."""
-        begins = self.starts[rows]
-        lengths = self.starts[rows + 1] - begins
-        shifts = np.repeat(begins - (lengths.cumsum() - lengths), lengths)
-        return np.repeat(rows, lengths), shifts + np.arange(len(shifts))
+        ends = self.starts[1:][rows]
+        lengths = ends - self.starts[rows]
+        positions = (ends - lengths.cumsum()).repeat(lengths)
+        positions += np.arange(len(positions))
+        return rows.repeat(lengths), positions
 
     def count_marked(self, marked: NDArray[np.bool_]) -> Indices:
         """How many marked columns each row has."""
-        hits = np.flatnonzero(marked[self.columns])
-        ends = np.searchsorted(hits, self.starts)
+        ends = marked.take(self.columns).nonzero()[0].searchsorted(self.starts)
         return ends[1:] - ends[:-1]
 
     def pairs(self) -> Indices:

@@ -53,10 +53,17 @@ class SparsePairs(NamedTuple):
     values: Floats
 
     def total(self, selected: Indices) -> float:
-        chosen = np.zeros(len(self.rows.starts) - 1, bool)
-        chosen[selected] = True
-        _, positions = self.rows.entries(selected)
-        return float(self.values[positions[chosen[self.rows.columns[positions]]]].sum())
+        if not len(self.values):
+            return 0.0
+        chosen = np.zeros(len(self.rows.starts) - 1)
+        chosen[selected] = 1.0
+        if 4 * len(selected) < len(chosen):
+            _, positions = self.rows.entries(selected)
+            earned = self.values.take(positions) * chosen.take(self.rows.columns.take(positions))
+        else:
+            earned = self.values * chosen.take(self.rows.columns)
+            earned *= chosen.repeat(self.rows.lengths())
+        return float(earned.sum())
 
     def upper(self) -> tuple[Indices, Indices, Floats]:
         owners = self.rows.owners()

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from coterie.problem.weights import Weights
 from coterie.search.model import Model
 
 
-def upper_bound(weights: Weights, model: Model) -> float:
+def upper_bound(model: Model, *, whole: bool) -> float:
     """The value if the best items that fit the size each earned all their positive pairs."""
-    items = model.items
-    hopes = np.sort(model.gain[items] + (weights.upside - weights.scores)[items])[::-1]
+    hopes = model.promise[model.items]
     size = min(max(int(np.count_nonzero(hopes > 0)), model.min_size), model.max_size)
-    bound = model.base + float(hopes[:size].sum())
-    return float(math.floor(bound)) if weights.whole else bound
+    if 0 < size < len(hopes):
+        hopes.partition(-size)
+    bound = model.base + float(hopes[len(hopes) - size :].sum())
+    return float(math.floor(bound)) if whole else bound

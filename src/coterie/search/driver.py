@@ -26,32 +26,33 @@ class Search:
         self._problem, self._settings = problem, settings
         self._deadline = began + (settings.time_limit or np.inf)
         self._model = model = build_model(problem)
-        self._best = best = Incumbent(problem, upper_bound(problem._weights, model), began)
-        wanted = best.bound if settings.target is None else min(best.bound, settings.target)
-        self._goal = best.reaching(wanted)
+        bound = upper_bound(model, whole=problem._weights.whole)
+        self._best = Incumbent(problem, bound, began)
+        self._goal = bound if settings.target is None else min(bound, settings.target)
         self._fallback: Backtracking | None = None
         self._exhaustive = False
 
     def run(self) -> Result:
         best, model = self._best, self._model
         if not model.min_size and not len(model.needy):
-            best.offer(model.items[:0])
+            best.offer(model.items[:0], model.base)
         start = self._take_start()
-        if best.value >= self._goal or (best.found and not model.max_size):
+        if best.reaches(self._goal):
             return best.result(self._goal_reason())
         if not model.max_size:
             self._refuse()
 
-        schedule = Schedule(self._plan(start), self._goal, self._deadline, self._settings.threads)
+        enough = best.reaching(self._goal)
+        schedule = Schedule(self._plan(start), enough, self._deadline, self._settings.threads)
         try:
             reason = self._follow(schedule)
         except KeyboardInterrupt:
             reason = "interrupted"
         finally:
-            rest = schedule.halt()
+            schedule.halt()
         # What threads found by running ahead is used only where the clock has decided anyway.
         if reason in ("time", "interrupted"):
-            self._take(rest)
+            self._take(schedule.remainder())
         if reason == "interrupted" and not best.found:
             raise KeyboardInterrupt
         self._seek_any(_LAST_RESORT_STEPS)
@@ -60,7 +61,7 @@ class Search:
                 "No selection that keeps every rule was found, nor a proof that there is none. "
                 "A longer time limit may settle it."
             )
-        return best.result(self._goal_reason() if best.value >= self._goal else reason)
+        return best.result(self._goal_reason() if best.reaches(self._goal) else reason)
 
     def _take_start(self) -> Indices | None:
         """The open items of the warm start. If that is valid, it is the answer to beat."""
@@ -68,8 +69,10 @@ class Search:
         if start is None:
             return None
         items = np.intersect1d(start, model.items, assume_unique=True)
-        if not self._problem.violations(np.append(items, self._problem._rules.include)):
-            self._best.offer(items)
+        selected = np.append(items, self._problem._rules.include)
+        if not self._problem.violations(selected):
+            self._best.offer(items, self._problem.value(selected))
+            self._best.checked_value()
         return items
 
     def _plan(self, start: Indices | None) -> Plan:
@@ -77,7 +80,9 @@ class Search:
         method, seed, iterations = settings.method, settings.seed, settings.iterations
         limited = iterations is not None or settings.time_limit is not None
         if isinstance(method, ParticleFilter):
-            return plans.particle_plan(self._problem, model, method, seed, iterations, repeat=limited)
+            return plans.particle_plan(
+                self._problem, model, method, seed, iterations, repeat=limited
+            )
         if method == "auto" and (plan := plans.exhaustive_plan(model, iterations)):
             self._exhaustive = True
             return plan
@@ -92,11 +97,11 @@ class Search:
             if outcome.finished and self._exhaustive:
                 if not best.found:
                     self._refuse()
-                best.bound = self._goal = best.value
+                best.bound = self._goal = best.checked_value()
             if not isinstance(self._settings.method, ParticleFilter):
                 self._seek_any(1)
             stop = callback and best.found and callback(best.result("callback"))
-            if best.value >= self._goal:
+            if best.reaches(self._goal):
                 return self._goal_reason()
             if stop:
                 return "callback"
@@ -117,7 +122,7 @@ class Search:
             self._fallback = fallback = self._fallback or Backtracking(self._model)
             fallback.advance(fallback.step, np.finfo(float).min)
             if fallback.best_value > -np.inf:
-                self._best.offer(fallback.best_items())
+                self._best.offer(fallback.best_items(), fallback.best_value)
             elif fallback.finished:
                 self._refuse()
             if self._best.found or time.perf_counter() >= self._deadline:
@@ -126,7 +131,7 @@ class Search:
     def _goal_reason(self) -> StopReason:
         """Reaching the caller's target comes first; `Result.status` still tells of a proof."""
         best, target = self._best, self._settings.target
-        return "target" if target is not None and best.value >= best.reaching(target) else "proved"
+        return "target" if target is not None and best.reaches(target) else "proved"
 
     def _refuse(self) -> None:
         sets, model = self._problem._rules.sets, self._model

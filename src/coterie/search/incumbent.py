@@ -1,5 +1,6 @@
 """The best answer so far. Nothing leaves the search without passing the checker here."""
 
+import math
 import time
 
 import numpy as np
@@ -12,45 +13,62 @@ _ROUNDING = 1e-12
 
 
 class Incumbent:
+    """Takes the streams' word for a value until it matters, and then sums and checks afresh."""
+
     def __init__(self, problem: Problem, bound: float, began: float) -> None:
         self._problem, self._began = problem, began
+        self._rounding = 0.0 if problem._weights.whole else _ROUNDING
         self._selected: Indices | None = None
-        self._checked = False
+        self._value = -math.inf
+        self._unchecked: Indices | None = None
         self._history: list[tuple[float, float]] = []
-        self.value, self.bound, self.moves = -np.inf, bound, 0
+        self.bound, self.moves = bound, 0
 
     @property
     def found(self) -> bool:
-        return self._selected is not None
+        return bool(self._history)
 
     def reaching(self, value: float) -> float:
         """The least that counts as `value`: itself for whole numbers, else less by rounding."""
-        return value if self._problem._weights.whole else value - _ROUNDING * abs(value)
+        return value - self._rounding * abs(value)
 
-    def offer(self, items: Indices, claimed: float = np.inf) -> None:
-        """Take `items` with the included ones, if they are worth more when summed afresh."""
-        if claimed <= self.value:
-            return
-        selected = np.sort(np.concatenate([items, self._problem._rules.include]))
-        value = self._problem._weights.value(selected)
-        if self.reaching(value) > self.value:
-            self._selected, self.value, self._checked = selected, value, False
-            self._history.append((time.perf_counter() - self._began, value))
+    def offer(self, items: Indices, claimed: float) -> None:
+        """Take `items`, with the included ones, if they are said to be better."""
+        if not self._history or self.reaching(claimed) > self._history[-1][1]:
+            self._unchecked = items
+            self._history.append((time.perf_counter() - self._began, claimed))
 
-    def result(self, stop_reason: StopReason) -> Result:
-        problem, selected = self._problem, self._selected
-        assert selected is not None
-        if not self._checked:
+    def reaches(self, value: float) -> bool:
+        least = self.reaching(value)
+        return self.found and self._history[-1][1] >= least and self.checked_value() >= least
+
+    def checked_value(self) -> float:
+        if self._unchecked is not None:
+            problem, history = self._problem, self._history
+            selected = np.concatenate([self._unchecked, problem._rules.include])
+            selected.sort()
             for violation in checker.violations(problem._rules, selected, problem.names):
                 raise RuntimeError(f"Coterie has a fault: its answer breaks a rule: {violation}")
-            self._checked = True
-        optimal = self.value >= self.reaching(self.bound)
+            value, (seconds, _) = problem._weights.value(selected), history.pop()
+            # Rounding may have flattered earlier claims too.
+            while history and history[-1][1] > self._value and history[-1][1] >= value:
+                history.pop()
+            if value > self._value:
+                self._selected, self._value = selected, value
+                history.append((seconds, value))
+            self._unchecked = None
+        return self._value
+
+    def result(self, stop_reason: StopReason) -> Result:
+        value, optimal = self.checked_value(), self.reaches(self.bound)
+        assert self._selected is not None
+        names = self._problem.names
         return Result(
-            selected=selected.copy(),
-            names=[problem.names[item] for item in selected.tolist()],
-            value=self.value,
+            selected=self._selected.copy(),
+            names=[names[item] for item in self._selected.tolist()],
+            value=value,
             status="optimal" if optimal else "feasible",
-            bound=self.value if optimal else self.bound,
+            bound=value if optimal else self.bound,
             stop_reason=stop_reason,
             moves=self.moves,
             history=np.array(self._history),

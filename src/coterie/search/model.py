@@ -69,6 +69,11 @@ def new_bits(count: int, *shape: int) -> Bits:
     return aligned_zeros((*shape, 8 * max(1, -(-count // 512))), np.int64)
 
 
+def new_floats(count: int, *shape: int) -> Floats:
+    """Zeros, one for every bit of a bitset for `count` items."""
+    return aligned_zeros((*shape, 512 * max(1, -(-count // 512))), np.float64)
+
+
 def pack(marked: NDArray[np.bool_]) -> Bits:
     bits = new_bits(len(marked))
     packed = np.packbits(marked, bitorder="little")
@@ -78,10 +83,3 @@ def pack(marked: NDArray[np.bool_]) -> Bits:
 
 def unpack(bits: Bits) -> Indices:
     return np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool).nonzero()[0]
-
-
-def padded(values: Floats) -> Floats:
-    """A copy with one number for every bit of a bitset."""
-    copy = aligned_zeros((512 * max(1, -(-len(values) // 512)),), np.float64)
-    copy[: len(values)] = values
-    return copy

@@ -7,11 +7,11 @@ import numpy as np
 
 from coterie.errors import InputError
 from coterie.problem import Problem
-from coterie.problem.arrays import Floats, Indices, aligned_zeros
+from coterie.problem.arrays import Floats, Indices
 from coterie.problem.weights import DensePairs
 from coterie.search.kernels.particles import Draws, Generation, Lineage, Scratch, propose
 from coterie.search.methods import ParticleFilter
-from coterie.search.model import Model, new_bits
+from coterie.search.model import Model, new_bits, new_floats
 from coterie.search.presolve import build_model
 from coterie.search.streams import Stream, first_fit_size, moves_per_step
 
@@ -79,8 +79,7 @@ class ParticleStream(Stream):
         self._model, self._settings, self._gamma = model, settings, gamma
         self._random = np.random.default_rng(seed)
         self._generations = [
-            Generation(aligned_zeros((rows, count), np.float64), new_bits(count, rows))
-            for _ in range(2)
+            Generation(new_floats(count, rows), new_bits(count, rows)) for _ in range(2)
         ]
         self._scratch = Scratch(new_bits(count), np.empty(count, np.int64), np.empty(count))
         self._best_value, self._best_items = -np.inf, np.zeros(0, np.int64)

@@ -1,7 +1,7 @@
 """Which streams each method runs."""
 
 import hashlib
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from coterie.search.model import Model
 from coterie.search.particle_filter import ParticleStream, paper_gamma
 from coterie.search.presolve import build_model
 from coterie.search.schedule import Plan
-from coterie.search.streams import Backtracking
+from coterie.search.streams import Backtracking, Stream
 from coterie.search.styles import styles_for
 
 EXHAUSTIVE_ITEMS = 13
@@ -23,11 +23,12 @@ EXHAUSTIVE_ITEMS = 13
 
 def tabu_plan(model: Model, seed: int, start: Indices | None, iterations: int | None) -> Plan:
     """A stream per style. Every other one begins at `start`, in case that is a trap."""
-    streams = [
-        partial(tabu.TabuStream, model, style, _stream_seed(seed, k), None if k % 2 else start)
-        for k, style in enumerate(styles_for(model))
-    ]
-    return Plan(streams, tabu.first_slice(model), iterations)
+    styles = styles_for(model)
+
+    def stream(k: int) -> Stream:
+        return tabu.TabuStream(model, styles[k], _stream_seed(seed, k), None if k % 2 else start)
+
+    return Plan(stream, len(styles), tabu.first_slice(model), iterations)
 
 
 def exhaustive_plan(model: Model, iterations: int | None) -> Plan | None:
@@ -35,7 +36,7 @@ def exhaustive_plan(model: Model, iterations: int | None) -> Plan | None:
     count = len(model.items)
     if count > EXHAUSTIVE_ITEMS or (iterations is not None and iterations <= 2 << count):
         return None
-    return Plan([partial(Backtracking, model)], 2 << count, iterations)
+    return Plan(lambda _: Backtracking(model), 1, 2 << count, iterations)
 
 
 def particle_plan(
@@ -48,8 +49,8 @@ def particle_plan(
     repeat: bool,
 ) -> Plan:
     gamma = float(settings.gamma or paper_gamma(problem, model))
-    stream = partial(ParticleStream, model, settings, gamma, seed, repeat=repeat)
-    return Plan([stream], settings.particles, iterations)
+    stream = ParticleStream(model, settings, gamma, seed, repeat=repeat)
+    return Plan(lambda _: stream, 1, settings.particles, iterations)
 
 
 @cache
@@ -63,7 +64,7 @@ def load_kernels(particle_filter: bool) -> None:
             plan = particle_plan(problem, model, ParticleFilter(1, 1), 0, None, repeat=False)
         else:
             plan = tabu_plan(model, 0, None, None)
-        plan.streams[0]().advance(1, np.inf)
+        plan.stream(0).advance(1, np.inf)
 
 
 def _stream_seed(seed: int, stream: int) -> int:

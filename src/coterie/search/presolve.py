@@ -1,5 +1,6 @@
 """From a `Problem` to a `Model`: make the forced choices, and explain plain contradictions."""
 
+import math
 from typing import NoReturn
 
 import numpy as np
@@ -20,50 +21,63 @@ from coterie.search.model import (
     Model,
     Pairs,
     new_bits,
+    new_floats,
     pack,
-    padded,
 )
 
 TABLE_ITEMS = 8192
 """Up to this many items, conflicts are tabulated (8 MB). Beyond, each row is built when needed."""
 
+_NO_ROWS, _NO_VALUES, _NO_MATRIX = Rows.empty(0), np.zeros(0), np.zeros((0, 0))
+
 
 def build_model(problem: Problem) -> Model:
     weights, rules = problem._weights, problem._rules
-    sets = rules.sets
-    included = np.zeros(rules.count, bool)
-    included[rules.include] = True
-    taken = sets.members.count_marked(included)
-    available = ~included
+    available, needy = np.ones(rules.count, bool), rules.sets.exact
     available[rules.exclude] = False
+    gain, promise, base = weights.scores, weights.upside, 0.0
     if len(rules.include):
+        included = np.zeros(rules.count, bool)
+        included[rules.include] = True
+        taken = rules.sets.members.count_marked(included)
         _check_included(problem, taken)
-        available &= ~_blocked_by_included(rules, taken)
+        available &= ~(included | _blocked_by_included(rules, taken))
+        needy = needy & (taken == 0)
+        earnings = _earnings(weights, rules.include)
+        gain, promise, base = gain + earnings, promise + earnings, weights.value(rules.include)
 
-    needy = sets.exact & (taken == 0)
-    covers = np.zeros(rules.count)
-    if needy.any():
-        for k in np.flatnonzero(needy & (sets.members.count_marked(available) == 0))[:1]:
-            refuse(f"{sets.labels[k]} needs one item, but none of its items can be chosen")
-        covers += np.bincount(sets.members.columns, needy[sets.members.owners()], rules.count)
+    items, needy_sets = available.nonzero()[0], needy.nonzero()[0]
+    numbers = new_floats(rules.count, 2)
+    numbers[0, : rules.count] = gain
+    if len(needy_sets):
+        numbers[1, : rules.count] = _covers(rules, needy, available)
     _check_sizes(rules, available)
-
-    items = np.flatnonzero(available)
     conflicts = _conflicts(rules)
     return Model(
         pairs=_pairs(weights, conflicts.any),
         conflicts=conflicts,
         open=pack(available),
         items=items,
-        gain=padded(weights.scores + _earnings(weights, rules.include)),
-        promise=weights.upside,
-        base=weights.value(rules.include) if len(rules.include) else 0.0,
+        gain=numbers[0],
+        promise=promise,
+        base=base,
         min_size=max(0, rules.min_size - len(rules.include)),
         max_size=min(rules.largest_size - len(rules.include), len(items)),
-        needy=np.flatnonzero(needy),
-        covers=padded(covers),
+        needy=needy_sets,
+        covers=numbers[1],
         swing=weights.swing,
     )
+
+
+def _covers(rules: Rules, needy: NDArray[np.bool_], available: NDArray[np.bool_]) -> Floats:
+    members, most = rules.sets.members, rules.max_size
+    for k in np.flatnonzero(needy & (members.count_marked(available) == 0))[:1]:
+        refuse(f"{rules.sets.labels[k]} needs one item, but none of its items can be chosen")
+    covers = np.bincount(members.columns, needy[members.owners()], rules.count)
+    needed = len(rules.include) + math.ceil(needy.sum() / covers[available].max())
+    if most is not None and needed > most:
+        refuse(f"the exactly-one sets need {needed} items, but the size must be at most {most}")
+    return covers  # type: ignore[return-value]
 
 
 def refuse(reason: str) -> NoReturn:
@@ -104,26 +118,25 @@ def _check_sizes(rules: Rules, available: NDArray[np.bool_]) -> None:
         refuse(f"the size must be at least {least} and at most {most}")
     if most is not None and included > most:
         refuse(f"{included} items must be included, but the size must be at most {most}")
-    members = rules.sets.members
     if least > included:
-        # Each item is filed under one of its sets, if it has any, and a set yields one item.
-        home = np.arange(rules.count) + len(rules.sets.labels)
-        home[members.columns] = members.owners()
-        room = included + np.count_nonzero(np.bincount(home[available]))
+        room = included + _room(rules, available)
         if room < least:
             refuse(f"the size must be at least {least}, but at most {room} items can be chosen")
-    if most is not None and rules.sets.exact.any():
-        exact = members.columns[rules.sets.exact[members.owners()]]
-        needed = -(-int(rules.sets.exact.sum()) // int(np.bincount(exact).max()))
-        if needed > most:
-            refuse(f"the exactly-one sets need {needed} items, but the size must be at most {most}")
 
 
-def _earnings(weights: Weights, included: Indices) -> Floats | float:
+def _room(rules: Rules, available: NDArray[np.bool_]) -> int:
+    """File each item under one of its sets, if it has any: a set yields one item at most."""
+    members = rules.sets.members
+    if not len(members.columns):
+        return int(np.count_nonzero(available))
+    home = np.arange(rules.count) + len(rules.sets.labels)
+    home[members.columns] = members.owners()
+    return int(np.count_nonzero(np.bincount(home[available])))
+
+
+def _earnings(weights: Weights, included: Indices) -> Floats:
     """What each item earns with the included ones."""
     pairs, count = weights.pairs, len(weights.scores)
-    if not len(included):
-        return 0.0
     if isinstance(pairs, DensePairs):
         return 2 * pairs.matrix[included, :count].sum(axis=0)  # type: ignore[no-any-return]
     positions = pairs.rows.entries(included)[1]
@@ -133,19 +146,19 @@ def _earnings(weights: Weights, included: Indices) -> Floats | float:
 def _pairs(weights: Weights, overlap: bool) -> Pairs:
     pairs = weights.pairs
     if isinstance(pairs, DensePairs):
-        return Pairs(DENSE, pairs.matrix, Rows.empty(0), np.zeros(0), overlap)
+        return Pairs(DENSE, pairs.matrix, _NO_ROWS, _NO_VALUES, overlap)
     kind = SPARSE if len(pairs.values) else NO_PAIRS
-    return Pairs(kind, np.zeros((0, 0)), pairs.rows, pairs.values, overlap)
+    return Pairs(kind, _NO_MATRIX, pairs.rows, pairs.values, overlap)
 
 
 def _conflicts(rules: Rules) -> Conflicts:
     count, sets, clique = rules.count, rules.sets.members, rules.compatible is not None
     some = clique or len(sets.columns) + len(rules.conflicts.columns) > 0
     rows = 1 if not some else count if count <= TABLE_ITEMS else 0
-    sets_of = Rows.empty(0 if rows else count)
-    if len(sets.columns) and not rows:
+    sets_of = _NO_ROWS
+    if not rows:
         sets_of = Rows.from_entries(count, sets.columns, sets.owners())
-    compatible = rules.compatible or Rows.empty(0)
+    compatible = rules.compatible or _NO_ROWS
     table = new_bits(count, rows)
     conflicts = Conflicts(some, sets, sets_of, rules.conflicts, clique, compatible, table)
     if some and rows:

@@ -1,10 +1,9 @@
 """Runs streams in slices, on any number of threads, and hands back the slices in a fixed order."""
 
 import itertools
-import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -18,8 +17,9 @@ _SOLO_SECONDS = 0.005
 
 
 class Plan(NamedTuple):
-    streams: Sequence[Callable[[], Stream]]
-    """Each is built when its first turn comes."""
+    stream: Callable[[int], Stream]
+    """Builds a stream, when its first turn comes."""
+    streams: int
     first_slice: int
     iterations: int | None
 
@@ -43,9 +43,9 @@ class Schedule:
 
     def __init__(self, plan: Plan, target: float, deadline: float, threads: int) -> None:
         self._plan, self._target, self._deadline = plan, target, deadline
-        self._threads = min(threads, len(plan.streams))
-        self._streams = {0: plan.streams[0]()}
-        self._halted = threading.Event()
+        self._threads = min(threads, plan.streams)
+        self._streams = {0: plan.stream(0)}
+        self._halted = False
         self._pool: ThreadPoolExecutor | None = None
         self._ahead: deque[Future[Outcome]] = deque()
 
@@ -60,18 +60,19 @@ class Schedule:
                 yield self._run(index, moves, number == 0)
                 continue
             self._ahead.append(self._pool.submit(self._run, index, moves, number == 0))
-            if len(self._ahead) == len(self._plan.streams):
+            if len(self._ahead) == self._plan.streams:
                 yield self._next()
         while self._ahead:
             yield self._next()
 
-    def halt(self) -> Outcome:
-        """Stop the threads. Return the moves not handed back yet, and the best of all streams."""
-        self._halted.set()
+    def halt(self) -> None:
+        self._halted = True
         if self._pool:
             self._pool.shutdown()
+
+    def remainder(self) -> Outcome:
+        """After `halt`: the moves not handed back yet, and the best selection of any stream."""
         moves = sum(future.result().moves for future in self._ahead)
-        self._ahead.clear()
         best = max(self._streams.values(), key=lambda stream: stream.best_value)
         return _outcome(best, moves, float("-inf"))
 
@@ -86,7 +87,7 @@ class Schedule:
         for turn in itertools.count():
             if left == 0:
                 return
-            index = turn % len(self._plan.streams)
+            index = turn % self._plan.streams
             if turn and not index:
                 length = min(2 * length, longest)
             moves = length if left is None else min(length, left)
@@ -98,16 +99,21 @@ class Schedule:
         if not urgent and self._late():
             return Outcome(0, None, float("-inf"), False)
         if index not in self._streams:
-            self._streams[index] = self._plan.streams[index]()
+            self._streams[index] = self._plan.stream(index)
         stream, made = self._streams[index], 0
         before = stream.best_value
         while True:
             made += stream.advance(min(stream.step, moves - made), self._target)
-            if made == moves or stream.best_value >= self._target or stream.finished or self._late():
+            if (
+                made == moves
+                or stream.best_value >= self._target
+                or stream.finished
+                or self._late()
+            ):
                 return _outcome(stream, made, before)
 
     def _late(self) -> bool:
-        return self._halted.is_set() or time.perf_counter() >= self._deadline
+        return self._halted or time.perf_counter() >= self._deadline
 
 
 def _outcome(stream: Stream, moves: int, before: float) -> Outcome:

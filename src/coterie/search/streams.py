@@ -7,7 +7,7 @@ import numpy as np
 from coterie.problem.arrays import Indices
 from coterie.search.kernels import backtracking
 from coterie.search.kernels.selection import Selection, new_selection
-from coterie.search.model import NO_PAIRS, Model, padded, unpack
+from coterie.search.model import NO_PAIRS, Model, unpack
 
 _STEP_NANOSECONDS = 4_000_000
 
@@ -75,7 +75,7 @@ def first_fit_size(model: Model) -> int:
     """How many items are chosen by taking each in turn unless something blocks it."""
     if not model.conflicts.any:
         return model.max_size
-    ones = padded(np.ones(len(model.gain)))
+    ones = np.ones(len(model.gain))
     pairs = model.pairs._replace(kind=NO_PAIRS)
     dive = Backtracking(
         model._replace(pairs=pairs, gain=ones, base=0.0, min_size=0, needy=model.needy[:0])

@@ -35,14 +35,14 @@ class Style(NamedTuple):
 # In each mix the first style is the quickest on easy problems, and the others cover its weaknesses.
 
 _EQUAL_ITEMS = (
-    Style(7, 3, patience=300, neglect=20, homing=1, lives=100, promise=10, blind=1),
+    Style(7, 3, patience=300, neglect=20, homing=3, lives=100, promise=10, blind=1),
     Style(7, 5, patience=10, neglect=4, blind=2),
-    Style(2, 5, patience=30, neglect=100, homing=1, lives=NEVER, blind=2),
-    Style(10, 10, patience=1000, neglect=100, homing=1, lives=NEVER, blind=1),
-    Style(7, 3, patience=100, neglect=4, homing=3, lives=NEVER, blind=2),
-    Style(1, 10, patience=300, neglect=20, homing=1, lives=100, blind=1),
+    Style(10, 5, patience=3000, kick=2, neglect=20, homing=1, lives=30, blind=1),
+    Style(1, 5, patience=30, neglect=100, homing=1, lives=1000, blind=2),
+    Style(2, 10, patience=1000, kick=2, neglect=20, homing=3, lives=1000, blind=1),
     Style(7, 5, patience=10, blind=2),
-    Style(7, 3, patience=10000, neglect=20, homing=1, lives=100, blind=1),
+    Style(4, 10, patience=100, neglect=4, homing=3, lives=30, blind=2),
+    Style(7, 5, patience=1000, kick=2, neglect=20, homing=1, lives=1000, blind=1),
 )
 
 _WITH_CONFLICTS = (
@@ -56,7 +56,16 @@ _WITH_CONFLICTS = (
     Style(5, 5, stay=3, patience=10, neglect=30, lives=100),
 )
 
-_WITHOUT_CONFLICTS = (Style(7, 10, stay=4, patience=1000, kick=100, lives=10),) * 8
+_WITHOUT_CONFLICTS = (
+    Style(5, 6, stay=4, patience=300, kick=10, lives=3),
+    Style(7, 10, stay=4, patience=300, kick=3, lives=10),
+    Style(4, 6, stay=3, patience=300),
+    Style(4, 10, stay=6, patience=1000, kick=100, neglect=10, lives=1000),
+    Style(10, 10, stay=6, patience=100, kick=10, neglect=10, homing=3, lives=10),
+    Style(10, 3, stay=4, patience=300, kick=100, homing=3, lives=100, promise=100),
+    Style(10, 20, stay=6, patience=3000, kick=30, homing=1, lives=1000),
+    Style(15, 40, stay=15, patience=10000, kick=300, homing=1, lives=NEVER),
+)
 
 
 def styles_for(model: Model) -> tuple[Style, ...]:

@@ -13,6 +13,7 @@ from coterie.search.kernels.simd import (
     LANES,
     at_least,
     count_bits,
+    eight_bits,
     lane,
     largest,
     load,
@@ -94,9 +95,10 @@ def best(bits: Bits, values: Floats, sign: float, chance: int) -> int:
         while lanes:
             place = natural(k + (lowest_bit(lanes) + turn & 7))
             lanes &= lanes - 1
-            word, peak = bits[place], floor
-            for j in range(0, 64, LANES):
-                peak = maximum(peak, where(word >> j, factor * load(values, 64 * place + j), floor))
+            peak = floor
+            for j in range(8):
+                scaled = factor * load(values, 64 * place + LANES * j)
+                peak = where(eight_bits(bits, 8 * place + j), maximum(peak, scaled), peak)
             source = where(at_least(top, peak), source, splat(place))
             top = maximum(top, peak)
     bar = splat(largest(top))

@@ -3,7 +3,7 @@
 from coterie.problem.arrays import Floats, Rows
 from coterie.search.kernels import bitsets
 from coterie.search.kernels.jit import inline, kernel
-from coterie.search.kernels.simd import LANES, load, natural, splat, store, where
+from coterie.search.kernels.simd import LANES, eight_bits, load, natural, splat, store, where
 from coterie.search.model import DENSE, SPARSE, Bits, Conflicts, Pairs
 
 
@@ -15,11 +15,13 @@ def add_row(pairs: Pairs, item: int, sign: float, conflicts: Bits, gain: Floats)
     swap the difference of two gains.
     """
     if pairs.kind == DENSE:
-        row, factor = pairs.dense[item], splat(2 * sign)
-        for k in range(0, len(row), LANES):
-            before = load(gain, k)
-            barred = conflicts[k >> 6] >> (k & 63)
-            store(gain, k, where(barred, before, before + factor * load(row, k)))
+        row, twice = pairs.dense[item], splat(2 * sign)
+        for k in range(len(row) // LANES):
+            before = load(gain, LANES * k)
+            after = before + twice * load(row, LANES * k)
+            if pairs.overlap:
+                after = where(eight_bits(conflicts, k), before, after)
+            store(gain, LANES * k, after)
     elif pairs.kind == SPARSE:
         columns, values, factor = pairs.rows.columns, pairs.values, 2 * sign
         begin, end = natural(pairs.rows.starts[item]), natural(pairs.rows.starts[item + 1])
@@ -102,5 +104,8 @@ def _write_conflicts(conflicts: Conflicts, item: int, bits: Bits) -> None:
 
 @inline
 def _put_row(rows: Rows, row: int, bits: Bits, member: bool) -> None:
-    for k in range(natural(rows.starts[row]), natural(rows.starts[row + 1])):
-        bitsets.put(bits, rows.columns[k], member)
+    columns, begin, end = rows.columns, natural(rows.starts[row]), natural(rows.starts[row + 1])
+    # Neighbouring columns share a word. Working from both ends halves the wait for it.
+    for k in range((end - begin + 1) >> 1):
+        bitsets.put(bits, columns[begin + k], member)
+        bitsets.put(bits, columns[natural(end - 1 - k)], member)

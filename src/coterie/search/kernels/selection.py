@@ -9,7 +9,7 @@ from coterie.search.kernels import bitsets
 from coterie.search.kernels.jit import inline
 from coterie.search.kernels.relations import add_row, find_conflicts
 from coterie.search.kernels.simd import LANES, load, nonzero, splat, store
-from coterie.search.model import Bits, Model, new_bits, padded
+from coterie.search.model import Bits, Model, new_bits, new_floats
 
 _TOTALS = np.dtype(
     [("value", "f8"), ("covered", "f8"), ("size", "i8"), ("digits", "i8"), ("best", "f8")],
@@ -38,7 +38,8 @@ def new_selection(model: Model, bonus: float = 0.0) -> Selection:
     digits = (len(model.items) + 1).bit_length()
     bits = new_bits(count, 5 + digits)
     totals = np.array([(model.base, 0, 0, 1, -np.inf)], _TOTALS)[0]
-    gain = padded(model.gain + bonus * model.covers if bonus else model.gain)
+    gain = new_floats(count)
+    gain[:] = model.gain + bonus * model.covers if bonus else model.gain
     return Selection(bits[0], gain, bonus, bits[5:], bits[1], bits[2], bits[3], bits[4], totals)
 
 

@@ -34,12 +34,14 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, vector, ir.VectorType(lane, LANES))
 
 
-def _define_operator(symbol: Callable[..., Any], instruction: str, arity: int = 2) -> None:
+def _define_operator(
+    symbol: Callable[..., Any], instruction: str, arity: int = 2, **options: Any
+) -> None:
     def result(a: Any, b: Any = None) -> Any:
         return a if isinstance(a, _Vector) and b in (a, None) else None
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return getattr(builder, instruction)(*values)
+        return getattr(builder, instruction)(*values, **options)
 
     type_callable(symbol)(lambda context: result)
     lower_builtin(symbol, *[_Vector] * arity)(emit)
@@ -49,8 +51,8 @@ _define_operator(operator.and_, "and_")
 _define_operator(operator.or_, "or_")
 _define_operator(operator.xor, "xor")
 _define_operator(operator.invert, "not_", arity=1)
-_define_operator(operator.add, "fadd")
-_define_operator(operator.mul, "fmul")
+_define_operator(operator.add, "fadd", flags=["contract"])
+_define_operator(operator.mul, "fmul", flags=["contract"])
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
@@ -67,7 +69,10 @@ def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
 
 
 def _larger(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+    # Promising that there is no NaN makes this one instruction, which a mask can then govern.
+    kind = ir.FunctionType(a.type, [a.type, a.type])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.maxnum.v{LANES}f64")
+    return builder.call(function, [a, b], fastmath=("nnan", "nsz"))
 
 
 def _as_bits(builder: Any, mask: Any) -> Any:
@@ -82,6 +87,22 @@ def load(_: Any, array: Any, index: Any) -> Any:
         return builder.load(_address(context, builder, array, *values), align=8)
 
     return _Vector(array.dtype)(array, types.int64), emit
+
+
+@intrinsic
+def eight_bits(_: Any, words: Any, index: Any) -> Any:
+    """Bits ``8 * index`` to ``8 * index + 7`` of an array of words: a mask for `where`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        fields = context.make_array(words)(context, builder, values[0])
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(
+                context, builder, builder.ashr(values[1], _I64(3)), fields.nitems
+            )
+        octets = builder.bitcast(fields.data, ir.IntType(8).as_pointer())
+        return builder.zext(builder.load(builder.gep(octets, [values[1]])), _I64)
+
+    return types.int64(words, types.int64), emit
 
 
 @intrinsic

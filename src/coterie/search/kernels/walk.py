@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coterie.problem.arrays import Floats, Indices, aligned_zeros
+from coterie.problem.arrays import Floats, Indices
 from coterie.search.kernels import bitsets
 from coterie.search.kernels.jit import inline
 from coterie.search.kernels.simd import natural
-from coterie.search.model import Bits, Model, new_bits
+from coterie.search.model import Bits, Model, new_bits, new_floats
 
 _SLOTS = 256
 
@@ -44,13 +44,14 @@ class Walk(NamedTuple):
 def new_walk(model: Model, seed: int, start: Indices | None = None) -> Walk:
     """A walk that begins with the items `start`, or else with a restart."""
     count = len(model.gain)
-    bits, lists = new_bits(count, 3), np.full(_SLOTS + 3 * count, -1)
+    bits, lists = new_bits(count, 3), np.empty(_SLOTS + 3 * count, np.int64)
     due, behind, plan = lists[:_SLOTS], lists[_SLOTS : _SLOTS + count], lists[_SLOTS + count :]
+    due.fill(-1)
     now = np.array([(seed, 0, 0, -1, 2**62, count, -np.inf, -np.inf)], _NOW)[0]
     if start is not None:
         plan[: len(start)] = ~start
         now["planned"], now["shakes"], now["idle"] = len(start), 0, 0
-    used = aligned_zeros((count,), np.float64)
+    used = new_floats(count)
     return Walk(bits[0], due, behind, used, plan, bits[1], bits[2], now)
 
 
