@@ -55,15 +55,14 @@ class SparsePairs(NamedTuple):
     def total(self, selected: Indices) -> float:
         if not len(self.values):
             return 0.0
-        chosen = np.zeros(len(self.rows.starts) - 1)
-        chosen[selected] = 1.0
+        chosen = np.zeros(len(self.rows.starts) - 1, bool)
+        chosen[selected] = True
         if 4 * len(selected) < len(chosen):
             _, positions = self.rows.entries(selected)
-            earned = self.values.take(positions) * chosen.take(self.rows.columns.take(positions))
-        else:
-            earned = self.values * chosen.take(self.rows.columns)
-            earned *= chosen.repeat(self.rows.lengths())
-        return float(earned.sum())
+            both = chosen.take(self.rows.columns.take(positions))
+            return float(self.values.take(positions[both]).sum())
+        both = chosen.take(self.rows.columns) & chosen.repeat(self.rows.lengths())
+        return float(np.einsum("i,i", self.values, both))
 
     def upper(self) -> tuple[Indices, Indices, Floats]:
         owners = self.rows.owners()

@@ -140,7 +140,8 @@ def _earnings(weights: Weights, included: Indices) -> Floats:
     if isinstance(pairs, DensePairs):
         return 2 * pairs.matrix[included, :count].sum(axis=0)  # type: ignore[no-any-return]
     positions = pairs.rows.entries(included)[1]
-    return 2.0 * np.bincount(pairs.rows.columns[positions], pairs.values[positions], count)
+    halves = np.bincount(pairs.rows.columns[positions], pairs.values[positions], count)
+    return 2 * halves.astype(np.float64)
 
 
 def _pairs(weights: Weights, overlap: bool) -> Pairs:

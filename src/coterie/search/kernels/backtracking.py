@@ -8,6 +8,7 @@ from coterie.problem.arrays import Indices
 from coterie.search.kernels import bitsets
 from coterie.search.kernels.jit import inline, kernel
 from coterie.search.kernels.selection import Selection, flip, keep_if_best
+from coterie.search.kernels.simd import natural
 from coterie.search.model import Bits, Model, new_bits
 
 _PLACE = np.dtype([("depth", "i8"), ("done", "i8")])
@@ -61,7 +62,7 @@ def _next_item(model: Model, selection: Selection, trail: Trail) -> int:
     for needy in model.needy:
         left, covered, candidate = 0, False, -1
         for k in range(sets.starts[needy], sets.starts[needy + 1]):
-            member = np.int64(sets.columns[k])
+            member = natural(sets.columns[k])
             covered |= bitsets.has(selection.chosen, member)
             if bitsets.has(free, member):
                 left, candidate = left + 1, member
