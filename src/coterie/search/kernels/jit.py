@@ -1,13 +1,17 @@
 """How kernels are compiled, cached and loaded."""
 
 import contextlib
+import functools
+import hashlib
 import logging
 import threading
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -15,11 +19,33 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's disk cache, quicker to load, and aware that kernels span several files."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # The inherited method first imports all that Numba can compile, SciPy included, which
+        # takes most of a second. Finished code that allocates nothing needs none of it.
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return super()._index_key(signature, codegen), _source_digest()
+
+
+@functools.cache
+def _source_digest() -> str:
+    """Stands for the kernels and for the layout of the tuples that they take."""
+    folder = Path(__file__).parent
+    layouts = [folder.parent / "model.py", folder.parent / "styles.py"]
+    sources = [path.read_bytes() for path in sorted(folder.glob("*.py")) + layouts]
+    return hashlib.sha256(b"".join(sources)).hexdigest()
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. The machine code is kept on disk where possible."""
     compiled = numba.njit(**_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # No folder is writable.
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
 

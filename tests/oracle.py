@@ -1,0 +1,66 @@
+"""Random problems, and their optimum by brute force. Nothing here uses Coterie's own checker."""
+
+import itertools
+
+import numpy as np
+
+
+def random_case(seed, count=None):
+    """A symmetric matrix and keyword rules of every kind, which may contradict each other."""
+    random = np.random.default_rng(seed)
+    count = count or int(random.integers(1, 12))
+    upper = np.triu(random.integers(-9, 10, (count, count)) + int(random.choice([-6, 0, 0, 6])))
+    upper = upper * (random.random((count, count)) < random.choice([0.05, 0.5, 1.0]))
+    weights = (upper + upper.T) * random.choice([1.0, 0.37])
+
+    def some(most):
+        return random.permutation(count)[: random.integers(1, most + 1)].tolist()
+
+    apart = np.triu(random.random((count, count)) < 0.15, 1)
+    candidates = {
+        "include": some(2),
+        "exclude": some(2),
+        "groups": random.integers(0, count, count).tolist(),
+        "at_most_one": [some(4), some(4)],
+        "exactly_one": [some(5) for _ in range(random.integers(1, 4))],
+        "conflicts": np.argwhere(np.triu(random.random((count, count)) < 0.1, 1)).tolist(),
+        "conflict_matrix": apart | apart.T,
+        "size": int(random.integers(0, count // 2 + 2)),
+        "min_size": int(random.integers(0, count // 2 + 1)),
+        "max_size": int(random.integers(count // 4, count + 1)),
+    }
+    return weights, {key: value for key, value in candidates.items() if random.random() < 0.35}
+
+
+def keeps_rules(x, rules):
+    """Which rows of the 0/1 matrix `x` are valid."""
+    x = np.atleast_2d(x)
+    size, labels = x.sum(axis=1), np.array(rules.get("groups", []))
+    loose = [*rules.get("at_most_one", []), *rules.get("conflicts", [])]
+    loose += np.argwhere(rules.get("conflict_matrix", np.zeros((0, 0)))).tolist()
+    loose += [np.flatnonzero(labels == label) for label in set(labels.tolist())]
+    valid = (size >= rules.get("min_size", 0)) & (size <= rules.get("max_size", np.inf))
+    valid &= size == rules.get("size", size)
+    valid &= x[:, rules.get("include", [])].all(axis=1)
+    valid &= ~x[:, rules.get("exclude", [])].any(axis=1)
+    for members in loose:
+        valid &= x[:, members].sum(axis=1) <= 1
+    for members in rules.get("exactly_one", []):
+        valid &= x[:, members].sum(axis=1) == 1
+    return valid
+
+
+def optimum(weights, rules):
+    """The best value, or None if no selection is valid."""
+    x = np.array(list(itertools.product([0, 1], repeat=len(weights))))
+    x = x[keeps_rules(x, rules)]
+    return ((x @ weights) * x).sum(axis=1).max() if len(x) else None
+
+
+def indicator(selected, count):
+    return np.bincount(selected, minlength=count)
+
+
+def random_weights(count, seed=0, low=-10):
+    upper = np.triu(np.random.default_rng(seed).integers(low, 11, (count, count)))
+    return upper + upper.T

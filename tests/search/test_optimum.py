@@ -1,0 +1,130 @@
+"""Answers against brute force, CP-SAT and planted optima."""
+
+import itertools
+
+import networkx as nx
+import numpy as np
+import pytest
+import scipy.sparse
+from ortools.sat.python import cp_model
+
+from coterie import InfeasibleError, Problem, solve
+from coterie.search import presolve
+from oracle import indicator, keeps_rules, optimum, random_case, random_weights
+
+
+def agrees_with_brute_force(seed, count=None, **settings):
+    weights, rules = random_case(seed, count)
+    best = optimum(weights, rules)
+    problem = Problem(scipy.sparse.csr_array(weights) if seed % 2 else weights, **rules)
+    if best is None:
+        with pytest.raises(InfeasibleError):
+            solve(problem, **settings)
+        return None
+    result = solve(problem, **settings)
+    assert keeps_rules(indicator(result.selected, len(weights)), rules).all(), seed
+    assert result.value == pytest.approx(best, abs=1e-9), seed
+    assert result.bound >= best - 1e-9, seed
+    return result
+
+
+def test_the_default_proves_the_optimum_of_500_small_problems():
+    results = [agrees_with_brute_force(seed) for seed in range(500)]
+    assert 50 < results.count(None) < 300
+    assert all(result.status == "optimal" for result in results if result)
+
+
+def test_tabu_alone_finds_the_optimum_of_500_small_problems():
+    for seed in range(500, 1000):
+        agrees_with_brute_force(seed, method="tabu")
+
+
+def test_the_default_finds_the_optimum_just_past_the_exhaustive_size():
+    for seed in range(40):
+        agrees_with_brute_force(seed, count=16)
+
+
+def test_conflicts_built_on_demand_give_the_same_search(monkeypatch):
+    graph = nx.gnp_random_graph(600, 0.3, seed=1)
+    rules = {"groups": np.arange(600) // 7, "at_most_one": [range(3, 90)], "conflicts": [(1, 500)]}
+    problem = Problem.from_graph(graph, scores=np.arange(600) % 13, clique=True, **rules)
+    tabulated = solve(problem, iterations=5000)
+    monkeypatch.setattr(presolve, "TABLE_ITEMS", 0)
+    on_demand = solve(problem, iterations=5000)
+    assert on_demand.selected.tolist() == tabulated.selected.tolist()
+    assert on_demand.history[:, 1].tolist() == tabulated.history[:, 1].tolist()
+    for seed in range(100):
+        agrees_with_brute_force(seed, method="tabu")
+
+
+def cp_sat_optimum(weights, rules):
+    model, count = cp_model.CpModel(), len(weights)
+    x = [model.new_bool_var(f"x{i}") for i in range(count)]
+    terms = [int(weights[i, i]) * x[i] for i in range(count)]
+    for i, j in np.argwhere(np.triu(weights, 1)).tolist():
+        both = model.new_bool_var("")
+        model.add_min_equality(both, [x[i], x[j]])
+        terms.append(2 * int(weights[i, j]) * both)
+    for members in rules["at_most_one"]:
+        model.add_at_most_one(x[i] for i in members)
+    for members in rules["exactly_one"]:
+        model.add_exactly_one(x[i] for i in members)
+    model.add_linear_constraint(sum(x), rules["min_size"], rules["max_size"])
+    model.maximize(sum(terms))
+    solver = cp_model.CpSolver()
+    solver.parameters.num_workers = 1
+    assert solver.solve(model) == cp_model.OPTIMAL
+    return round(solver.objective_value)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_default_agrees_with_cp_sat(seed):
+    random = np.random.default_rng(seed)
+    kept = np.triu(random.random((32, 32)) < 0.25)
+    weights = random_weights(32, seed, low=[-10, -30, 0][seed % 3]) * (kept | kept.T)
+    rules = {
+        "at_most_one": [random.permutation(32)[:4].tolist() for _ in range(8)],
+        "exactly_one": [random.permutation(32)[:5].tolist() for _ in range(seed % 4)],
+        "min_size": 7,
+        "max_size": 7 + seed % 5,
+    }
+    assert solve(Problem(weights, **rules)).value == cp_sat_optimum(weights, rules)
+
+
+def test_a_permutation_from_two_families_of_exactly_one_sets():
+    cells, weights = np.arange(49).reshape(7, 7), -np.abs(random_weights(49))
+    orders = np.array(list(itertools.permutations(range(7)))) + 7 * np.arange(7)
+    best = weights[orders[:, :, None], orders[:, None, :]].sum(axis=(1, 2)).max()
+    problem = Problem(weights, exactly_one=[*cells, *cells.T])
+    assert solve(problem, iterations=50_000).value == best
+
+
+@pytest.mark.parametrize(("count", "method"), [(10, "auto"), (60, "tabu")])
+def test_huge_whole_weights_are_compared_exactly(count, method):
+    extras = np.random.default_rng(0).permutation(count)
+    problem = Problem(2**49 + extras, size=6, groups=extras // 2 if count > 12 else None)
+    step = 2 if count > 12 else 1
+    assert solve(problem, method=method).value == 6 * 2**49 + sum(range(count - 1, 0, -step)[:6])
+
+
+def test_small_scores_count_beside_a_huge_penalty():
+    weights = np.diag([0.25, 0.5, 0.125])
+    weights[0, 1] = weights[1, 0] = -1e13
+    assert solve(Problem(weights)).selected.tolist() == [1, 2]
+
+
+def test_a_clique_planted_in_a_large_sparse_graph_is_found():
+    random, count = np.random.default_rng(0), 30_000
+    planted = np.sort(random.permutation(count)[:12])
+    ends = np.vstack(
+        [random.integers(0, count, (90_000, 2)), [*itertools.combinations(planted, 2)]]
+    )
+    graph = scipy.sparse.coo_array((np.ones(len(ends)), ends.T), shape=(count, count))
+    problem = Problem.from_graph((graph + graph.T) > 0, clique=True)
+    assert solve(problem, target=12).selected.tolist() == planted.tolist()
+
+
+def test_an_item_may_have_hundreds_of_blockers():
+    """The hub is blocked by every chosen spoke, and is worth more than them all."""
+    problem = Problem([700.0] + [1.0] * 600, conflicts=[(0, k) for k in range(1, 601)])
+    assert solve(problem, start=range(1, 601), iterations=100_000).selected.tolist() == [0]
