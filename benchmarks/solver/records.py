@@ -23,6 +23,8 @@ class Record:
     best: float
     seconds: float
     """Search time."""
+    overhead: float
+    """The part of `seconds` that Coterie spent preparing and checking."""
     wall: float
     """With the building of the model, and everything else that `seconds` leaves out."""
 

@@ -3,6 +3,7 @@
 import argparse
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.solver import summary
@@ -81,9 +82,19 @@ def _against_best_peer(runs: summary.Runs) -> str:
         if peers and DEFAULT in by_solver:
             _, name = min((summary.standing(by_solver[name]), name) for name in peers)
             peer, ours = by_solver[name], by_solver[DEFAULT]
-            times = summary.median_time(peer), summary.median_time(ours)
-            rows.append([family, name, *times, summary.speed_up(peer, ours)])
-    header = ["Family", "Best peer", "Its median", "Coterie's median", "Ratio"]
+            bare = [replace(run, seconds=run.seconds - run.overhead) for run in ours]
+            rows.append([family, name, summary.median_time(peer)])
+            for timed in (bare, ours):
+                rows[-1] += [summary.median_time(timed), summary.speed_up(peer, timed)]
+    header = [
+        "Family",
+        "Best peer",
+        "Its search",
+        "Coterie's search",
+        "Ratio",
+        "Whole call",
+        "Ratio",
+    ]
     return table("Against the best peer", header, rows)
 
 

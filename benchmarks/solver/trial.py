@@ -24,9 +24,9 @@ class Trial:
         try:
             answer = worker.solve(instance.family, self._task, goal, settings)
         except NoReplyError as error:
-            outcome, value, seconds = str(error), math.nan, math.nan
+            outcome, value, answer = str(error), math.nan, Answer(None, math.nan)
         else:
-            (outcome, value), seconds = self.judge(answer, limit), answer.seconds
+            outcome, value = self.judge(answer, limit)
         return Record(
             family=instance.family,
             instance=instance.name,
@@ -36,7 +36,8 @@ class Trial:
             outcome=outcome,
             value=value,
             best=instance.best,
-            seconds=round(seconds, 6),
+            seconds=round(answer.seconds, 6),
+            overhead=round(answer.overhead, 6),
             wall=round(time.perf_counter() - started, 3),
         )
 

@@ -80,9 +80,9 @@ def test_answers_are_judged_by_the_problem(tmp_path: Path):
 
 def runs(solver: str, *times: float) -> list[Record]:
     return [
-        Record("clique", f"g{k}", solver, 1, 1.0, "reached", 10.0, 10.0, seconds, 2.0)
+        Record("clique", f"g{k}", solver, 1, 1.0, "reached", 10.0, 10.0, seconds, 0.0, 2.0)
         if math.isfinite(seconds)
-        else Record("clique", f"g{k}", solver, 1, 1.0, "short", 9.0, 10.0, 1.0, 2.0)
+        else Record("clique", f"g{k}", solver, 1, 1.0, "short", 9.0, 10.0, 1.0, 0.0, 2.0)
         for k, seconds in enumerate(times)
     ]
 

@@ -74,6 +74,7 @@ def test_rounding_is_not_asymmetry(kind):
         ([[0, 1, 2], [1, 0, 3]], r"square matrix, found shape \(2, 3\)"),
         ([[0, 1], [2, 0]], r"symmetric matrix, found 1 at \[0, 1\] and 2 at \[1, 0\]"),
         ([[0, 2**50], [2**50 + 1.0, 0]], "symmetric matrix"),
+        (np.float32([[1e6, 0.9, 0], [0, 0, 0.5], [0, 0, 0]]), "symmetric matrix"),
         ([[0, 1j], [1j, 0]], "expected a finite number"),
         ([[1e308, 0], [0, 1e308]], "too large"),
     ],
@@ -83,7 +84,10 @@ def test_bad_weights_name_the_place(kind, weights, message):
         Problem(kind(weights))
 
 
-@pytest.mark.parametrize("weights", [None, "text", 3, [[1, 2], [3]], ["a"], np.zeros((2, 2, 2))])
+@pytest.mark.parametrize(
+    "weights",
+    [None, "text", 3, [[1, 2], [3]], ["a"], np.zeros((2, 2, 2)), np.ma.masked_less([1, 9], 5)],
+)
 def test_what_is_no_matrix_is_refused(weights):
     with pytest.raises(InputError, match=r"^weights"):
         Problem(weights)

@@ -62,7 +62,7 @@ def test_a_bad_file_is_named(change, message, tmp_path):
 
 def test_a_truncated_file_is_named(tmp_path):
     (tmp_path / "p.json").write_text(STORED.read_text()[:150])
-    with pytest.raises(InputError, match=r"p\.json, line 6: not valid JSON"):
+    with pytest.raises(InputError, match=r"p\.json, line 7: not valid JSON"):
         Problem.load(tmp_path / "p.json")
 
 

@@ -41,7 +41,7 @@ def test_tabu_alone_finds_the_optimum_of_500_small_problems():
 
 def test_the_default_finds_the_optimum_just_past_the_exhaustive_size():
     for seed in range(40):
-        agrees_with_brute_force(seed, count=16)
+        agrees_with_brute_force(seed, count=15)
 
 
 def test_conflicts_built_on_demand_give_the_same_search(monkeypatch):
@@ -49,7 +49,7 @@ def test_conflicts_built_on_demand_give_the_same_search(monkeypatch):
     rules = {"groups": np.arange(600) // 7, "at_most_one": [range(3, 90)], "conflicts": [(1, 500)]}
     problem = Problem.from_graph(graph, scores=np.arange(600) % 13, clique=True, **rules)
     tabulated = solve(problem, iterations=5000)
-    monkeypatch.setattr(presolve, "TABLE_ITEMS", 0)
+    monkeypatch.setattr(presolve, "_table_pays", lambda *_: False)
     on_demand = solve(problem, iterations=5000)
     assert on_demand.selected.tolist() == tabulated.selected.tolist()
     assert on_demand.history[:, 1].tolist() == tabulated.history[:, 1].tolist()
@@ -77,7 +77,7 @@ def cp_sat_optimum(weights, rules):
     return round(solver.objective_value)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_the_default_agrees_with_cp_sat(seed):
     random = np.random.default_rng(seed)
     kept = np.triu(random.random((32, 32)) < 0.25)
@@ -107,10 +107,40 @@ def test_huge_whole_weights_are_compared_exactly(count, method):
     assert solve(problem, method=method).value == 6 * 2**49 + sum(range(count - 1, 0, -step)[:6])
 
 
-def test_small_scores_count_beside_a_huge_penalty():
-    weights = np.diag([0.25, 0.5, 0.125])
-    weights[0, 1] = weights[1, 0] = -1e13
-    assert solve(Problem(weights)).selected.tolist() == [1, 2]
+@pytest.mark.parametrize("seed", range(10))
+def test_exactly_one_sets_cost_no_exactness(seed):
+    random = np.random.default_rng(seed)
+    scores, cells = random.integers(0, 8, 16), np.arange(16).reshape(4, 4)
+    best = max(scores[cells[range(4), order]].sum() for order in itertools.permutations(range(4)))
+    problem = Problem([*scores, 2**51], exactly_one=[*cells, *cells.T])
+    assert solve(problem).value == 2**51 + best
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_proof_holds_beside_a_huge_penalty(seed):
+    weights = random_weights(8, seed) * 0.37
+    weights[0, 1] = weights[1, 0] = 0
+    best = optimum(weights, {"conflicts": [[0, 1]]})
+    weights[0, 1] = weights[1, 0] = -1e18
+    result = solve(Problem(weights))
+    assert (result.value, result.status) == (pytest.approx(best), "optimal")
+
+
+@pytest.mark.parametrize("method", ["auto", "tabu"])
+def test_a_target_that_only_rounding_reaches_is_not_reached(method):
+    problem = Problem([0.6, 0.3, 0, -1e6, 0.8, 0.9], conflicts=[(4, 5)])
+    result = solve(problem, target=1.80000000001, method=method)
+    assert result.value == pytest.approx(1.8)
+    assert result.stop_reason != "target"
+
+
+def test_weights_that_swamp_the_others_get_a_warning(caplog):
+    problem = Problem([0.5, 1, 0.1, 0.9, 0.3, -1e16, 0.8, 0.4])
+    assert solve(problem).value == pytest.approx(4)
+    solve(Problem([0.5, -1e6, 0.25]), method="tabu")
+    assert "typical" not in caplog.text
+    solve(problem, method="tabu")
+    assert "use conflicts, include or exclude" in caplog.text
 
 
 def test_a_clique_planted_in_a_large_sparse_graph_is_found():

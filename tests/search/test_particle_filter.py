@@ -117,10 +117,10 @@ def test_gamma_follows_the_paper():
 
 
 def test_a_budget_repeats_the_filter_and_a_seed_fixes_it():
-    problem, settings = Problem(random_weights(60), max_size=8), ParticleFilter(20, 3)
+    problem, settings = Problem(random_weights(60), max_size=8), ParticleFilter(3, 2)
     once = solve(problem, method=settings)
     longer = [solve(problem, method=settings, iterations=5000, threads=k) for k in (1, 2)]
-    assert once.moves <= 8 * 20
+    assert once.moves <= 8 * 3
     assert longer[0].value > once.value
     for a, b in itertools.pairwise(longer):
         assert (a.moves, a.selected.tolist()) == (5000, b.selected.tolist())

@@ -19,7 +19,8 @@ def check_item_count(count: int, place: str) -> None:
 
 
 def whole_number(value: Any, place: str, least: int = 0) -> int:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+    whole = isinstance(value, numbers.Integral) or (isinstance(value, float) and value.is_integer())
+    if isinstance(value, bool) or not whole or int(value) < least:
         raise InputError(f"{place}: expected a whole number of at least {least}, found {value!r}")
     return int(value)
 
@@ -37,6 +38,8 @@ def as_array(values: Any, place: str) -> NDArray[Any]:
     """`values` as an array; sets, views and generators are listed first."""
     if isinstance(values, Set | Iterator):
         values = list(values)
+    if hasattr(values, "filled") and np.ma.is_masked(values):
+        raise InputError(f"{place}: expected no masked entries; .filled(0) replaces them")
     try:
         return np.asarray(values)
     except ValueError as error:

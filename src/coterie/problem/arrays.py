@@ -31,6 +31,17 @@ def distinct(values: Indices) -> Indices:
     return ordered[first]
 
 
+def sample(values: NDArray[Any]) -> NDArray[Any]:
+    """The values, flat; of more than half a million, an evenly spaced sample of about that size."""
+    return values.ravel()[:: values.size // 500_000 | 1]
+
+
+def typical_size(values: NDArray[Any]) -> float:
+    """The lower quartile of the sizes of the nonzeros, which huge outliers do not move; or 0."""
+    sizes = np.abs(values[values != 0])
+    return float(np.partition(sizes, len(sizes) // 4)[len(sizes) // 4]) if len(sizes) else 0.0
+
+
 class Rows(NamedTuple):
     """Lists of indices, end to end: row i is ``columns[starts[i]:starts[i + 1]]``, sorted."""
 

@@ -1,4 +1,4 @@
-"""The independent check of an answer. It reads the rules as given, not as the kernels hold them."""
+"""The independent check of an answer. It reads the stored rules, not the kernels' form of them."""
 
 from collections.abc import Iterator
 

@@ -1,6 +1,5 @@
 """Graphs as weights and rules."""
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +8,8 @@ from coterie.errors import InputError
 from coterie.problem import matrices
 from coterie.problem.arguments import finite_number, item_scores
 from coterie.problem.arrays import Floats, Indices, Rows
-from coterie.problem.names import Names, checked_names, find, quoted
+from coterie.problem.labels import named_matrix, per_item
+from coterie.problem.names import Names, checked_names, quoted
 from coterie.problem.rules import Rules
 from coterie.problem.weights import Weights
 
@@ -45,18 +45,15 @@ def read_graph(graph: Any, scores: Any, names: Any) -> tuple[Graph, Floats | Non
         if isinstance(scores, str):
             scores = _attribute(graph, scores)
     else:
-        count, first, second, values = matrices.entries(graph, "graph")
-        weighted = bool((values != 1).any())
-        edges = Graph(checked_names(names, count), first, second, values if weighted else None)
+        own, matrix = named_matrix(graph, names, "graph")
+        _, first, second, values = matrices.entries(matrix, "graph")
+        edges = Graph(own, first, second, values if (values != 1).any() else None)
     count = len(edges.names)
-    if isinstance(scores, Mapping):
-        given, scores = scores, np.zeros(count)
-        scores[find(given, edges.names)] = [
-            finite_number(score, f"scores[{name!r}]") for name, score in given.items()
-        ]
-    if names is not None:
+    if scores is not None:
+        scores = item_scores(per_item(scores, edges.names, 0.0), count, "scores")
+    if names is not None and hasattr(graph, "is_directed"):
         edges = edges._replace(names=checked_names(names, count))
-    return edges, None if scores is None else item_scores(scores, count, "scores")
+    return edges, scores
 
 
 def _from_networkx(graph: Any) -> Graph:

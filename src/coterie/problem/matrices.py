@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from coterie.errors import InputError
 from coterie.problem.arguments import check_finite, check_item_count, finite_number, real_array
-from coterie.problem.arrays import Floats, Indices, aligned_zeros
+from coterie.problem.arrays import Floats, Indices, aligned_zeros, sample, typical_size
 
 _BAND = 256
 """Rows compared at a time, which keeps temporary arrays small."""
@@ -28,13 +28,12 @@ def dense_copy(matrix: Any, place: str) -> Floats:
     array = real_array(matrix, place)
     count = _side(array.shape, place)
     check_finite(array, place)
-    tolerance = _rounding(array)
     copy = padded_square(count)
     for top in range(0, count, _BAND):
         band = array[top : top + _BAND].astype(np.float64)
         mirror = array[:, top : top + _BAND].T
         if not np.array_equal(band, mirror):
-            if len(unequal := np.argwhere(_differ(band, mirror, tolerance))):
+            if len(unequal := np.argwhere(_differ(band, mirror, array))):
                 i, j = unequal[0] + (top, 0)
                 _refuse_asymmetry(place, i, j, array[i, j], array[j, i])
             band = band / 2 + mirror / 2
@@ -50,7 +49,7 @@ def entries(matrix: Any, place: str) -> tuple[int, Indices, Indices, Floats]:
         return len(dense), rows, columns, dense[rows, columns]
 
     count = _side(matrix.shape, place)
-    tolerance = _rounding(real_array(matrix.tocoo().data, place))
+    given = real_array(matrix.tocoo().data, place)
     csr = matrix.tocsr(copy=True).astype(np.float64)
     listed = csr.tocoo()
     for k in np.flatnonzero(~np.isfinite(listed.data))[:1]:
@@ -58,7 +57,7 @@ def entries(matrix: Any, place: str) -> tuple[int, Indices, Indices, Floats]:
     rows, columns = (csr != csr.T).nonzero()
     if len(rows):
         above, below = (np.ravel(csr[i, j]) for i, j in [(rows, columns), (columns, rows)])
-        for k in np.flatnonzero(_differ(above, below, tolerance))[:1]:
+        for k in np.flatnonzero(_differ(above, below, given))[:1]:
             _refuse_asymmetry(place, rows[k], columns[k], above[k], below[k])
         csr = csr / 2 + csr.T / 2
     csr.sum_duplicates()
@@ -76,16 +75,15 @@ def _side(shape: tuple[int, ...], place: str) -> int:
 
 
 def _rounding(array: NDArray[Any]) -> float:
-    """How far mirrored entries may differ, as those of a computed product do."""
-    if array.dtype.kind != "f" or not array.size:
-        return 0.0
-    largest = max(float(array.max()), -float(array.min()))
-    return min(64 * float(np.finfo(array.dtype).eps), 1e-3) * largest
+    """By what share mirrored entries may differ, as those of a computed product do."""
+    return min(256 * float(np.finfo(array.dtype).eps), 1e-3) if array.dtype.kind == "f" else 0.0
 
 
-def _differ(above: Floats, below: NDArray[Any], tolerance: float) -> NDArray[np.bool_]:
+def _differ(above: Floats, below: NDArray[Any], source: NDArray[Any]) -> NDArray[np.bool_]:
     whole = (above == np.rint(above)) & (below == np.rint(below))
-    return np.abs(above / 2 - below / 2) > np.where(whole, 0.0, tolerance / 2)  # type: ignore[no-any-return]
+    # An entry near zero is a difference of terms of the typical size, and is rounded as they are.
+    allowed = _rounding(source) * np.maximum(np.abs(above), typical_size(sample(source)))
+    return np.abs(above / 2 - below / 2) > np.where(whole, 0.0, allowed / 2)  # type: ignore[no-any-return]
 
 
 def _refuse_asymmetry(place: str, i: int, j: int, above: float, below: float) -> NoReturn:

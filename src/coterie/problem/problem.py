@@ -9,11 +9,13 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from coterie import files
+from coterie.errors import InputError
 from coterie.problem import checker, storage
 from coterie.problem.arguments import index_set
 from coterie.problem.arrays import Indices
 from coterie.problem.graph import read_graph
-from coterie.problem.names import Names, checked_names, find
+from coterie.problem.labels import in_order, named_matrix, per_item
+from coterie.problem.names import Names, find
 from coterie.problem.rules import Rules
 from coterie.problem.weights import Weights
 
@@ -36,7 +38,8 @@ class Problem:
     include, exclude
         Items that must be chosen, and items that must not.
     groups
-        One label per item; at most one item is chosen per label. None and NaN mean no group.
+        One label per item, or a mapping from names to labels; at most one item is chosen per
+        label. None and NaN mean no group.
     at_most_one, exactly_one
         Sets of items, which may overlap: a sequence of sets, or a mapping from names to sets.
     conflicts
@@ -46,7 +49,7 @@ class Problem:
     size, min_size, max_size
         How many items are chosen: exactly, at least, at most.
     names
-        One distinct name per item. By default items are named by their indices.
+        One distinct name per item. By default a pandas object's labels, or else the indices.
 
     Raises
     ------
@@ -74,10 +77,12 @@ class Problem:
         max_size: int | None = None,
         names: Iterable[Hashable] | None = None,
     ) -> None:
+        if hasattr(weights, "is_directed"):
+            raise InputError("weights: expected a matrix, found a graph; use Problem.from_graph")
+        self.names, weights = named_matrix(weights, names, "weights")
         self._weights = Weights.from_matrix(weights)
-        count = len(self._weights.scores)
-        self.names = checked_names(names, count)
-        self._rules = Rules.none(count).extended(
+        self._rules = Rules.none(len(self.names))
+        self._rules = self._more_rules(
             include=include,
             exclude=exclude,
             groups=groups,
@@ -111,7 +116,7 @@ class Problem:
         """
         edges, node_scores = read_graph(graph, scores, rules.pop("names", None))
         weights, own_rules = edges.weights_and_rules(node_scores, clique=clique)
-        return cls._assemble(weights, own_rules.extended(**rules), edges.names)
+        return cls._assemble(weights, own_rules, edges.names).with_rules(**rules)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Problem:
@@ -127,7 +132,7 @@ class Problem:
 
         The weights are shared, not copied.
         """
-        return self._assemble(self._weights, self._rules.extended(**rules), self.names)
+        return self._assemble(self._weights, self._more_rules(**rules), self.names)
 
     def index(self, names: Any) -> Indices:
         """The indices of some named items, in the order given. One string counts as one name."""
@@ -148,6 +153,14 @@ class Problem:
 
     def __repr__(self) -> str:
         return f"<Problem of {len(self)} items>"
+
+    def _more_rules(self, **rules: Any) -> Rules:
+        known = Rules.extended.__kwdefaults__ or {}
+        for rule in sorted(rules.keys() - known):
+            raise TypeError(f"no rule is called {rule!r}; the rules are {', '.join(known)}")
+        rules["groups"] = per_item(rules.get("groups"), self.names, None)
+        rules["conflict_matrix"] = in_order(rules.get("conflict_matrix"), self.names)
+        return self._rules.extended(**rules)
 
     @classmethod
     def _assemble(cls, weights: Weights, rules: Rules, names: Names) -> Problem:

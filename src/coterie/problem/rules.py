@@ -61,6 +61,15 @@ class Rules:
     def largest_size(self) -> int:
         return self.count if self.max_size is None else min(self.max_size, self.count)
 
+    def in_conflict(self, items: Indices) -> NDArray[np.bool_]:
+        """Which items are in a pairwise conflict with one of `items`; sets are not looked at."""
+        blocked = np.zeros(self.count, bool)
+        blocked[self.conflicts.columns[self.conflicts.entries(items)[1]]] = True
+        if self.compatible is not None:
+            friends = self.compatible.columns[self.compatible.entries(items)[1]]
+            blocked |= np.bincount(np.append(friends, items), minlength=self.count) < len(items)
+        return blocked
+
     def extended(
         self,
         *,
@@ -117,11 +126,9 @@ def _matrix_pairs(matrix: Any, count: int) -> Indices:
 def _groups(groups: Any, count: int) -> list[tuple[str, Indices]]:
     if groups is None:
         return []
-    if isinstance(groups, str | Mapping | set) or not isinstance(groups, Iterable):
+    if isinstance(groups, str | set) or not isinstance(groups, Iterable):
         raise InputError(f"groups: expected one label per item, found a {type(groups).__name__}")
     labels = groups.tolist() if hasattr(groups, "tolist") else list(groups)
-    if len(labels) != count:
-        raise InputError(f"groups: expected {count} labels, one per item, found {len(labels)}")
     members: dict[Hashable, list[int]] = {}
     for item, label in enumerate(labels):
         if not isinstance(label, Hashable):
@@ -130,6 +137,8 @@ def _groups(groups: Any, count: int) -> list[tuple[str, Indices]]:
             )
         if label is not None and not (isinstance(label, float) and np.isnan(label)):
             members.setdefault(label, []).append(item)
+    if len(labels) != count:
+        raise InputError(f"groups: expected {count} labels, one per item, found {len(labels)}")
     return [(f'group "{label}"', np.array(items)) for label, items in members.items()]
 
 

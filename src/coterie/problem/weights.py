@@ -10,36 +10,41 @@ import numpy as np
 from coterie.errors import InputError
 from coterie.problem import matrices
 from coterie.problem.arguments import check_item_count, item_scores, real_array
-from coterie.problem.arrays import Floats, Indices, Rows
+from coterie.problem.arrays import Floats, Indices, Rows, sample, typical_size
 
 _DENSE_SHARE = 1 / 8
 """Above this share of nonzeros, adding a whole row with vector instructions is the faster way."""
 
 _LARGEST_TOTAL = 1e290
+_WIDEST_RANGE = 1e12
 
 
 class DensePairs(NamedTuple):
     """The off-diagonal of A, in rows padded with zeros to a multiple of eight."""
 
-    matrix: Floats
+    values: Floats
 
     def total(self, selected: Indices) -> float:
-        if 8 * len(selected) < len(self.matrix):
-            return float(self.matrix[selected[:, None], selected].sum())
-        chosen = np.zeros(self.matrix.shape[1])
+        if 8 * len(selected) < len(self.values):
+            return float(self.values[selected[:, None], selected].sum())
+        chosen = np.zeros(self.values.shape[1])
         chosen[selected] = 1.0
         # Unlike the @ operator, einsum starts no threads that would compete with the search.
-        return float(np.einsum("ij,j->i", self.matrix, chosen)[selected].sum())
+        return float(np.einsum("ij,j->i", self.values, chosen)[selected].sum())
+
+    def earnings(self, items: Indices) -> Floats:
+        """What each item earns together with `items`."""
+        return 2 * self.values[items, : len(self.values)].sum(axis=0)  # type: ignore[no-any-return]
 
     def upper(self) -> tuple[Indices, Indices, Floats]:
-        rows, columns = np.nonzero(np.triu(self.matrix != 0))
-        return rows, columns, self.matrix[rows, columns]
+        rows, columns = np.nonzero(np.triu(self.values != 0))
+        return rows, columns, self.values[rows, columns]
 
     def row_sums(self) -> tuple[Floats, Floats, bool]:
         """Each row's positive and absolute sums, and whether every pair adds a whole number."""
-        positive, absolute, whole = np.zeros(len(self.matrix)), np.zeros(len(self.matrix)), True
-        for top in range(0, len(self.matrix), 256):
-            band = self.matrix[top : top + 256]
+        positive, absolute, whole = np.zeros(len(self.values)), np.zeros(len(self.values)), True
+        for top in range(0, len(self.values), 256):
+            band = self.values[top : top + 256]
             positive[top : top + 256] = np.maximum(band, 0).sum(axis=1)
             absolute[top : top + 256] = np.abs(band).sum(axis=1)
             whole = whole and _whole(2 * band)
@@ -64,6 +69,11 @@ class SparsePairs(NamedTuple):
         both = chosen.take(self.rows.columns) & chosen.repeat(self.rows.lengths())
         return float(np.einsum("i,i", self.values, both))
 
+    def earnings(self, items: Indices) -> Floats:
+        positions, count = self.rows.entries(items)[1], len(self.rows.starts) - 1
+        halves = np.bincount(self.rows.columns[positions], self.values[positions], count)
+        return 2 * halves.astype(np.float64)
+
     def upper(self) -> tuple[Indices, Indices, Floats]:
         owners = self.rows.owners()
         above = owners < self.rows.columns
@@ -87,7 +97,9 @@ class Weights:
     swing: float
     """The most that adding or dropping one item can change a value."""
     whole: bool
-    """Whether every value is a whole number, small enough to be exact in float64."""
+    """Whether every value is a whole number, and every gain is exact in float64."""
+    lopsided: bool
+    """Whether the largest weights swamp the typical ones in a running sum."""
 
     @classmethod
     def from_parts(cls, scores: Floats, pairs: DensePairs | SparsePairs) -> Weights:
@@ -98,14 +110,16 @@ class Weights:
             raise InputError(f"weights: too large; their sizes must sum to under {_LARGEST_TOTAL}")
         swing = float((np.abs(scores) + 2 * absolute).max(initial=0.0))
         whole = whole and _whole(scores) and swing <= 2**53
-        return cls(scores, pairs, scores + positive, swing, whole)
+        lopsided = not whole and swing > _WIDEST_RANGE * typical_size(_sample(scores, pairs))
+        return cls(scores, pairs, scores + positive, swing, whole, lopsided)
 
     @classmethod
     def from_matrix(cls, matrix: Any, place: str = "weights") -> Weights:
         """From A itself, dense or SciPy sparse, or from a vector of item scores."""
         if matrices.is_sparse(matrix):
             count, rows, columns, values = matrices.entries(matrix, place)
-            values = np.where(rows == columns, values, 2 * values)
+            with np.errstate(over="ignore"):
+                values = np.where(rows == columns, values, 2 * values)
             return cls.from_edges(np.zeros(count), rows, columns, values)
         array = real_array(matrix, place)
         if array.ndim == 1:
@@ -142,9 +156,19 @@ class Weights:
         summed = np.bincount(slots, halves, len(keys)).astype(np.float64)
         return cls.from_parts(scores, SparsePairs(listed, summed))
 
+    def sample(self) -> Floats:
+        """The entries of A, with some zeros; of a large matrix, an evenly spaced share."""
+        return _sample(self.scores, self.pairs)
+
     def value(self, selected: Indices) -> float:
         """x'Ax for distinct indices."""
         return float(self.scores[selected].sum()) + self.pairs.total(selected)
+
+
+def _sample(scores: Floats, pairs: DensePairs | SparsePairs) -> Floats:
+    entries = pairs.values
+    some = sample(entries)
+    return np.append(some, scores[:: max(1, entries.size // max(1, some.size))])
 
 
 def _whole(values: Floats) -> bool:

@@ -1,6 +1,9 @@
 """One search from start to end: choose a plan, read its slices, and decide when to stop."""
 
+import logging
+import sys
 import time
+from typing import NoReturn
 
 import numpy as np
 
@@ -9,9 +12,10 @@ from coterie.problem import Problem
 from coterie.problem.arrays import Indices
 from coterie.search import plans, tabu
 from coterie.search.bounds import upper_bound
+from coterie.search.contradictions import refuse_after_search
 from coterie.search.incumbent import Incumbent
 from coterie.search.methods import ParticleFilter, Settings
-from coterie.search.presolve import build_model, refuse
+from coterie.search.presolve import build_model
 from coterie.search.result import Result, StopReason
 from coterie.search.schedule import Outcome, Plan, Schedule
 from coterie.search.streams import Backtracking
@@ -86,6 +90,11 @@ class Search:
         if method == "auto" and (plan := plans.exhaustive_plan(model, iterations)):
             self._exhaustive = True
             return plan
+        if self._problem._weights.lopsided:
+            logging.getLogger("coterie").warning(
+                "Some weights are over 10^12 times the typical one, so the search cannot tell the "
+                "small ones apart. If they stand for rules, use conflicts, include or exclude."
+            )
         return plans.tabu_plan(
             model, seed, start, iterations if limited else tabu.default_iterations(model)
         )
@@ -98,8 +107,8 @@ class Search:
                 if not best.found:
                     self._refuse()
                 best.bound = self._goal = best.checked_value()
-            if not isinstance(self._settings.method, ParticleFilter):
-                self._seek_any(1)
+            # The particle filter is judged on its own answers, for as long as it may find one.
+            self._seek_any(1, take=not isinstance(self._settings.method, ParticleFilter))
             stop = callback and best.found and callback(best.result("callback"))
             if best.reaches(self._goal):
                 return self._goal_reason()
@@ -116,27 +125,24 @@ class Search:
         if outcome.items is not None:
             self._best.offer(outcome.items, outcome.value)
 
-    def _seek_any(self, steps: int) -> None:
+    def _seek_any(self, steps: int, *, take: bool = True) -> None:
         """While no valid selection is known, backtrack for one, or for the proof that none is."""
         for _ in range(0 if self._best.found else steps):
             self._fallback = fallback = self._fallback or Backtracking(self._model)
-            fallback.advance(fallback.step, np.finfo(float).min)
+            fallback.advance(fallback.step, -sys.float_info.max)
             if fallback.best_value > -np.inf:
-                self._best.offer(fallback.best_items(), fallback.best_value)
-            elif fallback.finished:
-                self._refuse()
-            if self._best.found or time.perf_counter() >= self._deadline:
+                if take:
+                    self._best.offer(fallback.best_items(), fallback.best_value)
                 return
+            if fallback.finished:
+                self._refuse()
+            if time.perf_counter() >= self._deadline:
+                return
+
+    def _refuse(self) -> NoReturn:
+        refuse_after_search(self._problem._rules, self._model.needy)
 
     def _goal_reason(self) -> StopReason:
         """Reaching the caller's target comes first; `Result.status` still tells of a proof."""
         best, target = self._best, self._settings.target
         return "target" if target is not None and best.reaches(target) else "proved"
-
-    def _refuse(self) -> None:
-        sets, model = self._problem._rules.sets, self._model
-        needs = [f"at least {self._problem._rules.min_size} items"] if model.min_size else []
-        if len(model.needy):
-            labels = [sets.labels[k] for k in model.needy[:4]] + ["..."] * (len(model.needy) > 4)
-            needs.append(f"one item from {'each of ' * (len(labels) > 1)}{', '.join(labels)}")
-        refuse(f"the other rules leave no way to choose {' with '.join(needs)}")

@@ -13,7 +13,10 @@ _ROUNDING = 1e-12
 
 
 class Incumbent:
-    """Takes the streams' word for a value until it matters, and then sums and checks afresh."""
+    """Takes the streams' word for a value until it matters, and then sums and checks afresh.
+
+    Its fields change together, after the work is done, so that Ctrl-C never finds them at odds.
+    """
 
     def __init__(self, problem: Problem, bound: float, began: float) -> None:
         self._problem, self._began = problem, began
@@ -35,8 +38,10 @@ class Incumbent:
     def offer(self, items: Indices, claimed: float) -> None:
         """Take `items`, with the included ones, if they are said to be better."""
         if not self._history or self.reaching(claimed) > self._history[-1][1]:
-            self._unchecked = items
-            self._history.append((time.perf_counter() - self._began, claimed))
+            history = [*self._history, (time.perf_counter() - self._began, claimed)]
+            self._unchecked, self._history = items, history
+            if self._problem._weights.lopsided:
+                self.checked_value()
 
     def reaches(self, value: float) -> bool:
         least = self.reaching(value)
@@ -44,7 +49,7 @@ class Incumbent:
 
     def checked_value(self) -> float:
         if self._unchecked is not None:
-            problem, history = self._problem, self._history
+            problem, history = self._problem, self._history.copy()
             selected = np.concatenate([self._unchecked, problem._rules.include])
             selected.sort()
             for violation in checker.violations(problem._rules, selected, problem.names):
@@ -54,9 +59,9 @@ class Incumbent:
             while history and history[-1][1] > self._value and history[-1][1] >= value:
                 history.pop()
             if value > self._value:
-                self._selected, self._value = selected, value
                 history.append((seconds, value))
-            self._unchecked = None
+                self._selected, self._value = selected, value
+            self._unchecked, self._history = None, history
         return self._value
 
     def result(self, stop_reason: StopReason) -> Result:

@@ -60,8 +60,8 @@ class Model(NamedTuple):
     """The exactly-one sets that hold no included item."""
     covers: Floats
     """How many of those sets each item is in."""
-    swing: float
-    """The most that one item can change the value."""
+    bonus: float
+    """What covering one of them is made to seem worth."""
 
 
 def new_bits(count: int, *shape: int) -> Bits:

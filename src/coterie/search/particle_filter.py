@@ -8,16 +8,13 @@ import numpy as np
 from coterie.errors import InputError
 from coterie.problem import Problem
 from coterie.problem.arrays import Floats, Indices
-from coterie.problem.weights import DensePairs
 from coterie.search.kernels.particles import Draws, Generation, Lineage, Scratch, propose
 from coterie.search.methods import ParticleFilter
 from coterie.search.model import Model, new_bits, new_floats
 from coterie.search.presolve import build_model
-from coterie.search.streams import Stream, first_fit_size, moves_per_step
+from coterie.search.streams import Stream, first_fit_size, flip_nanoseconds, moves_per_step
 
 MAX_BYTES = 2**32
-
-_MEDIAN_SAMPLE = 500_000
 
 
 def paper_gamma(problem: Problem, model: Model | None = None) -> float:
@@ -26,11 +23,7 @@ def paper_gamma(problem: Problem, model: Model | None = None) -> float:
     The expected size is the size limit or, without one, the size of a first-fit selection. The
     median of a large matrix is that of an evenly spaced sample.
     """
-    weights, rules = problem._weights, problem._rules
-    pairs = weights.pairs
-    entries = pairs.matrix.ravel() if isinstance(pairs, DensePairs) else pairs.values
-    stride = len(entries) // _MEDIAN_SAMPLE | 1
-    entries = np.append(entries[::stride], weights.scores[::stride])
+    rules, entries = problem._rules, problem._weights.sample()
     positive = entries[entries > 0]
     size = rules.largest_size
     if rules.max_size is None:
@@ -85,7 +78,9 @@ class ParticleStream(Stream):
         self._best_value, self._best_items = -np.inf, np.zeros(0, np.int64)
         self._allowance, self._finished = 0, False
         self._pauses = self._runs(repeat)
-        self.step = moves_per_step(1000 + 15 * count + 100 * settings.followers)
+        self.step = moves_per_step(
+            1000 + flip_nanoseconds(model) + 15 * count + 100 * settings.followers
+        )
 
     def advance(self, moves: int, target: float) -> int:
         self._allowance = moves
@@ -167,8 +162,9 @@ class ParticleStream(Stream):
         values = np.where(valid, particles.value, -np.inf)
         row = int(values.argmax())
         if values[row] > self._best_value:
-            self._best_value, items = float(values[row]), []
+            value, items = float(values[row]), []
             for lineage in [particles.lineage, *reversed(ancestry)]:
                 items.append(lineage.item[row])
                 row = lineage.parent[row]
-            self._best_items = np.array([item for item in items if item >= 0], np.int64)
+            best = np.array([item for item in items if item >= 0], np.int64)
+            self._best_value, self._best_items = value, best  # Together, in case of Ctrl-C.

@@ -8,6 +8,7 @@ import numpy as np
 from coterie.problem import Problem
 from coterie.problem.arrays import Indices
 from coterie.search import tabu
+from coterie.search.kernels.backtracking import EXHAUSTIVE_ITEMS
 from coterie.search.kernels.jit import announcing_compilation
 from coterie.search.methods import ParticleFilter
 from coterie.search.model import Model
@@ -17,9 +18,6 @@ from coterie.search.schedule import Plan
 from coterie.search.streams import Backtracking, Stream
 from coterie.search.styles import styles_for
 
-EXHAUSTIVE_ITEMS = 13
-"""With so few items left to decide, trying every selection is as quick as a search."""
-
 
 def tabu_plan(model: Model, seed: int, start: Indices | None, iterations: int | None) -> Plan:
     """A stream per style. Every other one begins at `start`, in case that is a trap."""
@@ -28,7 +26,9 @@ def tabu_plan(model: Model, seed: int, start: Indices | None, iterations: int | 
     def stream(k: int) -> Stream:
         return tabu.TabuStream(model, styles[k], _stream_seed(seed, k), None if k % 2 else start)
 
-    return Plan(stream, len(styles), tabu.first_slice(model), iterations)
+    return Plan(
+        stream, tabu.useful_streams(model, len(styles)), tabu.first_slice(model), iterations
+    )
 
 
 def exhaustive_plan(model: Model, iterations: int | None) -> Plan | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from coterie.problem.arrays import Indices
 from coterie.search.streams import Stream
 
-_STEPS_PER_SLICE = 2
+_STEPS_PER_SLICE = 4
 
 _SOLO_SECONDS = 0.005
 """A search shorter than this is over before threads would pay for their start."""
@@ -82,8 +82,8 @@ class Schedule:
         return outcome
 
     def _slices(self) -> Iterator[tuple[int, int]]:
-        length, left = self._plan.first_slice, self._plan.iterations
-        longest = max(length, _STEPS_PER_SLICE * self._streams[0].step)
+        longest = _STEPS_PER_SLICE * self._streams[0].step
+        length, left = min(self._plan.first_slice, longest), self._plan.iterations
         for turn in itertools.count():
             if left == 0:
                 return
@@ -102,14 +102,11 @@ class Schedule:
             self._streams[index] = self._plan.stream(index)
         stream, made = self._streams[index], 0
         before = stream.best_value
+        # A stream that claimed the target and is asked for more was misled by rounding.
+        target = self._target if before < self._target else float("inf")
         while True:
-            made += stream.advance(min(stream.step, moves - made), self._target)
-            if (
-                made == moves
-                or stream.best_value >= self._target
-                or stream.finished
-                or self._late()
-            ):
+            made += stream.advance(min(stream.step, moves - made), target)
+            if made == moves or stream.best_value >= target or stream.finished or self._late():
                 return _outcome(stream, made, before)
 
     def _late(self) -> bool:

@@ -6,8 +6,8 @@ import numpy as np
 
 from coterie.problem.arrays import Indices
 from coterie.search.kernels import backtracking
-from coterie.search.kernels.selection import Selection, new_selection
-from coterie.search.model import NO_PAIRS, Model, unpack
+from coterie.search.kernels.selection import new_selection
+from coterie.search.model import DENSE, NO_PAIRS, Model, unpack
 
 _STEP_NANOSECONDS = 4_000_000
 
@@ -40,11 +40,26 @@ def moves_per_step(nanoseconds_per_move: float) -> int:
     return max(1, int(_STEP_NANOSECONDS / nanoseconds_per_move))
 
 
+def flip_nanoseconds(model: Model) -> float:
+    """A rough cost of adding an item. It follows from sizes alone, never from a clock."""
+    conflicts, cost = (
+        model.conflicts,
+        len(model.gain) * (0.5 if model.pairs.kind == DENSE else 0.05),
+    )
+    if not len(conflicts.table):
+        set_sizes = conflicts.sets.lengths()[conflicts.sets_of.columns]
+        row = np.bincount(conflicts.sets_of.owners(), set_sizes, 1).max()
+        for rows in (conflicts.listed, conflicts.compatible):
+            row += rows.lengths().max(initial=0)
+        cost += 2 * row
+    return float(cost)
+
+
 class SelectionStream(Stream):
     """A stream that changes one selection, item by item."""
 
-    def __init__(self, model: Model, selection: Selection) -> None:
-        self._model, self._selection = model, selection
+    def __init__(self, model: Model) -> None:
+        self._model, self._selection = model, new_selection(model)
 
     @property
     def best_value(self) -> float:
@@ -58,10 +73,10 @@ class Backtracking(SelectionStream):
     """Every valid selection in turn. Once it has finished, its best is the optimum."""
 
     def __init__(self, model: Model) -> None:
-        super().__init__(model, new_selection(model))
+        super().__init__(model)
         self._trail = backtracking.new_trail(model)
         members = model.conflicts.sets.lengths()[model.needy].sum()
-        self.step = moves_per_step(200 + len(model.gain) + 4 * members)
+        self.step = moves_per_step(400 + flip_nanoseconds(model) + 4 * members)
 
     def advance(self, moves: int, target: float) -> int:
         return backtracking.explore(self._model, self._selection, self._trail, moves, target)
@@ -78,7 +93,9 @@ def first_fit_size(model: Model) -> int:
     ones = np.ones(len(model.gain))
     pairs = model.pairs._replace(kind=NO_PAIRS)
     dive = Backtracking(
-        model._replace(pairs=pairs, gain=ones, base=0.0, min_size=0, needy=model.needy[:0])
+        model._replace(
+            pairs=pairs, gain=ones, bonus=0.0, base=0.0, min_size=0, needy=model.needy[:0]
+        )
     )
     moves = 0
     while dive.best_value >= moves - 1 or not moves:

@@ -1,13 +1,10 @@
 """Tabu search as a stream."""
 
-import math
-
 from coterie.problem.arrays import Indices
-from coterie.search.kernels.selection import new_selection
 from coterie.search.kernels.tabu import advance
 from coterie.search.kernels.walk import new_walk
-from coterie.search.model import DENSE, Model
-from coterie.search.streams import SelectionStream, moves_per_step
+from coterie.search.model import Model
+from coterie.search.streams import SelectionStream, flip_nanoseconds, moves_per_step
 from coterie.search.styles import Style
 
 _DEFAULT_NANOSECONDS = 2e9
@@ -15,9 +12,7 @@ _DEFAULT_NANOSECONDS = 2e9
 
 class TabuStream(SelectionStream):
     def __init__(self, model: Model, style: Style, seed: int, start: Indices | None = None) -> None:
-        # Covering a set must outweigh any exchange of items. A power of two adds no rounding.
-        bonus = math.ldexp(2.0, math.frexp(model.swing)[1]) if len(model.needy) else 0.0
-        super().__init__(model, new_selection(model, bonus))
+        super().__init__(model)
         self._style, self._walk = style, new_walk(model, seed, start)
         self.step = moves_per_step(_move_nanoseconds(model))
 
@@ -27,14 +22,18 @@ class TabuStream(SelectionStream):
 
 def default_iterations(model: Model) -> int:
     """Moves that grow with the square of the size, up to about two seconds' worth."""
-    count = len(model.items)
-    affordable = max(int(_DEFAULT_NANOSECONDS / _move_nanoseconds(model)), 2 * _longest(model))
-    return min(max(2 * count**2, 2000), affordable)
+    affordable = max(int(_DEFAULT_NANOSECONDS / _move_nanoseconds(model)), 3 * _longest(model))
+    return min(max(len(model.items) ** 2, 2000), affordable)
 
 
 def first_slice(model: Model) -> int:
     """Enough moves for a stream to build a selection and improve it before the next one starts."""
     return 1000 + 2 * _longest(model)
+
+
+def useful_streams(model: Model, styles: int) -> int:
+    """Every stream builds a selection of its own. Where that takes long, two must do."""
+    return styles if _longest(model) * _move_nanoseconds(model) < _DEFAULT_NANOSECONDS / 20 else 2
 
 
 def _longest(model: Model) -> int:
@@ -45,6 +44,5 @@ def _longest(model: Model) -> int:
 
 
 def _move_nanoseconds(model: Model) -> float:
-    """A rough cost, from sizes alone, so that the course of a search never depends on a clock."""
-    few_candidates = model.conflicts.clique and model.pairs.kind != DENSE
-    return 400 + len(model.gain) * (0.2 if few_candidates else 0.6)
+    scan = 0.25 if model.conflicts.clique else 0.5
+    return 400 + flip_nanoseconds(model) + scan * len(model.gain)

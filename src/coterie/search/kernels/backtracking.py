@@ -7,9 +7,13 @@ import numpy as np
 from coterie.problem.arrays import Indices
 from coterie.search.kernels import bitsets
 from coterie.search.kernels.jit import inline, kernel
+from coterie.search.kernels.relations import pair
 from coterie.search.kernels.selection import Selection, flip, keep_if_best
 from coterie.search.kernels.simd import natural
 from coterie.search.model import Bits, Model, new_bits
+
+EXHAUSTIVE_ITEMS = 13
+"""With so few items left to decide, trying every selection is as quick as a search."""
 
 _PLACE = np.dtype([("depth", "i8"), ("done", "i8")])
 
@@ -46,6 +50,8 @@ def explore(model: Model, selection: Selection, trail: Trail, moves: int, target
             place.done = 1
             return move
         flip(model, selection, item)
+        if len(model.items) <= EXHAUSTIVE_ITEMS:
+            selection.totals.value = _fresh_value(model, selection.chosen)
     return moves
 
 
@@ -69,6 +75,19 @@ def _next_item(model: Model, selection: Selection, trail: Trail) -> int:
         if not covered and left <= fewest:
             fewest, item = left, candidate
     return item
+
+
+@inline
+def _fresh_value(model: Model, chosen: Bits) -> float:
+    """A proof cannot rest on a running sum, which one huge weight would leave rounded for good."""
+    value = model.base
+    for k, item in enumerate(model.items):
+        if bitsets.has(chosen, item):
+            value += model.gain[item]
+            for other in model.items[:k]:
+                if bitsets.has(chosen, other):
+                    value += pair(model.pairs, item, other)
+    return value
 
 
 @inline

@@ -73,6 +73,21 @@ def sample(bits: Bits, chance: int) -> int:
 
 
 @inline
+def next_member(bits: Bits, least: int) -> int:
+    """The lowest member that is at least `least`, or -1."""
+    place = natural(least) >> 6
+    word = bits[place] & -1 << (least & 63) if place < len(bits) else 0
+    while not word:
+        place += 1
+        while not place & LANES - 1 and place < len(bits) and not nonzero(load(bits, place)):
+            place += LANES
+        if place >= len(bits):
+            return -1
+        word = bits[place]
+    return int(64 * place + lowest_bit(word))
+
+
+@inline
 def first_common(a: Bits, b: Bits) -> int:
     """The lowest item in both, or -1."""
     for k in range(0, len(a), LANES):

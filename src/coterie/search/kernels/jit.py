@@ -62,7 +62,7 @@ class _Notice(event.Listener):  # type: ignore[misc]
         if not _Notice.said:
             _Notice.said = True
             logging.getLogger("coterie").warning(
-                "Compiling the search for this machine. It takes about 20 seconds, once."
+                "Compiling this method for your machine. This takes about 20 seconds, only once."
             )
 
     def on_end(self, _: object) -> None:

@@ -91,7 +91,7 @@ def _best_swap(
     gain, candidates, now = selection.gain, walk.candidates, walk.now
     if cheapest > -np.inf and bitsets.count(candidates) > _FEW_SWAPS:
         lead = bitsets.best(candidates, gain, 1.0, chance(now))
-        blocker = find_blocker(model.conflicts, lead, selection.chosen, selection.scratch)
+        blocker = find_blocker(model.conflicts, lead, selection.chosen, selection.holders)
         if gain[lead] - gain[blocker] > change:
             best, change = lead, gain[lead] - gain[blocker]
         bitsets.keep_from(candidates, gain, change + cheapest)
@@ -105,7 +105,7 @@ def _best_swap(
             if gain[item] - cheapest < change:
                 continue
             tried += 1
-            blocker = find_blocker(model.conflicts, item, selection.chosen, selection.scratch)
+            blocker = find_blocker(model.conflicts, item, selection.chosen, selection.holders)
             swap = gain[item] - gain[natural(blocker)]
             if swap >= change:
                 ties = ties + 1 if swap == change else 1

@@ -1,6 +1,6 @@
-"""The only code that knows how weights and conflicts are stored. A new kind is added here."""
+"""The only kernel code that knows how weights and conflicts are stored."""
 
-from coterie.problem.arrays import Floats, Rows
+from coterie.problem.arrays import Floats, Indices, Rows
 from coterie.search.kernels import bitsets
 from coterie.search.kernels.jit import inline, kernel
 from coterie.search.kernels.simd import LANES, eight_bits, load, natural, splat, store, where
@@ -39,17 +39,8 @@ def pair(pairs: Pairs, item: int, other: int) -> float:
     """What two items earn together."""
     if pairs.kind == DENSE:
         return float(2 * pairs.dense[item, other])
-    if pairs.kind == SPARSE:
-        low, high = pairs.rows.starts[item], pairs.rows.starts[item + 1]
-        while low < high:
-            middle = (low + high) >> 1
-            if pairs.rows.columns[middle] == other:
-                return float(2 * pairs.values[middle])
-            if pairs.rows.columns[middle] < other:
-                low = middle + 1
-            else:
-                high = middle
-    return 0.0
+    k = _position(pairs.rows, item, other) if pairs.kind == SPARSE else -1
+    return float(2 * pairs.values[k]) if k >= 0 else 0.0
 
 
 @inline
@@ -62,12 +53,33 @@ def find_conflicts(conflicts: Conflicts, item: int, bits: Bits) -> None:
 
 
 @inline
-def find_blocker(conflicts: Conflicts, item: int, chosen: Bits, scratch: Bits) -> int:
-    """The first of `chosen` that conflicts with `item`, or -1."""
+def find_blocker(conflicts: Conflicts, item: int, chosen: Bits, holders: Indices) -> int:
+    """The lowest of `chosen` that conflicts with `item`. There must be one."""
     if len(conflicts.table):
         return bitsets.first_common(conflicts.table[natural(item)], chosen)
-    _write_conflicts(conflicts, item, scratch)
-    return bitsets.first_common(scratch, chosen)
+    blocker, sets_of, listed = 64 * len(chosen), conflicts.sets_of, conflicts.listed
+    for k in range(sets_of.starts[item], sets_of.starts[item + 1]):
+        holder = holders[sets_of.columns[k]]
+        if holder >= 0 and bitsets.has(chosen, holder):
+            blocker = min(blocker, holder)
+    for k in range(listed.starts[item], listed.starts[item + 1]):
+        if bitsets.has(chosen, listed.columns[k]):
+            blocker = min(blocker, listed.columns[k])
+            break
+    member = bitsets.next_member(chosen, 0) if conflicts.clique else -1
+    while 0 <= member < blocker:
+        if _position(conflicts.compatible, item, member) < 0:
+            return member
+        member = bitsets.next_member(chosen, member + 1)
+    return blocker
+
+
+@inline
+def note_holder(conflicts: Conflicts, item: int, holders: Indices) -> None:
+    """Let `find_blocker` find a newly chosen item without searching its sets."""
+    if not len(conflicts.table):
+        for k in range(conflicts.sets_of.starts[item], conflicts.sets_of.starts[item + 1]):
+            holders[conflicts.sets_of.columns[k]] = item
 
 
 @kernel
@@ -109,3 +121,18 @@ def _put_row(rows: Rows, row: int, bits: Bits, member: bool) -> None:
     for k in range((end - begin + 1) >> 1):
         bitsets.put(bits, columns[begin + k], member)
         bitsets.put(bits, columns[natural(end - 1 - k)], member)
+
+
+@inline
+def _position(rows: Rows, row: int, column: int) -> int:
+    """Where an entry is stored, or -1."""
+    low, high = rows.starts[row], rows.starts[row + 1]
+    while low < high:
+        middle = natural(low + high) >> 1
+        if rows.columns[middle] == column:
+            return int(middle)
+        if rows.columns[middle] < column:
+            low = middle + 1
+        else:
+            high = middle
+    return -1

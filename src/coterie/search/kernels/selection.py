@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coterie.problem.arrays import Floats
+from coterie.problem.arrays import Floats, Indices
 from coterie.search.kernels import bitsets
 from coterie.search.kernels.jit import inline
-from coterie.search.kernels.relations import add_row, find_conflicts
+from coterie.search.kernels.relations import add_row, find_conflicts, note_holder
 from coterie.search.kernels.simd import LANES, load, nonzero, splat, store
 from coterie.search.model import Bits, Model, new_bits, new_floats
 
@@ -19,28 +19,31 @@ _TOTALS = np.dtype(
 class Selection(NamedTuple):
     chosen: Bits
     gain: Floats
-    """What an item adds if chosen, or loses if dropped; plus `bonus` per set that it covers."""
-    bonus: float
+    """What an item adds if chosen, or loses if dropped; plus a bonus per set that it covers."""
     blockers: Bits
     """Each item's number of blockers, in binary: row d holds digit d of every item."""
     blocked: Bits
     """The items with a blocker."""
     crowded: Bits
     """The items with two or more."""
+    holders: Indices
+    """The item last added to each set; kept only where conflicts are not tabulated."""
     scratch: Bits
     best: Bits
     """The best valid selection so far, whose value is ``totals.best``."""
     totals: Any
 
 
-def new_selection(model: Model, bonus: float = 0.0) -> Selection:
+def new_selection(model: Model) -> Selection:
     count = len(model.gain)
     digits = (len(model.items) + 1).bit_length()
     bits = new_bits(count, 5 + digits)
     totals = np.array([(model.base, 0, 0, 1, -np.inf)], _TOTALS)[0]
     gain = new_floats(count)
-    gain[:] = model.gain + bonus * model.covers if bonus else model.gain
-    return Selection(bits[0], gain, bonus, bits[5:], bits[1], bits[2], bits[3], bits[4], totals)
+    gain[:] = model.gain + model.bonus * model.covers if model.bonus else model.gain
+    holders = np.empty(len(model.conflicts.sets.starts), np.int64)
+    holders.fill(-1)
+    return Selection(bits[0], gain, bits[5:], bits[1], bits[2], holders, bits[3], bits[4], totals)
 
 
 @inline
@@ -50,13 +53,15 @@ def flip(model: Model, selection: Selection, item: int) -> None:
     sign = 1.0 if adding else -1.0
     bitsets.put(selection.chosen, item, adding)
     totals.size += 1 if adding else -1
-    totals.value += sign * (selection.gain[item] - selection.bonus * model.covers[item])
+    totals.value += sign * (selection.gain[item] - model.bonus * model.covers[item])
     totals.covered += sign * model.covers[item]
     conflicts = selection.scratch
     find_conflicts(model.conflicts, item, selection.scratch)
     add_row(model.pairs, item, sign, conflicts, selection.gain)
     if model.conflicts.any:
         _tally(selection, conflicts, adding)
+    if adding:
+        note_holder(model.conflicts, item, selection.holders)
 
 
 @inline
@@ -87,7 +92,7 @@ def _tally(selection: Selection, items: Bits, up: bool) -> None:
 @inline
 def clear(model: Model, selection: Selection) -> None:
     """Choose nothing. This also discards the rounding errors that gains have gathered."""
-    totals, bonus = selection.totals, splat(selection.bonus)
+    totals, bonus = selection.totals, splat(model.bonus)
     for k in range(0, len(model.gain), LANES):
         store(selection.gain, k, load(model.gain, k) + bonus * load(model.covers, k))
     bitsets.fill(selection.chosen, 0)

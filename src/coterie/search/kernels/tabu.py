@@ -57,7 +57,7 @@ def _make(
     while other != item:
         other = item
         if bitsets.has(selection.blocked, item):
-            other = find_blocker(model.conflicts, item, selection.chosen, selection.scratch)
+            other = find_blocker(model.conflicts, item, selection.chosen, selection.holders)
         if bitsets.has(selection.chosen, other):
             least, spread = style.rest, style.spread
         else:
@@ -72,7 +72,7 @@ def _make(
 def _note_progress(model: Model, selection: Selection, walk: Walk) -> None:
     totals, now = selection.totals, walk.now
     shortfall = max(model.min_size - totals.size, totals.size - model.max_size, 0)
-    height = totals.value + selection.bonus * totals.covered
+    height = totals.value + model.bonus * totals.covered
     now.idle += 1
     higher = height - _ROUNDING * abs(height) > now.peak
     if shortfall < now.shortfall or (shortfall == now.shortfall and higher):
@@ -97,7 +97,7 @@ def _shake(model: Model, selection: Selection, walk: Walk, style: Style) -> None
         return
     for _ in range(1 + below(now, style.kick)):
         push(walk, _tournament(model, walk, walk.used, -1.0, style.neglect))
-    height = selection.totals.value + selection.bonus * selection.totals.covered
+    height = selection.totals.value + model.bonus * selection.totals.covered
     if now.shakes % style.homing == 0 and height < now.home:
         # The plan is a stack, so the drops come first and the kicks last.
         _push_difference(walk, walk.home, selection.chosen)

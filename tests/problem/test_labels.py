@@ -1,0 +1,39 @@
+import networkx as nx
+import pandas as pd
+import pytest
+
+from coterie import InputError, Problem, solve
+
+WEIGHTS = [[0, 5, 1, 4], [5, 0, 3, -2], [1, 3, 0, 2], [4, -2, 2, 0]]
+GROUPS = {"b": "y", "a": "x", "d": "x", "c": "z"}
+
+
+@pytest.mark.parametrize("groups", [GROUPS, pd.Series(GROUPS), pd.Series(list("xyzx"))])
+def test_groups_are_matched_by_name_where_they_have_names(groups):
+    assert solve(Problem(WEIGHTS, names=list("abcd"), groups=groups)).names == ["a", "b", "c"]
+
+
+def test_a_frame_names_the_items_and_its_columns_may_be_in_any_order():
+    frame = pd.DataFrame(WEIGHTS, index=list("abcd"), columns=list("abcd"))[list("dbca")]
+    result = solve(Problem(frame, conflict_matrix=(frame == 5).loc[list("cadb")]))
+    assert (result.names, result.value) == (["a", "c", "d"], 14)
+    assert solve(Problem.from_graph(frame, size=2)).names == ["a", "b"]
+
+
+def test_scores_are_matched_by_name():
+    graph = nx.Graph([("a", "b"), ("b", "c"), ("a", "c"), ("c", "d")])
+    scores = pd.Series({"d": 10, "c": 1, "b": 1, "a": 1})
+    assert solve(Problem.from_graph(graph, clique=True, scores=scores)).names == ["c", "d"]
+
+
+def test_the_columns_of_a_sorted_frame_go_by_position():
+    people = pd.DataFrame({"name": list("abc"), "score": [1, 2, 3], "role": list("xxy")})[::-1]
+    problem = Problem(people["score"], names=people["name"], groups=people["role"])
+    assert solve(problem).names == ["c", "b"]
+
+
+def test_near_misses_name_the_remedy():
+    with pytest.raises(InputError, match="from_graph"):
+        Problem(nx.path_graph(3))
+    with pytest.raises(TypeError, match="no rule is called 'sise'"):
+        Problem([1]).with_rules(sise=1)
