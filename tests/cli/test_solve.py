@@ -1,4 +1,5 @@
 import csv
+import gc
 import logging
 from itertools import combinations
 from pathlib import Path
@@ -47,6 +48,29 @@ def test_readable_answer(run):
     assert lines[:2] == ["Objective: 26", "Selected:  4 of 10 items"]
     assert sorted(line.strip() for line in lines[2:6]) == ["Ana", "Dev", "Finn", "Hana"]
     assert [line.split(":")[0] for line in lines[6:]] == ["Status", "Stopped"]
+
+
+def test_exactly_one_per_group_takes_a_loss(answer):
+    Path("a.csv").write_text("name,score,group\nA,5,x\nB,3,x\nC,-4,y\nD,-1,y\nE,-1,\n")
+    assert answer("a.csv")["selected"] == ["A"]
+    found = answer("a.csv", "--exactly-one-per-group")
+    assert (found["objective"], found["selected"]) == (4, ["A", "D"])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "best", "beyond"),
+    [("a.csv", "a,b,0.1\nb,c,0.7\n", 0.8, 0.9), ("a.qubo", "1 1\n1 1 -4\n", -4, -5)],
+)
+def test_a_missed_target_is_reported(run, name, content, best, beyond):
+    Path(name).write_text(content)
+    assert "Target:" not in run("solve", name, "--target", best).out
+    assert run("solve", name, "--target", beyond).out.endswith(f"{beyond} was not reached\n")
+
+
+def test_a_call_from_python_leaves_the_garbage_collector_alone(run):
+    frozen = gc.get_freeze_count()
+    run("--version")
+    assert (gc.isenabled(), gc.get_freeze_count()) == (True, frozen)
 
 
 def test_a_minimised_file_keeps_its_convention(answer):
@@ -101,10 +125,13 @@ def test_names_cannot_steer_the_terminal(run):
         (f"{PAIRS} --time-limit nan", 2, "--time-limit: expected"),
         (f"{PAIRS} --threads 0", 2, "--threads: expected"),
         (f"{PAIRS} --method magic", 2, "--method: expected"),
-        (f"{PAIRS} --format xml", 2, "--format: expected one of edges, matrix"),
+        (f"{PAIRS} --format xml", 2, "--format: expected one of edges, items, matrix"),
         (f"{PAIRS} --encoding klingon", 2, "--encoding: expected"),
         (f"{PAIRS} --gamma 2", 2, "--gamma needs --method particle-filter"),
         (f"{PAIRS} --include Anna", 2, '--include: no item is named "Anna"; did you mean "Ana"?'),
+        (f"{PAIRS} --include Ana,Bo", 2, "repeat the flag, as in --include Ana --include Bo"),
+        (f"{PAIRS} --exactly-one-per-group", 2, "--exactly-one-per-group: expected an items table"),
+        (f"{' '.join(TEAM)} --exactly-one-per-group --exclude Ana --exclude Bo", 3, 'group "lead"'),
         (f"{PAIRS} --conflict Ana", 2, "--conflict: expected two different names"),
         (f"{PAIRS} --save {PAIRS}", 2, "--save: expected a name that ends in .json"),
         (f"{PAIRS} --size 11", 3, "No selection is possible"),

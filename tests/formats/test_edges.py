@@ -9,6 +9,7 @@ from coterie import InputError
 PLAIN = "source,target,weight\nZoë,007,1.5\n007,NA,-2\nNA,Zoë,1200\n"
 BODY = PLAIN.partition("\n")[2]
 PAIRS = {("007", "Zoë"): 1.5, ("007", "NA"): -2, ("NA", "Zoë"): 1200}
+INDEXED = "".join(f"{k},{line}\n" for k, line in enumerate(BODY.splitlines()))
 GERMAN = PLAIN.replace(",", ";").replace(".", ",")
 
 VARIANTS = {
@@ -26,6 +27,10 @@ VARIANTS = {
     "other headings": "FROM,To,Score (points)\n" + BODY,
     "unknown headings": "who,whom,liking\n" + BODY,
     "no header": BODY,
+    "index column": ",u,v,w\n" + INDEXED,
+    "index column, usual weight": ",u,v,weight\n" + INDEXED,
+    "index column, numbered headings": ",0,1,2\n" + INDEXED,
+    "index column, read back": "Unnamed: 0,u,v,w\n" + INDEXED,
     "extra columns": "id,weight,target,source,note\n1,1.5,007,Zoë,a;b\n2,-2,NA,007\n3,1200,Zoë,NA,",
     "empty rows": PLAIN.replace("\n", "\n\n,,\n"),
     "empty first column": "," + PLAIN.replace("\n", "\n,"),
@@ -105,8 +110,18 @@ def test_doubtful_readings_are_announced(read, caplog, content, warning):
         (PLAIN.replace("007,NA", '"007,NA'), "line 3: a stray quote"),
         ("source,target,score,value\na,b,1,2\n", "could be the weight"),
         ("source,target,weight\n", "found none"),
+        (",u,weight\n0,a,5\n", "cannot tell which column is which"),
+        (",u,v\n0,1,2\n", "cannot tell which column is which"),
+        ("id,player,partner,wins\n1,10,11,5\n", "cannot tell which column is which"),
+        ("A B {'weight': 3}\nB C {'weight': -4}\n", "line 1: .*write_weighted_edgelist"),
+        ("A B {}\nB C {}\n", "line 1: .*data=False"),
     ],
 )
 def test_bad_tables(read, content, message):
     with pytest.raises(InputError, match=rf"^a\.csv.*{message}"):
         read("a.csv", content, "edges")
+
+
+def test_an_index_column_is_no_source_among_numbered_items(read, describe):
+    source = read("a.csv", ",u,v,w\n0,1,2,5\n1,2,3,-2\n", "edges")
+    assert describe(source) == {("1", "2"): 5, ("2", "3"): -2}

@@ -34,8 +34,12 @@ def test_scores_follow_the_convention_of_a_numbered_file(read, write):
     [
         ("name,group\na,x\nb,x\nsee,y\n", '"c" is only in p.csv and "see" only in the items'),
         ("name,group\na,Lead\nb,lead\n", '"Lead" and "lead" are different groups'),
-        ("name,team\na,x\n", 'no column is called "score" or "group"'),
-        ("name,points,group\na,3,x\n", 'column "points" is ignored'),
+        (
+            "name,team\na,x\n",
+            'ignored column "team"; scores go under "score", and groups under "group"',
+        ),
+        ("name,points,group\na,3,x\n", 'ignored column "points";'),
+        ("name,role,score,team\na,x,3,y\n", 'ignored column "role", column "team";'),
         ("name,score\na,1\nb,1\nc,1\nTotal,3\n", 'line 5: "Total" is read as an item'),
     ],
 )
@@ -56,3 +60,41 @@ def test_doubtful_readings_are_announced(read, write, caplog, items, warning):
 def test_bad_tables(read, write, items, message):
     with pytest.raises(InputError, match=rf"^i\.csv, {message}"):
         read("a.clq", "p edge 2 1\ne 1 2\n", items=write("i.csv", items))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "name,score,group\nA,5,1\nB,3,1\nC,4,2\n",
+        "Staff\nName;Group;Score\nA;x;5\nB;x;3\nC;;4\n",
+        "player,score,group\nA,5,x\nB,3,x\nC,4,y\n",
+        ",name,score,group\n0,A,5,x\n1,B,3,x\n2,C,4,y\n",
+        ",group,score\nA,x,5\nB,x,3\nC,y,4\n",
+    ],
+)
+@pytest.mark.parametrize("name", ["a.csv", "a.txt"])
+def test_an_items_table_is_a_problem_with_no_pairs(read, describe, caplog, name, content):
+    source = read(name, content)
+    assert source.format == "items"
+    assert describe(source) == {"A": 5, "B": 3, "C": 4, ("A", "B"): "conflict"}
+    assert not caplog.records
+
+
+def test_a_header_that_suits_items_and_pairs_needs_the_format(read, describe):
+    content = "name,role,score\nA,x,5\nB,x,3\n"
+    with pytest.raises(InputError, match="--format items or --format edges"):
+        read("a.csv", content)
+    assert describe(read("a.csv", content, "items")) == {"A": 5, "B": 3}
+
+
+@pytest.mark.parametrize("header", ["source,target,weight,group", "name,friend,weight"])
+def test_pairs_are_not_taken_for_items(read, describe, header):
+    assert describe(read("a.csv", f"{header}\nA,B,5\nB,C,3\n")) == {("A", "B"): 5, ("B", "C"): 3}
+
+
+def test_spreadsheets_are_to_be_saved_as_csv(read, write):
+    message = r"^a\.xlsx: save the spreadsheet as CSV$"
+    with pytest.raises(InputError, match=message):
+        read("a.xlsx", b"PK\x03\x04")
+    with pytest.raises(InputError, match=message):
+        read("p.csv", PAIRS, items="a.xlsx")

@@ -28,7 +28,10 @@ def saved(save, *arrays, **options):
     [
         ("1,2.5,0\n2.5,0,-3\n0,-3,4\n", range(3)),
         (saved(np.savetxt, A, header="made by NumPy"), range(3)),
+        ("0,1,2\n1,2.5,0\n2.5,0,-3\n0,-3,4\n", range(3)),
         (NAMED, "abc"),
+        (",a,b,c\na,1,2.5,0\nb,,0,-3\nc,,,4\n", "abc"),
+        (",a,b,c\na,1\nb,2.5,0\nc,0,-3,4\n", "abc"),
         ("item" + NAMED, "abc"),
         (NAMED[1:], "abc"),
         (NAMED.partition("\n")[2], "abc"),
@@ -80,8 +83,13 @@ def test_a_saved_problem_keeps_its_rules(tmp_path, describe):
 
 BAD = {
     "expected a square matrix, found 2 rows of 3": "1,2,3\n2,5,6\n",
+    "found 4 rows of 3 numbers": ",u,v,w\n0,1,2,5\n1,2,3,-2\n2,3,4,7\n3,1,4,-9\n",
     "found 2 rows of 3 numbers": NAMED[: NAMED.rindex("c,")],
-    "expected a symmetric matrix": "1,2\n3,4\n",
+    "line 1: expected a symmetric matrix, found 2 in column 2 but 3 on line 2": "1,2\n3,4\n",
+    'line 2: .*found 1 in column "b" but 3 on line 3 in column "a"': ",a,b\na,0,1\nb,3,0\n",
+    'line 4: .*column "c", found nothing; only a whole diagonal': NAMED[:-2],
+    "found nothing; .*with names in words": ",1,2\n1,,1\n2,1,\n",
+    'if it lists pairs, call its columns "source"': "id,u,v,w\n1,7,8,5\n2,8,9,2\n3,7,9,1\n",
     'line 1: expected a number in column 1, found "nan"': "nan,1\n1,0\n",
     'line 3: expected a number in column "c", found "x"': NAMED.replace("0,-3\n", "0,x\n"),
     'line 4: expected a column called "d"': NAMED.replace("\nc,", "\nd,"),
@@ -111,3 +119,11 @@ BAD = {
 def test_bad_files(read, message):
     with pytest.raises(InputError, match=f"^file.*{message}"):
         read("file", BAD[message], "matrix")
+
+
+@pytest.mark.parametrize(
+    "rows", ["a,,1,2\nb,1,,3\nc,2,3,\n", "a,,1,2\nb,,,3\nc,,,\n", "a,,,\nb,1,,\nc,2,3,\n"]
+)
+def test_an_empty_diagonal_scores_nothing(read, describe, rows):
+    found = describe(read("a.csv", ",a,b,c\n" + rows))
+    assert found == {("a", "b"): 2, ("a", "c"): 4, ("b", "c"): 6}

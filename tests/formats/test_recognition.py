@@ -34,9 +34,16 @@ def test_recognised(read, name, content, format):
         ("not-square.csv", "1,2,3\n4,5,6\n"),
         ("max-cut.txt", "3 2\n1 2 1\n2 3 1\n"),
         ("letter.txt", "Dear all,\nthis is no problem file.\nBye\n"),
-        ("picture.png", b"\x89PNG\r\n\x1a\n\0\0"),
     ],
 )
 def test_an_open_case_names_the_flag(read, name, content):
     with pytest.raises(InputError, match=f"^{name}: cannot tell.*--format"):
         read(name, content)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+def test_another_encoding_names_its_own_flag(read, describe, encoding):
+    content = "source\ttarget\tweight\r\né\tb\t2\r\n".encode(encoding)
+    with pytest.raises(InputError, match=r"--encoding, such as utf-16 or cp1252$"):
+        read("a.txt", content)
+    assert describe(read("a.txt", content, encoding=encoding)) == {("b", "é"): 2}

@@ -32,7 +32,7 @@ def as_json(result: Result, source: ProblemFile) -> str:
     )
 
 
-def as_lines(result: Result, source: ProblemFile) -> list[str]:
+def as_lines(result: Result, source: ProblemFile, target: float | None) -> list[str]:
     minimised = source.sign < 0
     status = "optimal"
     if result.status != "optimal":
@@ -47,7 +47,15 @@ def as_lines(result: Result, source: ProblemFile) -> list[str]:
         *(f"  {name}" for name in names),
         f"Status:    {status}",
         f"Stopped:   {_REASONS[result.stop_reason]} after {result.elapsed:.3f} s",
+        *_missed(result, source, target),
     ]
+
+
+def _missed(result: Result, source: ProblemFile, target: float | None) -> list[str]:
+    if target is None or result.stop_reason == "target":
+        return []
+    reached = _tidy(result.value) >= source.sign * target
+    return [] if reached else [f"Target:    {_tidy(target)} was not reached"]
 
 
 def as_progress(result: Result, source: ProblemFile) -> str:

@@ -39,7 +39,7 @@ def _options(
     """Pick the best-connected set of items under hard rules."""
 
 
-def main(arguments: Sequence[str] | None = None) -> NoReturn:
+def run(arguments: Sequence[str]) -> NoReturn:
     """Run a command and exit."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal cannot show must not cost the user the answer.
@@ -47,12 +47,12 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     logger, notes = logging.getLogger("coterie"), Notes()
     logger.addHandler(notes)
     try:
-        sys.exit(_run(list(sys.argv[1:] if arguments is None else arguments) or ["--help"]))
+        sys.exit(_exit_code(list(arguments) or ["--help"]))
     finally:
         logger.removeHandler(notes)
 
 
-def _run(arguments: list[str]) -> int:
+def _exit_code(arguments: list[str]) -> int:
     try:
         code = app(arguments, prog_name="coterie", standalone_mode=False) or 0
     except _UsageError as error:

@@ -1,6 +1,8 @@
 """``coterie solve``."""
 
 import csv
+import re
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
@@ -11,8 +13,9 @@ import coterie
 from coterie.cli import answers
 from coterie.cli.terminal import output, status_line
 from coterie.errors import InputError
-from coterie.formats import FORMATS, read_problem
+from coterie.formats import read_problem
 from coterie.formats.messages import located
+from coterie.formats.reading import FORMATS
 from coterie.formats.typed_names import TypedNames
 
 
@@ -30,6 +33,9 @@ def solve(
     include: Annotated[list[str] | None, _flag("NAME", "Choose this item. Repeatable.")] = None,
     exclude: Annotated[list[str] | None, _flag("NAME", "Leave this item out. Repeatable.")] = None,
     conflict: Annotated[list[str] | None, _flag("A,B", "Never choose both. Repeatable.")] = None,
+    exactly_one_per_group: Annotated[
+        bool, Option("--exactly-one-per-group", help="Choose one item from every group.")
+    ] = False,
     clique: Annotated[
         bool, Option("--clique", help="Pairs not in an edge table conflict.")
     ] = False,
@@ -58,12 +64,18 @@ def solve(
     with _arguments_as_flags():
         chosen = _method(method, particles=particles, followers=followers, gamma=gamma)
         source = read_problem(
-            file, format, items=items, clique=clique, encoding=encoding, decimal=decimal
+            file,
+            format,
+            items=items,
+            exactly_one_per_group=exactly_one_per_group,
+            clique=clique,
+            encoding=encoding,
+            decimal=decimal,
         )
         known = TypedNames(source.problem.names)
         problem = source.problem.with_rules(
-            include=_indices(include or [], known, "--include"),
-            exclude=_indices(exclude or [], known, "--exclude"),
+            include=_each(include or [], known, "--include"),
+            exclude=_each(exclude or [], known, "--exclude"),
             conflicts=[_pair(text, known) for text in conflict or []],
             size=size,
             min_size=min_size,
@@ -82,7 +94,10 @@ def solve(
                 threads=threads,
                 callback=(lambda best: show(answers.as_progress(best, source))) if show else None,
             )
-    output(*([answers.as_json(result, source)] if as_json else answers.as_lines(result, source)))
+    if as_json:
+        output(answers.as_json(result, source))
+    else:
+        output(*answers.as_lines(result, source, target))
 
 
 def _method(name: str, **settings: Any) -> "str | coterie.ParticleFilter":
@@ -95,6 +110,16 @@ def _method(name: str, **settings: Any) -> "str | coterie.ParticleFilter":
 def _indices(names: list[str], known: TypedNames, flag: str) -> list[int]:
     with located(flag):
         return [known.index(name) for name in names]
+
+
+def _each(names: list[str], known: TypedNames, flag: str) -> list[int]:
+    """The items of a flag that takes one name at a time."""
+    for name in names:
+        parts = [part.strip() for part in re.split("[,;]", name)]
+        if name not in known and len(parts) > 1 and any(part in known for part in parts):
+            example = f"{flag} {shlex.quote(parts[0])} {flag} {shlex.quote(parts[1])}"
+            raise InputError(f"{flag}: expected one name; repeat the flag, as in {example}")
+    return _indices(names, known, flag)
 
 
 def _pair(text: str, known: TypedNames) -> list[int]:
@@ -110,6 +135,7 @@ def _pair(text: str, known: TypedNames) -> list[int]:
 _ARGUMENTS = {
     *("format", "clique", "encoding", "decimal", "size", "min_size", "max_size", "method"),
     *("time_limit", "iterations", "target", "seed", "threads", "particles", "followers", "gamma"),
+    "exactly_one_per_group",
 }
 
 

@@ -1,9 +1,10 @@
 """Edge tables: two names and perhaps a weight on each row."""
 
 import logging
+import re
 import string
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, takewhile
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from coterie.errors import InputError
 from coterie.formats import spelling
 from coterie.formats.messages import located
 from coterie.formats.repeats import without_repeats
-from coterie.formats.tables import Table, heading, is_numeric
+from coterie.formats.tables import Table, heading, is_numeric, is_untitled
 from coterie.problem import Problem
 from coterie.problem.graph import Graph
 
@@ -19,6 +20,10 @@ _STEMS = ("item", "name", "node", "vertex", "person", "id")
 _SOURCE = {"source", "from", "src", "first"} | {stem + end for stem in _STEMS for end in "1a"}
 _TARGET = {"target", "to", "dst", "second"} | {stem + end for stem in _STEMS for end in "2b"}
 _WEIGHT = {"weight", "weights", "score", "value", "similarity", "affinity", "strength", "distance"}
+
+_ATTRIBUTES = re.compile(r" \{(\}$|'[^']*':)")
+
+HEADINGS_REMEDY = 'call its columns "source", "target" and "weight"'
 
 _log = logging.getLogger("coterie")
 
@@ -57,34 +62,67 @@ def known_header(table: Table) -> int | None:
     return table.find_header(score)
 
 
+def names_both_ends(table: Table) -> bool:
+    """Whether a header says which columns hold the two items of a pair."""
+    header = known_header(table)
+    words = set() if header is None else set(map(heading, table.rows[header]))
+    return bool(words & _SOURCE and words & _TARGET)
+
+
+def has_attributes(table: Table) -> bool:
+    """Whether rows end in a Python dictionary, as NetworkX writes them by default."""
+    return bool(_ATTRIBUTES.search(" ".join(table.rows[0])))
+
+
 def _stem(cell: str) -> str:
     return heading(cell).rstrip(string.digits)
 
 
 def _layout(table: Table) -> tuple[Table, int, int, int | None]:
     """The rows of pairs, and the columns of source, target and weight."""
+    if has_attributes(table):
+        table.refuse(
+            0,
+            "expected a weight, found NetworkX attributes in braces; "
+            "write the file with write_weighted_edgelist, or with data=False",
+        )
     header = known_header(table)
     if header is None:
-        return _by_position(table.without_title())
-    table = table.below(header)
+        table = table.without_title()
+        if not _has_other_header(table):
+            return _by_position(table)
+    table = table.below(header or 0)
     source, target = table.column("source", _SOURCE), table.column("target", _TARGET)
     weight = table.column("weight", _WEIGHT)
     if source is None or target is None:
-        if weight != 2:
-            raise InputError(f'{table.place}: expected columns called "source" and "target"')
-        source, target = 0, 1
+        source = len(list(takewhile(is_untitled, table.header)))
+        third = source + 2
+        more_numbers = weight is None and any(map(is_numeric, table.cells(third + 1)))
+        if weight not in (None, third) or third >= len(table.header) or more_numbers:
+            raise InputError(f"{table.place}: cannot tell which column is which; {HEADINGS_REMEDY}")
+        return table, source, source + 1, third
     if weight is None:
         table.warn_of_unused_numbers("weight", used=(source, target))
     return table, source, target, weight
 
 
-def _by_position(table: Table) -> tuple[Table, int, int, int | None]:
+def _has_other_header(table: Table) -> bool:
+    """Whether the first row is a header, though not in the usual words."""
     first = table.rows[0]
+    if is_untitled(first[0]):
+        numbered = first[1:] == list(map(str, range(len(first) - 1)))
+        return numbered or not is_numeric(first[-1])
+    return _stands_apart(table) and len(first) > 2 and bool(first[2]) and not is_numeric(first[2])
+
+
+def _stands_apart(table: Table) -> bool:
+    """Whether there are more rows, and none has a name from the first."""
     later = {cell for row in table.rows[1:] for cell in row[:2]}
-    could_be_header = len(table.rows) > 1 and later.isdisjoint(first[:2])
-    if could_be_header and len(first) > 2 and first[2] and not is_numeric(first[2]):
-        return table.below(0), 0, 1, 2
-    if could_be_header and table.width == 2 and not any(map(is_numeric, first)):
+    return len(table.rows) > 1 and later.isdisjoint(table.rows[0][:2])
+
+
+def _by_position(table: Table) -> tuple[Table, int, int, int | None]:
+    if table.width == 2 and _stands_apart(table) and not any(map(is_numeric, table.rows[0])):
         message = '%s, line %d: read as a pair; a header must say "source" and "target"'
         _log.warning(message, table.place, table.lines[0])
     for row, cell in enumerate(table.cells(3)):

@@ -2,13 +2,17 @@
 
 import logging
 import re
+from dataclasses import replace
+
+import numpy as np
 
 from coterie.errors import InputError
 from coterie.formats import spelling
 from coterie.formats.messages import located, shown
-from coterie.formats.tables import Table, heading
+from coterie.formats.tables import Table, heading, is_untitled
 from coterie.formats.typed_names import TypedNames
 from coterie.problem import Problem
+from coterie.problem.rules import Rules
 from coterie.problem.weights import Weights
 
 _NAME = {"name", "names", "item", "id", "node", "vertex"}
@@ -20,10 +24,10 @@ _log = logging.getLogger("coterie")
 
 
 class ItemsTable:
-    """Scores and groups to lay over a problem in any format."""
+    """Scores and groups, as a problem of their own or to lay over one in any format."""
 
     def __init__(self, table: Table) -> None:
-        header = table.find_header(lambda row: _header_score(table.rows[row]))
+        header = _header(table)
         if header is None:
             table.refuse(0, 'expected a header with "name", and perhaps "score" and "group"')
         self._table = table = table.below(header)
@@ -35,7 +39,20 @@ class ItemsTable:
         self.names = table.names(name or 0)
         self._warn_of_surprises(name or 0)
 
-    def apply(self, problem: Problem, sign: float) -> Problem:
+    @property
+    def has_groups(self) -> bool:
+        return any(any(self._table.cells(column)) for column in self._groups)
+
+    def blank_problem(self) -> Problem:
+        """These items with no scores, pairs or rules."""
+        names, place = tuple(dict.fromkeys(self.names)), self._table.place
+        if not names:
+            raise InputError(f"{place}: expected items under the header, found none")
+        spelling.warn_of_lookalikes(names, "items", place)
+        weights = Weights.from_matrix(np.zeros(len(names)))
+        return Problem._assemble(weights, Rules.none(len(names)), names)
+
+    def apply(self, problem: Problem, sign: float, *, exactly_one: bool) -> Problem:
         """`problem` with these groups, and with these scores, times `sign`, in place of its own."""
         table, items = self._table, self._items(problem)
         weights, rules = problem._weights, problem._rules
@@ -52,16 +69,26 @@ class ItemsTable:
                 labels[item] = label or None
             spelling.warn_of_lookalikes(table.cells(column), "groups", table.place)
             rules = rules.extended(groups=labels)
+        if exactly_one:
+            exact = rules.sets.exact.copy()
+            exact[len(problem._rules.sets.exact) :] = True
+            rules = replace(rules, sets=rules.sets._replace(exact=exact))
         return Problem._assemble(weights, rules, problem.names)
 
     def _warn_of_surprises(self, name_column: int) -> None:
         table = self._table
-        if self._score is None and not self._groups and len(table.header) > 1:
-            message = '%s: no column is called "score" or "group", so only the names are used'
-            _log.warning(message, table.place)
-        elif self._score is None:
-            table.warn_of_unused_numbers("score", used=(name_column, *self._groups))
-        elif self.names and heading(self.names[-1]) in ("total", "sum"):
+        used = {name_column, self._score, *self._groups}
+        if is_untitled(table.header[0]) and all(map(str.isdecimal, table.cells(0))):
+            used.add(0)
+        ignored = [
+            table.label(column)
+            for column, title in enumerate(table.header)
+            if column not in used and (title or any(table.cells(column)))
+        ]
+        if ignored:
+            message = '%s: ignored %s; scores go under "score", and groups under "group"'
+            _log.warning(message, table.place, ", ".join(ignored))
+        if self._score is not None and self.names and heading(self.names[-1]) in ("total", "sum"):
             message = '%s, line %d: "%s" is read as an item; delete the row if it is a sum'
             _log.warning(message, table.place, table.lines[-1], self.names[-1])
 
@@ -76,6 +103,35 @@ class ItemsTable:
             if earlier != row:
                 table.refuse(row, f"{shown(name)} is already on line {table.lines[earlier]}")
         return list(rows)
+
+
+def has_own_header(table: Table) -> bool:
+    """Whether the header is that of an items table, and leaves no room for pairs."""
+    if (header := _header(table)) is None:
+        return False
+    cells = table.rows[header]
+    words = [heading(cell) for cell in cells if not is_untitled(cell)]
+    # A matrix may have an item called "value", and a list of pairs one called "group 1".
+    below = {cell for row in table.rows[header + 1 :] for cell in row}
+    kinds = [word in _SCORE or bool(_GROUP.fullmatch(word)) for word in words]
+    if not below.isdisjoint(filter(None, cells)) or not any(kinds):
+        return False
+    if _NAME.isdisjoint(words):
+        return len(cells) > 1 and not {"score", "group"}.isdisjoint(words[:2])
+    return any(kinds[:2]) or any(map(_GROUP.fullmatch, words))
+
+
+def could_be_meant(table: Table) -> bool:
+    """Whether the first column is headed "name" or the like, and none of its names recurs."""
+    if (header := _header(table)) is None or heading(table.rows[header][0]) not in _NAME:
+        return False
+    rows = table.rows[header + 1 :]
+    names = {row[0] for row in rows}
+    return len(names) == len(rows) and names.isdisjoint(cell for row in rows for cell in row[1:2])
+
+
+def _header(table: Table) -> int | None:
+    return table.find_header(lambda row: _header_score(table.rows[row]))
 
 
 def _header_score(cells: list[str]) -> int:

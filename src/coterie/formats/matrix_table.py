@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from coterie.errors import InputError
+from coterie.formats.edges import HEADINGS_REMEDY
 from coterie.formats.messages import located, shown
-from coterie.formats.tables import Table, is_numeric
+from coterie.formats.tables import Table, is_numeric, is_untitled
 from coterie.problem import Problem
+from coterie.problem.arrays import Floats
 from coterie.problem.rules import Rules
 from coterie.problem.weights import Weights
 
@@ -16,27 +20,34 @@ def parse(table: Table) -> Problem:
     if len(body.rows) != len(columns) or not columns:
         raise InputError(
             f"{table.place}: expected a square matrix, found {len(body.rows)} rows "
-            f"of {len(columns)} numbers; for a list of pairs use --format edges"
+            f"of {len(columns)} numbers; if it lists pairs, {HEADINGS_REMEDY}"
         )
     names = body.names(0) if columns.start else body.header[: len(columns)]
     if names and len(set(names)) < len(columns):
         raise InputError(f"{table.place}: expected {len(columns)} different names")
     order = _columns_by_name(body, names) if columns.start and body.header else columns
-    numbers = body.numbers(order)
-    with located(table.place):
-        weights = Weights.from_matrix(numbers, "matrix")
+    numbers = _numbers(body, order, named=bool(columns.start and body.header) and _any_text(names))
+    try:
+        with located(table.place):
+            weights = Weights.from_matrix(numbers, "matrix")
+    except InputError:
+        _refuse_asymmetry(body, order, numbers)
+        raise
     return Problem._assemble(weights, Rules.none(len(order)), tuple(names) or range(len(order)))
 
 
 def layout(table: Table) -> tuple[Table, range]:
     """The rows and columns that hold numbers. Column 0, if it is left out, holds names."""
     width = table.width
-    # Columns of remarks may follow the numbers.
-    while width > 1 and len(table.rows) > 1 and not any(map(is_numeric, table.cells(width - 1))):
+    while width > 1 and len(table.rows) > 1 and _holds_remarks(table, width - 1):
         width -= 1
     table = table.without_title(max(2, width - 1))
     first, height = table.rows[0][:width], len(table.rows)
-    if height == width + 1 and _any_text(first) and _mostly_numbers(table.cells(0)[1:]):
+    if height == width + 1 and first == list(map(str, range(width))):
+        # These are the headings that pandas gives to columns with no names.
+        return table.subset(range(1, height)), range(width)
+    titled = _any_text(first) and not is_untitled(first[0])
+    if height == width + 1 and titled and _mostly_numbers(table.cells(0)[1:]):
         return table.below(0), range(width)
     if height == width == len(first) + 1 and _any_text(first):
         # R writes no corner cell.
@@ -49,11 +60,56 @@ def layout(table: Table) -> tuple[Table, range]:
     return table, range(1, width)
 
 
+def _holds_remarks(table: Table, column: int) -> bool:
+    cells = table.cells(column)
+    # Under a lower triangle, the last item's column holds nothing but its name.
+    only_last_name = list(filter(None, cells)) == table.rows[-1][:1]
+    return not only_last_name and not any(map(is_numeric, cells))
+
+
+def _numbers(body: Table, order: Sequence[int], *, named: bool) -> Floats:
+    """The matrix, with zeros for an empty diagonal and the mirror image for an empty triangle."""
+    width = max(order) + 1
+    if all(len(row) >= width and all(row[:width]) for row in body.rows):
+        return body.numbers(order)
+    empty = np.array([[not cell for cell in body.cells(column)] for column in order]).T
+    below = np.tri(len(order), k=-1, dtype=bool)
+    allowed = np.zeros_like(empty)
+    # Without names, empty cells at the rim would pass for a header or a margin.
+    if named:
+        triangle = below if empty[below].all() else below.T
+        for part in (triangle, np.eye(len(order), dtype=bool)):
+            allowed |= part & empty[part].all()
+    for row, column in np.argwhere(empty & ~allowed)[:1]:
+        body.refuse(
+            row,
+            f"expected a number in {body.label(order[column])}, found nothing; only a whole "
+            "diagonal or triangle may be empty, with names in words along the top and the side",
+        )
+    rows = [[cell or "0" for cell in row] + ["0"] * (width - len(row)) for row in body.rows]
+    numbers = replace(body, rows=rows).numbers(order)
+    return np.where(empty, numbers.T, numbers)
+
+
+def _refuse_asymmetry(body: Table, order: Sequence[int], numbers: Floats) -> None:
+    for i, j in np.argwhere(~np.isclose(numbers / 2, numbers.T / 2, rtol=1e-12, atol=1e-12))[:1]:
+        body.refuse(
+            i,
+            f"expected a symmetric matrix, found {numbers[i, j]:.15g} in {body.label(order[j])} "
+            f"but {numbers[j, i]:.15g} on line {body.lines[j]} in {body.label(order[i])}",
+        )
+
+
 def _columns_by_name(body: Table, names: list[str]) -> Sequence[int]:
     titles = body.header[1 : len(names) + 1]
     if list(map(str.casefold, titles)) == list(map(str.casefold, names)):
         return range(1, len(names) + 1)
     columns = {title: column for column, title in enumerate(titles, 1)}
+    if columns.keys().isdisjoint(names):
+        raise InputError(
+            f"{body.place}: expected a matrix with the same names along the top and the side; "
+            f"if it lists pairs, {HEADINGS_REMEDY}"
+        )
     for row, name in enumerate(names):
         if name not in columns:
             body.refuse(row, f"expected a column called {shown(name)} like this row, found none")

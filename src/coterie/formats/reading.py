@@ -30,8 +30,9 @@ _PARSERS: dict[str, Callable[[bytes, str], Problem]] = {
     "json": lambda content, place: Problem._assemble(*storage.parse(content, place)),
 }
 _MINIMISED = {"qubo", "dd"}
+_SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
 
-FORMATS = ("edges", "matrix", *_PARSERS)
+FORMATS = ("edges", "items", "matrix", *_PARSERS)
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ def read_problem(
     format: str | None = None,
     *,
     items: str | os.PathLike[str] | None = None,
+    exactly_one_per_group: bool = False,
     clique: bool = False,
     encoding: str = "UTF-8",
     decimal: str | None = None,
@@ -62,9 +64,11 @@ def read_problem(
     Parameters
     ----------
     format
-        One of `FORMATS`. By default it is recognised from the file's name and content.
+        Such as ``"edges"``. By default it is recognised from the file's name and content.
     items
         A table of items with their scores and groups.
+    exactly_one_per_group
+        Whether each group of an items table needs an item, besides allowing only one.
     clique
         For an edge table: whether pairs that it does not list conflict.
     encoding, decimal
@@ -77,7 +81,7 @@ def read_problem(
         For a file that is missing, malformed, truncated or ambiguous.
     """
     style, place = TableStyle(encoding, decimal), str(path)
-    content = files.read_bytes(path)
+    content = _content(path)
     if not content or content.isspace():
         raise InputError(f"{place}: the file is empty")
     format = recognise(content, place, style) if format is None else format.lower()
@@ -90,8 +94,12 @@ def read_problem(
 
     listed = None
     if items is not None:
-        listed = ItemsTable(read_table(files.read_bytes(items), str(items), style))
-    if format == "edges":
+        listed = ItemsTable(read_table(_content(items), str(items), style))
+    tables = [listed] if listed else []
+    if format == "items":
+        tables.insert(0, ItemsTable(read_table(content, place, style)))
+        problem = tables[0].blank_problem()
+    elif format == "edges":
         table = read_table(content, place, style)
         problem = edges.parse(table, clique=clique, more_names=listed.names if listed else ())
     elif format == "matrix":
@@ -99,7 +107,18 @@ def read_problem(
     else:
         problem = _PARSERS[format](content, place)
     sign = -1.0 if format in _MINIMISED else 1.0
-    return ProblemFile(listed.apply(problem, sign) if listed else problem, format, sign)
+    if exactly_one_per_group and not any(each.has_groups for each in tables):
+        raise InputError('exactly_one_per_group: expected an items table with a "group" column')
+    for each in tables:
+        problem = each.apply(problem, sign, exactly_one=exactly_one_per_group)
+    return ProblemFile(problem, format, sign)
+
+
+def _content(path: str | os.PathLike[str]) -> bytes:
+    content = files.read_bytes(path)
+    if str(path).lower().endswith(_SPREADSHEETS):
+        raise InputError(f"{path}: save the spreadsheet as CSV")
+    return content
 
 
 def _matrix(content: bytes, place: str, style: TableStyle) -> Problem:

@@ -5,8 +5,8 @@ import re
 from pathlib import PurePath
 
 from coterie.errors import InputError
-from coterie.formats import dimacs, edges, matrix_market, matrix_table, numpy_files
-from coterie.formats.tables import Table, TableStyle, is_numeric, read_table
+from coterie.formats import dimacs, edges, items, matrix_market, matrix_table, numpy_files
+from coterie.formats.tables import Table, TableStyle, decoded, is_numeric, read_table
 
 _SUFFIXES = {
     ".mis": "dimacs-mis",
@@ -35,6 +35,11 @@ def recognise(content: bytes, place: str, style: TableStyle) -> str:
         table = read_table(content, place, style, _SAMPLE_ROWS)
         if found := _table_format(table):
             return found
+        if items.could_be_meant(table):
+            raise InputError(
+                f"{place}: cannot tell a list of items from a list of pairs; "
+                "use --format items or --format edges"
+            )
         raise InputError(
             f"{place}: cannot tell a list of pairs from a matrix; "
             'add the header "source,target,weight", or use --format edges or --format matrix'
@@ -42,6 +47,8 @@ def recognise(content: bytes, place: str, style: TableStyle) -> str:
     found = _SUFFIXES.get(suffix) or _by_opening(content) or _LAST_RESORT.get(suffix)
     if found := found or _unnamed_table_format(content, place, style):
         return found
+    # Where the file is not text in this encoding, that is the thing to put right first.
+    decoded(content, place, style.encoding)
     raise InputError(f"{place}: cannot tell the format; name it with --format")
 
 
@@ -76,12 +83,23 @@ def _unnamed_table_format(content: bytes, place: str, style: TableStyle) -> str 
     try:
         table = read_table(content, place, style, _SAMPLE_ROWS)
         regular = len(table.rows) > 1 and len(set(map(len, table.rows))) == 1
-        return _table_format(table) if regular or edges.known_header(table) is not None else None
+        headed = edges.known_header(table) is not None or items.has_own_header(table)
+        return _table_format(table) if regular or headed else None
     except InputError:
         return None
 
 
 def _table_format(table: Table) -> str | None:
+    if edges.names_both_ends(table) or edges.has_attributes(table):
+        return "edges"
+    if items.has_own_header(table):
+        return "items"
+    found = _edges_or_matrix(table)
+    # Under "name,role,score", the second column could hold partners or a remark.
+    return None if found == "edges" and items.could_be_meant(table) else found
+
+
+def _edges_or_matrix(table: Table) -> str | None:
     if edges.known_header(table) is not None:
         return "edges"
     table = table.without_title()

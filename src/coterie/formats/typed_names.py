@@ -16,15 +16,21 @@ class TypedNames:
     def _position(self) -> dict[str, int]:
         return {_plain(str(name)): item for item, name in enumerate(self._names)}
 
-    def index(self, text: str) -> int:
+    def _lookup(self, text: str) -> int | None:
         names, text = self._names, _plain(text)
         if not isinstance(names, range):
-            if text in self._position:
-                return self._position[text]
-        elif text.isdecimal() and len(text) < 20 and int(text) in names:
-            return names.index(int(text))
+            return self._position.get(text)
+        numbered = text.isdecimal() and len(text) < 20 and int(text) in names
+        return names.index(int(text)) if numbered else None
+
+    def __contains__(self, text: str) -> bool:
+        return self._lookup(text) is not None
+
+    def index(self, text: str) -> int:
+        if (item := self._lookup(text)) is not None:
+            return item
         # This raises, with a suggestion.
-        return int(find([text], names)[0])
+        return int(find([_plain(text)], self._names)[0])
 
 
 def _plain(text: str) -> str:

@@ -27,7 +27,7 @@ Ties go to the earlier one, because cells hold commas more often than tabs or se
 
 def read_table(content: bytes, place: str, style: TableStyle, limit: int | None = None) -> Table:
     """The rows that hold anything, up to `limit`, with the spaces around each cell removed."""
-    lines = io.StringIO(_text(content, place, style.encoding), newline="").readlines()
+    lines = io.StringIO(decoded(content, place, style.encoding), newline="").readlines()
     body = list(dropwhile(_COMMENT.match, lines))
     skipped = len(lines) - len(body)
     delimiter = _delimiter(list(islice(filter(str.strip, body), _SAMPLE)))
@@ -56,8 +56,10 @@ def read_table(content: bytes, place: str, style: TableStyle, limit: int | None 
     return Table(place, rows, numbers, delimiter, style.decimal)
 
 
-def _text(content: bytes, place: str, encoding: str) -> str:
-    remedy = "save it as CSV in UTF-8, or name its encoding with --encoding, such as cp1252"
+def decoded(content: bytes, place: str, encoding: str) -> str:
+    remedy = (
+        "save it as CSV in UTF-8, or name its encoding with --encoding, such as utf-16 or cp1252"
+    )
     try:
         text = content.decode(encoding)
     except LookupError as error:

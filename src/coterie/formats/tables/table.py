@@ -33,6 +33,11 @@ class TableStyle:
             raise InputError(f'decimal: expected "point" or "comma", found "{self.decimal}"')
 
 
+def is_untitled(cell: str) -> bool:
+    """Whether a header cell is that of a pandas index, as first saved or once read back."""
+    return not cell or cell.startswith("Unnamed: ")
+
+
 def heading(cell: str) -> str:
     """A header cell without letter case, punctuation, or a unit in brackets."""
     return re.sub(r"\([^()]*\)$|[\W_]", "", cell).casefold()
@@ -89,7 +94,7 @@ class Table:
             found = [k for k, cell in enumerate(self.header) if heading(cell) in words]
             if len(found) > 1:
                 raise InputError(
-                    f"{self.place}: both {self._label(found[0])} and {self._label(found[1])} "
+                    f"{self.place}: both {self.label(found[0])} and {self.label(found[1])} "
                     f'could be the {usual}; call exactly one of them "{usual}"'
                 )
             if found:
@@ -102,7 +107,7 @@ class Table:
             cells = [] if column in used or not title else list(filter(None, self.cells(column)))
             if cells and all(map(numerals.is_numeric, cells)):
                 message = '%s: %s is ignored; if it holds the %ss, call it "%s"'
-                label = self._label(column)
+                label = self.label(column)
                 logging.getLogger("coterie").warning(message, self.place, label, wanted, wanted)
                 return
 
@@ -112,7 +117,7 @@ class Table:
     def names(self, column: int) -> list[str]:
         cells = self.cells(column)
         if not all(cells):
-            self.refuse(cells.index(""), f"expected a name in {self._label(column)}, found nothing")
+            self.refuse(cells.index(""), f"expected a name in {self.label(column)}, found nothing")
         return cells
 
     def numbers(self, columns: Sequence[int]) -> Floats:
@@ -129,7 +134,7 @@ class Table:
             row, column = divmod(k, len(columns))
             other_mark = len(numerals.readings(cells[k])) == 1 and np.isnan(values[k])
             hint = f"; this table has a decimal {decimal}" if other_mark else ""
-            label = self._label(columns[column])
+            label = self.label(columns[column])
             self.refuse(row, f"expected a number in {label}, found {shown(cells[k])}{hint}")
         return values.reshape(len(self.rows), len(columns))
 
@@ -152,6 +157,6 @@ class Table:
             )
         return "point"
 
-    def _label(self, column: int) -> str:
+    def label(self, column: int) -> str:
         titled = column < len(self.header) and self.header[column]
         return f"column {shown(self.header[column]) if titled else column + 1}"
