@@ -64,7 +64,7 @@ def test_the_target_stops_the_search(hard):
 def test_a_time_limit_still_gives_an_answer(hard, limit, threads):
     result = solve(hard.with_rules(size=20), time_limit=limit, threads=threads)
     assert (result.stop_reason, len(result.selected)) == ("time", 20)
-    assert result.elapsed >= limit
+    assert result.elapsed >= limit - 0.001
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -109,6 +109,11 @@ def test_one_move_is_enough_for_an_answer_of_the_right_size(hard):
 def test_meeting_the_bound_is_a_proof():
     result = solve(Problem(np.arange(1000) - 100, max_size=3), time_limit=1000)
     assert (result.value, result.status, result.stop_reason) == (2694, "optimal", "proved")
+
+
+def test_scores_and_groups_alone_are_proved():
+    result = solve(Problem(np.arange(1000), groups=np.arange(1000) // 10, size=3))
+    assert (result.value, result.status) == (999 + 989 + 979, "optimal")
 
 
 @pytest.mark.parametrize("method", ["auto", "tabu", "particle-filter"])

@@ -6,8 +6,8 @@ import coterie
 from benchmarks.solver.markdown import table
 from benchmarks.solver.suite import Instance, largest_of_each_family
 
-_LIMIT = 0.4
-_REPEATS = 3
+_LIMIT = 0.3
+_REPEATS = 9
 
 
 def measure(suite: list[Instance]) -> str:

@@ -87,6 +87,12 @@ class Rows(NamedTuple):
         """The row of each entry."""
         return np.repeat(np.arange(len(self.starts) - 1), self.lengths())
 
+    def homes(self, count: int) -> Indices:
+        """For each of `count` columns, one row that holds it, or else a number of its own."""
+        homes = np.arange(count) + len(self.starts)
+        homes[self.columns] = self.owners()
+        return homes
+
     def entries(self, rows: Indices) -> tuple[Indices, Indices]:
         """The entries of some rows: the row of each, and its position in `columns`."""
         ends = self.starts[1:][rows]

@@ -68,9 +68,7 @@ def _room(rules: Rules, available: NDArray[np.bool_]) -> int:
     members = rules.sets.members
     if not len(members.columns):
         return int(np.count_nonzero(available))
-    home = np.arange(rules.count) + len(rules.sets.labels)
-    home[members.columns] = members.owners()
-    return int(np.count_nonzero(np.bincount(home[available])))
+    return int(np.count_nonzero(np.bincount(members.homes(rules.count)[available])))
 
 
 def _refuse(reason: str) -> NoReturn:

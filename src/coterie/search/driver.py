@@ -21,6 +21,7 @@ from coterie.search.schedule import Outcome, Plan, Schedule
 from coterie.search.streams import Backtracking
 
 _LAST_RESORT_STEPS = 50
+_SECONDS_A_WEIGHT = 1e-9
 
 
 class Search:
@@ -28,8 +29,10 @@ class Search:
         plans.load_kernels(isinstance(settings.method, ParticleFilter))
         began = time.perf_counter()
         self._problem, self._settings = problem, settings
-        self._deadline = began + (settings.time_limit or np.inf)
         self._model = model = build_model(problem)
+        # Time is kept back for summing the answer afresh, which may read every weight.
+        summing = min(problem._weights.pairs.values.size, 8 * model.max_size**2) * _SECONDS_A_WEIGHT
+        self._deadline = began + (settings.time_limit or np.inf) - summing
         bound = upper_bound(model, whole=problem._weights.whole)
         self._best = Incumbent(problem, bound, began)
         self._goal = bound if settings.target is None else min(bound, settings.target)

@@ -1,6 +1,6 @@
 """A problem as kernels see it: tagged tuples of flat arrays, with the forced choices made."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,6 +72,13 @@ def new_bits(count: int, *shape: int) -> Bits:
 def new_floats(count: int, *shape: int) -> Floats:
     """Zeros, one for every bit of a bitset for `count` items."""
     return aligned_zeros((*shape, 512 * max(1, -(-count // 512))), np.float64)
+
+
+def new_record(layout: np.dtype[np.void], *values: float) -> Any:
+    """Numbers that a kernel updates. Padding keeps other threads' records off their cache lines."""
+    padded = np.empty(9, layout)
+    padded[4] = values
+    return padded[4]
 
 
 def pack(marked: NDArray[np.bool_]) -> Bits:

@@ -38,22 +38,33 @@ _EQUAL_ITEMS = (
     Style(7, 3, patience=300, neglect=20, homing=3, lives=100, promise=10, blind=1),
     Style(7, 5, patience=10, neglect=4, blind=2),
     Style(10, 5, patience=3000, kick=2, neglect=20, homing=1, lives=30, blind=1),
-    Style(1, 5, patience=30, neglect=100, homing=1, lives=1000, blind=2),
+    Style(7, 5, patience=25, neglect=100, homing=1, lives=300, blind=2),
     Style(2, 10, patience=1000, kick=2, neglect=20, homing=3, lives=1000, blind=1),
     Style(7, 5, patience=10, blind=2),
     Style(4, 10, patience=100, neglect=4, homing=3, lives=30, blind=2),
     Style(7, 5, patience=1000, kick=2, neglect=20, homing=1, lives=1000, blind=1),
 )
 
+_WEIGHTED_CLIQUES = (
+    Style(2, 5, stay=6, patience=150, kick=10, neglect=30, homing=3, lives=3, promise=10),
+    Style(5, 5, patience=50, neglect=10, blind=2),
+    Style(2, 10, patience=300, promise=10),
+    Style(2, 10, stay=6, patience=10, promise=100, blind=2),
+    Style(20, 30, patience=100, kick=3, neglect=10, homing=1, lives=1000, promise=10),
+    Style(2, 5, stay=6, patience=20, kick=3, neglect=30, homing=1, lives=10, promise=1000),
+    Style(7, 5, patience=1000, kick=3, lives=30),
+    Style(5, 5, stay=3, patience=30, promise=100),
+)
+
 _WITH_CONFLICTS = (
     Style(5, 10, patience=60, kick=20, neglect=10, homing=3, lives=10, promise=1000),
     Style(20, 30, patience=100, kick=3, neglect=10, homing=1, lives=1000, promise=10),
-    Style(5, 30, stay=3, patience=10),
     Style(20, 10, patience=100, kick=20, lives=1000),
+    Style(5, 10, stay=6, patience=30),
     Style(2, 10, patience=300, promise=10),
     Style(7, 5, patience=30, neglect=30, lives=10, promise=100),
     Style(10, 30, patience=300, kick=20, neglect=10, homing=1, lives=30),
-    Style(5, 5, stay=3, patience=10, neglect=30, lives=100),
+    Style(15, 15, patience=100, kick=20, neglect=10, homing=10, lives=1000),
 )
 
 _WITHOUT_CONFLICTS = (
@@ -69,10 +80,16 @@ _WITHOUT_CONFLICTS = (
 
 
 def styles_for(model: Model) -> tuple[Style, ...]:
-    if not model.conflicts.any:
+    conflicts = model.conflicts
+    if not conflicts.any:
         return _WITHOUT_CONFLICTS
-    if model.pairs.kind == NO_PAIRS and not len(model.needy):
+    # Blind styles seek size alone, so they need items that are not a loss and no sets to cover.
+    crowded = conflicts.clique or 16 * len(conflicts.listed.columns) > len(model.promise) ** 2
+    if (crowded or model.pairs.kind == NO_PAIRS) and not len(model.needy):
         gain = model.gain[model.items]
-        if 0 < gain.min() == gain.max():
+        least = gain.min()
+        if model.pairs.kind == NO_PAIRS and 0 < least == gain.max():
             return _EQUAL_ITEMS
+        if crowded and least >= 0:
+            return _WEIGHTED_CLIQUES
     return _WITH_CONFLICTS

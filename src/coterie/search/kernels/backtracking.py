@@ -10,7 +10,7 @@ from coterie.search.kernels.jit import inline, kernel
 from coterie.search.kernels.relations import pair
 from coterie.search.kernels.selection import Selection, flip, keep_if_best
 from coterie.search.kernels.simd import natural
-from coterie.search.model import Bits, Model, new_bits
+from coterie.search.model import Bits, Model, new_bits, new_record
 
 EXHAUSTIVE_ITEMS = 13
 """With so few items left to decide, trying every selection is as quick as a search."""
@@ -29,7 +29,7 @@ class Trail(NamedTuple):
 
 def new_trail(model: Model) -> Trail:
     bits = new_bits(len(model.gain), 2)
-    return Trail(np.empty(len(model.items), np.int64), bits[0], bits[1], np.zeros(1, _PLACE)[0])
+    return Trail(np.empty(len(model.items), np.int64), bits[0], bits[1], new_record(_PLACE, 0, 0))
 
 
 @kernel

@@ -9,7 +9,7 @@ from coterie.search.kernels import bitsets
 from coterie.search.kernels.jit import inline
 from coterie.search.kernels.relations import add_row, find_conflicts, note_holder
 from coterie.search.kernels.simd import LANES, load, nonzero, splat, store
-from coterie.search.model import Bits, Model, new_bits, new_floats
+from coterie.search.model import Bits, Model, new_bits, new_floats, new_record
 
 _TOTALS = np.dtype(
     [("value", "f8"), ("covered", "f8"), ("size", "i8"), ("digits", "i8"), ("best", "f8")],
@@ -38,7 +38,7 @@ def new_selection(model: Model) -> Selection:
     count = len(model.gain)
     digits = (len(model.items) + 1).bit_length()
     bits = new_bits(count, 5 + digits)
-    totals = np.array([(model.base, 0, 0, 1, -np.inf)], _TOTALS)[0]
+    totals = new_record(_TOTALS, model.base, 0, 0, 1, -np.inf)
     gain = new_floats(count)
     gain[:] = model.gain + model.bonus * model.covers if model.bonus else model.gain
     holders = np.empty(len(model.conflicts.sets.starts), np.int64)

@@ -8,7 +8,7 @@ from coterie.problem.arrays import Floats, Indices
 from coterie.search.kernels import bitsets
 from coterie.search.kernels.jit import inline
 from coterie.search.kernels.simd import natural
-from coterie.search.model import Bits, Model, new_bits, new_floats
+from coterie.search.model import Bits, Model, new_bits, new_floats, new_record
 
 _SLOTS = 256
 
@@ -47,7 +47,7 @@ def new_walk(model: Model, seed: int, start: Indices | None = None) -> Walk:
     bits, lists = new_bits(count, 3), np.empty(_SLOTS + 3 * count, np.int64)
     due, behind, plan = lists[:_SLOTS], lists[_SLOTS : _SLOTS + count], lists[_SLOTS + count :]
     due.fill(-1)
-    now = np.array([(seed, 0, 0, -1, 2**62, count, -np.inf, -np.inf)], _NOW)[0]
+    now = new_record(_NOW, seed, 0, 0, -1, 2**62, count, -np.inf, -np.inf)
     if start is not None:
         plan[: len(start)] = ~start
         now["planned"], now["shakes"], now["idle"] = len(start), 0, 0
