@@ -28,7 +28,8 @@ def default_iterations(model: Model) -> int:
 
 def first_slice(model: Model) -> int:
     """Enough moves for a stream to build a selection and improve it before the next one starts."""
-    return 1000 + 2 * _longest(model)
+    # Without conflicts the styles differ little, and changing streams early only costs time.
+    return 1000 + 2 * _longest(model) + (0 if model.conflicts.any else 10 * len(model.items))
 
 
 def useful_streams(model: Model, styles: int) -> int:

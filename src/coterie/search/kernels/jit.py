@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.types import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -52,7 +53,11 @@ def kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """Compile a helper into its callers; a real call would copy every array of every tuple."""
     options = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
-    return cast(Function, numba.njit(**options)(function))
+    helper = numba.njit(**options)(function)
+    # Numba would compile it again for each constant argument. Inlining folds constants anyway.
+    template = helper.get_call_template
+    helper.get_call_template = lambda kinds, named: template(tuple(map(unliteral, kinds)), named)
+    return cast(Function, helper)
 
 
 class _Notice(event.Listener):  # type: ignore[misc]
