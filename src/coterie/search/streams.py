@@ -42,10 +42,8 @@ def moves_per_step(nanoseconds_per_move: float) -> int:
 
 def flip_nanoseconds(model: Model) -> float:
     """A rough cost of adding an item. It follows from sizes alone, never from a clock."""
-    conflicts, cost = (
-        model.conflicts,
-        len(model.gain) * (0.5 if model.pairs.kind == DENSE else 0.05),
-    )
+    conflicts = model.conflicts
+    cost = len(model.gain) * (0.5 if model.pairs.kind == DENSE else 0.05)
     if not len(conflicts.table):
         set_sizes = conflicts.sets.lengths()[conflicts.sets_of.columns]
         row = np.bincount(conflicts.sets_of.owners(), set_sizes, 1).max()

@@ -21,9 +21,9 @@ class TabuStream(SelectionStream):
 
 
 def default_iterations(model: Model) -> int:
-    """Moves that grow with the square of the size, up to about two seconds' worth."""
+    """Moves that grow with the cube of the size, up to about two seconds' worth."""
     affordable = max(int(_DEFAULT_NANOSECONDS / _move_nanoseconds(model)), 3 * _longest(model))
-    return min(max(len(model.items) ** 2, 2000), affordable)
+    return min(max(len(model.items) ** 3 // 50, 2000), affordable)
 
 
 def first_slice(model: Model) -> int:
