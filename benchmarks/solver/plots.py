@@ -16,7 +16,7 @@ from benchmarks.solver.summary import Runs
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 _PALETTE = ("#000000", "#999999", "#E69F00", "#0072B2", "#56B4E9", "#009E73", "#CC79A7", "#D55E00")
-_COLOURS = dict(zip(SOLVERS, _PALETTE, strict=True))
+_COLOURS = dict(zip(SOLVERS, (*_PALETTE, "#F0E442"), strict=True))
 _EARLIEST = 1e-4
 _DPI = 110
 

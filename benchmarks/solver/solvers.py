@@ -28,6 +28,12 @@ PEERS = {
     name: Solver(f"benchmarks.solver.peers.{name.replace('-', '_')}", settings)
     for name, settings in SETTINGS.items()
 }
+# Every peer misses most independent sets in a second, so the best gets longer to show its median.
+PEERS["dwave-annealing-10s"] = Solver(
+    PEERS["dwave-annealing"].module,
+    {"independent-set": SETTINGS["dwave-annealing"]["independent-set"]},
+    limit=10.0,
+)
 
 SOLVERS = {
     DEFAULT: _ours(threads=1),

@@ -36,11 +36,11 @@ class Style(NamedTuple):
 
 _EQUAL_ITEMS = (
     Style(7, 3, patience=300, neglect=20, homing=3, lives=100, promise=10, blind=1),
-    Style(7, 5, patience=10, neglect=4, blind=2),
+    Style(2, 2, patience=10, blind=2),
     Style(10, 5, patience=3000, kick=2, neglect=20, homing=1, lives=30, blind=1),
     Style(7, 5, patience=25, neglect=100, homing=1, lives=300, blind=2),
     Style(2, 10, patience=1000, kick=2, neglect=20, homing=3, lives=1000, blind=1),
-    Style(7, 5, patience=10, blind=2),
+    Style(15, 5, patience=6, blind=2),
     Style(4, 10, patience=100, neglect=4, homing=3, lives=30, blind=2),
     Style(7, 5, patience=1000, kick=2, neglect=20, homing=1, lives=1000, blind=1),
 )
