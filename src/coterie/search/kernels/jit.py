@@ -30,16 +30,17 @@ class _Cache(FunctionCache):  # type: ignore[misc]
             return self._load_overload(signature, context)
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        return super()._index_key(signature, codegen), _source_digest()
+        folder = Path(self._py_func.__code__.co_filename).parent
+        return super()._index_key(signature, codegen), _source_digest(folder)
 
 
 @functools.cache
-def _source_digest() -> str:
-    """Stands for the kernels and for the layout of the tuples that they take."""
-    folder = Path(__file__).parent
-    layouts = [folder.parent / "model.py", folder.parent / "styles.py"]
-    sources = [path.read_bytes() for path in sorted(folder.glob("*.py")) + layouts]
-    return hashlib.sha256(b"".join(sources)).hexdigest()
+def _source_digest(folder: Path) -> str:
+    """Stands for a folder of kernels, the helpers here, and the layout of the search's tuples."""
+    here = Path(__file__).parent
+    layouts = {here.parent / "model.py", here.parent / "styles.py"}
+    paths = sorted({*folder.glob("*.py"), *here.glob("*.py"), *layouts})
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
 
 
 def kernel(function: Function) -> Function:

@@ -1,0 +1,109 @@
+"""Photos, from files or arrays, as upright 8-bit RGB. This needs the ``vision`` extra."""
+
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+
+from coterie.errors import InputError
+
+Pixels = NDArray[np.uint8]
+"""Shape (height, width, 3): red, green and blue."""
+
+ImageLike = str | os.PathLike[str] | NDArray[Any] | Image.Image
+
+MAX_PIXELS = 150_000_000
+SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".gif", ".ppm", ".pgm")
+
+_SIDEWAYS = (5, 6, 7, 8)
+"""The EXIF orientations that exchange width and height."""
+
+
+def read_image(image: ImageLike, place: str = "image") -> Pixels:
+    """The pixels of a file or an array. They may be the caller's: do not change them.
+
+    Errors name the file, or else `place`.
+    """
+    if isinstance(image, str | os.PathLike):
+        with _opened(image) as opened:
+            return read_image(opened, str(image))
+    if isinstance(image, Image.Image):
+        upright = ImageOps.exif_transpose(image)
+        deep = upright.mode.startswith(("I", "F"))
+        wanted = "RGBA" if upright.has_transparency_data else "RGB"
+        image = np.asarray(upright if deep else upright.convert(wanted))
+    return _from_array(image, place)
+
+
+def image_size(path: str | os.PathLike[str]) -> tuple[int, int]:
+    """The upright width and height, from the file's header alone."""
+    with _opened(path) as image:
+        sideways = image.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS
+        return (image.height, image.width) if sideways else image.size
+
+
+@contextmanager
+def _opened(path: str | os.PathLike[str]) -> Iterator[Image.Image]:
+    too_large = f"{path}: larger than the limit of {MAX_PIXELS // 10**6} megapixels"
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            image = Image.open(path)
+        with image:
+            if image.width * image.height > MAX_PIXELS:
+                raise InputError(too_large)
+            yield image
+    except InputError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise InputError(too_large) from error
+    except UnidentifiedImageError as error:
+        raise InputError(f"{path}: not an image in a known format") from error
+    except (OSError, ValueError, SyntaxError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{path}: cannot read: {cause}") from error
+
+
+def _from_array(array: Any, place: str) -> Pixels:
+    if not isinstance(array, np.ndarray):
+        raise InputError(f"{place}: expected a path or an array, found a {type(array).__name__}")
+    if array.ndim not in (2, 3) or not array.size or np.atleast_3d(array).shape[2] > 4:
+        raise InputError(
+            f"{place}: expected shape (height, width) or (height, width, channels) with up to 4 "
+            f"channels, found {array.shape}"
+        )
+    if array.shape[0] * array.shape[1] > MAX_PIXELS:
+        raise InputError(f"{place}: larger than the limit of {MAX_PIXELS // 10**6} megapixels")
+    pixels = _eight_bit(np.atleast_3d(array), place)
+    if pixels.shape[2] in (2, 4):
+        # Whatever colour hides under transparency, a viewer shows the page behind.
+        shade = (255 - pixels[..., :-1]).astype(np.uint16) * pixels[..., -1:]
+        pixels = (255 - (shade + 127) // 255).astype(np.uint8)
+    return np.ascontiguousarray(np.broadcast_to(pixels, (*pixels.shape[:2], 3)))
+
+
+def _eight_bit(array: NDArray[Any], place: str) -> Pixels:
+    if array.dtype == np.uint8:
+        return array
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"{place}: expected numbers, found {array.dtype}")
+    low, high = float(array.min()), float(array.max())
+    if array.dtype.kind in "bf":
+        # Resampling overshoots 0..1 a little. Anything further out has an unknown scale.
+        if not -0.25 <= low <= high <= 1.25:
+            raise InputError(
+                f"{place}: expected floats from 0 to 1, found {low:g} to {high:g}; "
+                "rescale them, or convert to uint8"
+            )
+        white = 1.0
+    else:
+        if low < 0 or high > 65535:
+            raise InputError(f"{place}: expected 8 or 16 bits a value, found {low:g} to {high:g}")
+        # Cameras put 10, 12 or 14 bits in a 16-bit file.
+        white = 2.0 ** max(8, int(high).bit_length()) - 1
+    scaled = array.astype(np.float32) * np.float32(255 / white) + np.float32(0.5)
+    return np.asarray(scaled.clip(0, 255), np.uint8)

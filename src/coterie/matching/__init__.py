@@ -1,0 +1,1 @@
+"""Matching points, graphs and structures when some have no partner."""

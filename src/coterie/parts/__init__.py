@@ -1,0 +1,1 @@
+"""A part-based object detector, learned from boxed photos."""
