@@ -3,19 +3,22 @@
 Numba does not vectorise a masked maximum or a loop over a few words, and the search is made of
 those. These primitives emit portable LLVM vectors, which become one AVX-512 instruction, two AVX2
 ones, and so on. They exist only inside kernels. Vectors support ``& | ^ ~`` (integers) and
-``+ *`` (floats).
+``+ *`` (floats). `load`, `store`, `splat`, `lane` and `maximum` also take float32, whose vectors
+have `SINGLE_LANES` lanes.
 """
 
 import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 8
+SINGLE_LANES = 16 if binding.get_host_cpu_features().get("avx512f") else 8
+"""One register's worth, so that a kernel can count on how many vectors stay in registers."""
 
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 _MASK = ir.VectorType(ir.IntType(1), LANES)
@@ -24,6 +27,7 @@ _MASK = ir.VectorType(ir.IntType(1), LANES)
 class _Vector(types.Type):  # type: ignore[misc]
     def __init__(self, lane: Any) -> None:
         self.lane = lane
+        self.count = SINGLE_LANES if lane == types.float32 else LANES
         super().__init__(name=f"Vector({lane})")
 
 
@@ -31,7 +35,7 @@ class _Vector(types.Type):  # type: ignore[misc]
 class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, vector: _Vector) -> None:
         lane = manager.lookup(vector.lane).get_value_type()
-        super().__init__(manager, vector, ir.VectorType(lane, LANES))
+        super().__init__(manager, vector, ir.VectorType(lane, vector.count))
 
 
 def _define_operator(
@@ -58,20 +62,21 @@ _define_operator(operator.mul, "fmul", flags=["contract"])
 def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
     fields = context.make_array(array_type)(context, builder, array)
     if context.enable_boundscheck:
-        for end in (index, builder.add(index, _I64(LANES - 1))):
+        for end in (index, builder.add(index, _I64(_Vector(array_type.dtype).count - 1))):
             cgutils.do_boundscheck(context, builder, end, fields.nitems)
     vector = context.get_value_type(_Vector(array_type.dtype))
     return builder.bitcast(builder.gep(fields.data, [index]), vector.as_pointer())
 
 
 def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.VectorType(_I32, LANES)(order))
+    return builder.shuffle_vector(vector, vector, ir.VectorType(_I32, len(order))(order))
 
 
 def _larger(builder: Any, a: Any, b: Any) -> Any:
     # Promising that there is no NaN makes this one instruction, which a mask can then govern.
     kind = ir.FunctionType(a.type, [a.type, a.type])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.maxnum.v{LANES}f64")
+    name = f"llvm.maxnum.v{a.type.count}{a.type.element.intrinsic_name}"
+    function = cgutils.get_or_insert_function(builder.module, kind, name)
     return builder.call(function, [a, b], fastmath=("nnan", "nsz"))
 
 
@@ -84,7 +89,8 @@ def load(_: Any, array: Any, index: Any) -> Any:
     """``array[index:index + 8]`` of a contiguous array."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values), align=8)
+        address = _address(context, builder, array, *values)
+        return builder.load(address, align=array.dtype.bitwidth // 8)
 
     return _Vector(array.dtype)(array, types.int64), emit
 
@@ -110,7 +116,8 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     """``array[index:index + 8] = vector``."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, array, *values[:2]), align=8)
+        address = _address(context, builder, array, *values[:2])
+        builder.store(values[2], address, align=array.dtype.bitwidth // 8)
 
     return types.none(array, types.int64, _Vector(array.dtype)), emit
 
@@ -121,9 +128,10 @@ def splat(_: Any, value: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         blank = context.get_value_type(signature.return_type)(ir.Undefined)
-        return _shuffled(builder, builder.insert_element(blank, values[0], _I32(0)), [0] * LANES)
+        first = builder.insert_element(blank, values[0], _I32(0))
+        return _shuffled(builder, first, [0] * signature.return_type.count)
 
-    lane = types.float64 if isinstance(value, types.Float) else types.int64
+    lane = value if isinstance(value, types.Float) else types.int64
     return _Vector(lane)(lane), emit
 
 

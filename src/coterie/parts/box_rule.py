@@ -1,0 +1,40 @@
+"""Predicting an object's box from where its parts lie."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from coterie.parts import boxes
+from coterie.parts.star import Placements
+from coterie.problem.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class BoxRule:
+    """The box's middle, from the star's centre, and its log size: linear in the parts' offsets."""
+
+    slopes: Floats
+    intercept: Floats
+
+    @classmethod
+    def fit(cls, offsets: Floats, targets: Floats, weights: Floats, ridge: float) -> "BoxRule":
+        """Ridge regression of `BoxRule.targets` on offsets of shape (k, parts, 2)."""
+        inputs, share = offsets.reshape(len(offsets), -1), weights / weights.sum()
+        mean, target = share @ inputs, share @ targets
+        weighted = (inputs - mean).T * share
+        spread = weighted @ (inputs - mean)
+        penalty = ridge * (np.trace(spread) / len(spread) + 0.1) * np.eye(len(spread))
+        slopes = np.linalg.solve(spread + penalty, weighted @ (targets - target))
+        return cls(slopes, target - mean @ slopes)
+
+    @staticmethod
+    def targets(found: Placements, box: Floats) -> Floats:
+        """What the rule should give for placements whose true box, in cells, is known."""
+        middle = (boxes.centres(box) - found.centre - 0.5) * found.facing
+        return np.column_stack([middle, np.broadcast_to(np.log(boxes.sizes(box)), middle.shape)])
+
+    def boxes(self, found: Placements) -> Floats:
+        """In cells."""
+        values = found.offsets.reshape(-1, len(self.slopes)) @ self.slopes + self.intercept
+        middle = found.centre + 0.5 + values[:, :2] * found.facing
+        return boxes.around(middle, np.exp(values[:, 2:]))

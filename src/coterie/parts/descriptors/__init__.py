@@ -1,0 +1,1 @@
+"""Ways to describe a patch of an image as a vector."""

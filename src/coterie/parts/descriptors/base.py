@@ -1,0 +1,58 @@
+"""What the detector asks of a descriptor.
+
+An image is divided into square cells, and there is one patch centred on each cell. Cells are
+addressed as (x, y). A patch whose centre lies outside the image is described by zeros.
+"""
+
+from typing import Any, ClassVar, Protocol
+
+import numpy as np
+
+from coterie.images import Pixels
+from coterie.parts.arrays import Singles
+from coterie.problem.arrays import Indices
+
+
+class FeatureMap(Protocol):
+    """The patches of one image at one scale."""
+
+    rows: int
+    columns: int
+
+    def patches(self, cells: Indices) -> Singles:
+        """The descriptors, (k, length), of the patches at (k, 2) cells."""
+
+    def responses(self, filters: Singles) -> Singles:
+        """Every filter's dot product with every patch: (filters, rows, at least `columns`)."""
+
+
+class Descriptor(Protocol):
+    """A dataclass of numbers and arrays, which a model file stores field by field."""
+
+    name: ClassVar[str]
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    @property
+    def cell(self) -> int:
+        """The side of a cell in the pixels that `describe` takes."""
+
+    @property
+    def span(self) -> int:
+        """The side of a patch in cells. It is odd."""
+
+    @property
+    def length(self) -> int:
+        """How many numbers describe a patch."""
+
+    def describe(self, pixels: Pixels) -> FeatureMap:
+        """The patches of an image whose sides are whole numbers of cells."""
+
+    def mirrored(self, patches: Singles) -> Singles:
+        """The descriptors, or filters, of the same patches with left and right exchanged."""
+
+
+def flat_cells(cells: Indices, features: FeatureMap, pitch: int) -> Indices:
+    """``y * pitch + x``, or -1 for a cell outside the map."""
+    x, y = cells[:, 0], cells[:, 1]
+    inside = (x >= 0) & (x < features.columns) & (y >= 0) & (y < features.rows)
+    return np.where(inside, y * pitch + x, -1)

@@ -1,0 +1,149 @@
+"""Feature Context (Wang, Bai, Liu and Latecki, CVPR 2011), the descriptor of the clique paper.
+
+Dense SIFT is coded against a vocabulary, and a patch holds each word's strongest code in each
+of its log-polar regions.
+"""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+from scipy.cluster.vq import kmeans2
+
+from coterie.images import Pixels
+from coterie.parts.arrays import Singles
+from coterie.parts.descriptors.base import flat_cells
+from coterie.parts.kernels import context
+from coterie.parts.kernels.gradients import orientation_histograms
+from coterie.problem.arrays import Indices
+
+WORDS, SIFT_LENGTH = 256, 128
+_CELL, _BINS, _NEAREST = 4, 8, 5
+_RINGS, _SECTORS = 2, 6
+_FAINT = 100.0
+"""The norm of a SIFT window whose gradients are about three grey levels."""
+_SAMPLES_PER_IMAGE = 400
+_CHUNK_BYTES = 2**18
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureContext:
+    name: ClassVar[str] = "feature-context"
+    span: int
+    words: Singles
+    """Unit vectors. The second half mirrors the first, so that patches can be mirrored."""
+    spreads: Singles
+    """The root mean square distance of each word's members."""
+
+    @classmethod
+    def learn(
+        cls, span: int, images: Iterable[Pixels], random: np.random.Generator
+    ) -> "FeatureContext":
+        """Cluster the SIFT descriptors of some images."""
+        drawn = []
+        for pixels in images:
+            found = np.concatenate([chunk.copy() for _, chunk in _sift(pixels)])
+            drawn.append(random.permutation(found[found.any(axis=1)])[:_SAMPLES_PER_IMAGE])
+        # Noise stands in where blank images leave fewer samples than words.
+        noise = random.random((max(0, WORDS - sum(map(len, drawn))), SIFT_LENGTH), np.float32)
+        samples = np.concatenate([*drawn, _unit(noise)])
+        # One of each mirror pair is clustered: the one that leans along a fixed direction.
+        leaning = (samples - _mirrored_sift(samples))[:, 1::_BINS].sum(axis=1) < 0
+        samples[leaning] = _mirrored_sift(samples[leaning])
+        with warnings.catch_warnings(action="ignore"):  # An empty cluster keeps its centre.
+            centres, labels = kmeans2(samples, WORDS // 2, 15, minit="points", rng=random)
+        words = _unit(centres)
+        squares = np.square(samples - words[labels]).sum(axis=1)
+        sums, counts = (np.bincount(labels, w, WORDS // 2) for w in (squares, None))
+        spreads = np.sqrt((sums + 5 * max(squares.mean(), 0.01)) / (counts + 5))
+        both = np.concatenate([words, _mirrored_sift(words)])
+        return cls(span, both, np.tile(spreads, 2).astype(np.float32))
+
+    @property
+    def cell(self) -> int:
+        return _CELL
+
+    @property
+    def length(self) -> int:
+        return _RINGS * _SECTORS * WORDS
+
+    @cached_property
+    def regions(self) -> tuple[Indices, Indices, Indices]:
+        """Row, column and region of each SIFT site in a patch. Sites lie on the cells' corners."""
+        y, x = np.indices((self.span + 1, self.span + 1)).reshape(2, -1)
+        dy, dx = y - self.span / 2, x - self.span / 2
+        ring = np.hypot(dx, dy) > self.span / 4
+        sector = (np.arctan2(dy, dx) / (2 * np.pi) % 1 * _SECTORS).astype(np.int64)
+        near = np.hypot(dx, dy) <= self.span / 2 + 0.5
+        return y[near], x[near], (ring * _SECTORS + sector)[near]
+
+    def describe(self, pixels: Pixels) -> "Codes":
+        rows, columns = pixels.shape[0] // _CELL, pixels.shape[1] // _CELL
+        words = np.empty(((rows + 1) * (columns + 1), _NEAREST), np.uint16)
+        codes = np.empty(words.shape, np.float32)
+        for where, chunk in _sift(pixels):
+            context.encode(chunk @ self.words.T, self.spreads, words[where], codes[where])
+        return Codes(self, rows, columns, words, codes)
+
+    def mirrored(self, patches: Singles) -> Singles:
+        values = patches.reshape(len(patches), _RINGS, _SECTORS, 2, -1)
+        opposite = (_SECTORS // 2 - 1 - np.arange(_SECTORS)) % _SECTORS
+        return values[:, :, opposite, ::-1].reshape(patches.shape)
+
+
+class Codes:
+    """The coded sites of an image. Patches are long, so they are pooled only when asked for."""
+
+    def __init__(
+        self, kind: FeatureContext, rows: int, columns: int, words: context.Words, codes: Singles
+    ) -> None:
+        self.rows, self.columns, self._length = rows, columns, kind.length
+        margins = [(kind.span // 2,) * 2] * 2 + [(0, 0)]
+        self._words, self._codes = (
+            np.pad(values.reshape(rows + 1, columns + 1, -1), margins).reshape(-1, _NEAREST)
+            for values in (words, codes)
+        )
+        y, x, region = kind.regions
+        self._pitch = columns + kind.span
+        self._taps, self._regions = y * self._pitch + x, region * WORDS
+
+    def patches(self, cells: Indices) -> Singles:
+        out = np.empty((len(cells), self._length), np.float32)
+        return self._pool(flat_cells(cells, self, self._pitch), out)
+
+    def responses(self, filters: Singles) -> Singles:
+        starts = (np.arange(self.rows)[:, None] * self._pitch + np.arange(self.columns)).ravel()
+        chunk = np.empty((_CHUNK_BYTES // (4 * self._length), self._length), np.float32)
+        out = np.empty((len(filters), len(starts)), np.float32)
+        for first in range(0, len(starts), len(chunk)):
+            some = starts[first : first + len(chunk)]
+            out[:, first : first + len(some)] = filters @ self._pool(some, chunk[: len(some)]).T
+        return out.reshape(-1, self.rows, self.columns)
+
+    def _pool(self, starts: Indices, out: Singles) -> Singles:
+        context.pool(self._words, self._codes, self._taps, self._regions, starts, out)
+        return out
+
+
+def _sift(pixels: Pixels) -> Iterator[tuple[slice, Singles]]:
+    """Upright SIFT at every corner of the cells, a chunk at a time in one reused array."""
+    histograms = orientation_histograms(pixels, _CELL, _BINS).transpose(1, 2, 0)
+    padded = np.ascontiguousarray(np.pad(histograms, [(2, 2), (2, 2), (0, 0)]))
+    sites = (padded.shape[0] - 3) * (padded.shape[1] - 3)
+    chunk = np.empty((_CHUNK_BYTES // (4 * SIFT_LENGTH), SIFT_LENGTH), np.float32)
+    for first in range(0, sites, len(chunk)):
+        some = chunk[: sites - first]
+        context.sift(padded, first, _FAINT, some)
+        yield slice(first, first + len(some)), some
+
+
+def _mirrored_sift(values: Singles) -> Singles:
+    opposite = (_BINS // 2 - np.arange(_BINS)) % _BINS
+    return values.reshape(-1, 4, 4, _BINS)[:, :, ::-1, opposite].reshape(values.shape)
+
+
+def _unit(rows: Singles) -> Singles:
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True), np.float32)

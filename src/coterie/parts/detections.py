@@ -1,0 +1,53 @@
+"""The objects found in one image."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coterie.problem.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Detections:
+    """Columns with a row per object, best first. Index with a mask, a slice or a list for a subset.
+
+    Attributes
+    ----------
+    boxes
+        (k, 4) as x1, y1, x2, y2 in pixels, within the image.
+    scores
+        From 0 to 1. They rank detections, and are not probabilities.
+    classes
+        Each object's class name.
+    parts
+        (k, parts, 4): the box of each part, which may reach past the image. Where a class has
+        fewer parts than another, the rest are NaN.
+    """
+
+    boxes: Floats
+    scores: Floats
+    classes: NDArray[np.str_]
+    parts: Floats
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __getitem__(self, which: Any) -> "Detections":
+        rows = np.atleast_1d(np.arange(len(self))[which])
+        return Detections(self.boxes[rows], self.scores[rows], self.classes[rows], self.parts[rows])
+
+
+def merged(groups: Sequence[Detections]) -> Detections:
+    parts = np.full((sum(map(len, groups)), max(g.parts.shape[1] for g in groups), 4), np.nan)
+    for group, end in zip(groups, np.cumsum([len(group) for group in groups]), strict=True):
+        parts[end - len(group) : end, : group.parts.shape[1]] = group.parts
+    together = Detections(
+        np.concatenate([group.boxes for group in groups]),
+        np.concatenate([group.scores for group in groups]),
+        np.concatenate([group.classes for group in groups]),
+        parts,
+    )
+    return together[np.argsort(-together.scores, kind="stable")]

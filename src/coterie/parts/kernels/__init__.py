@@ -1,0 +1,1 @@
+"""The detector's compiled loops. They allocate nothing: callers bring every array."""

@@ -1,0 +1,41 @@
+"""Turning all objects to face the same way: a choice of one in two per object, for the solver."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from coterie.parts import boxes
+from coterie.parts.arrays import Singles
+from coterie.parts.learning.job import Example, Job
+from coterie.parts.learning.patches import unit_rows
+from coterie.parts.learning.whitening import Whitener
+from coterie.parts.photo import Frame
+from coterie.problem import Problem
+from coterie.problem.arrays import Indices
+from coterie.search import solve
+
+_COARSENESS = (1.5, 2.5)
+"""Cells are this much larger than the parts', so that differences of pose matter less."""
+
+
+def facing_sides(job: Job, examples: Sequence[Example], whitener: Whitener) -> Indices:
+    """1 for each object to mirror. Most stay as they are."""
+
+    def both_ways(example: Example) -> Singles:
+        plain, mirrored = [], []
+        for coarseness in _COARSENESS:
+            counts = np.maximum(np.round(job.scales.size / coarseness), 2)
+            frame = Frame.over(example.box, boxes.sizes(example.box) / counts)
+            cells = np.indices((frame.columns, frame.rows)).transpose(1, 2, 0)
+            features = job.look(example.scene.photo(), frame).features
+            plain.append(features.patches(cells.reshape(-1, 2)))
+            mirrored.append(job.descriptor.mirrored(features.patches(cells[::-1].reshape(-1, 2))))
+        vectors = whitener(np.stack([np.concatenate(plain), np.concatenate(mirrored)]))
+        return unit_rows(vectors.reshape(2, -1))
+
+    vectors = np.concatenate(job.workers.map("Aligning objects", both_ways, examples))
+    likeness = vectors @ vectors.T
+    pairs = np.arange(len(vectors)).reshape(-1, 2)
+    problem = Problem((likeness + likeness.T) / 2, exactly_one=pairs)
+    sides = solve(problem, seed=int(job.random.integers(2**31)), threads=1).selected % 2
+    return np.asarray(1 - sides if sides.mean() > 0.5 else sides)

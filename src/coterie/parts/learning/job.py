@@ -1,0 +1,104 @@
+"""One class's training data, and the views of it that learning takes."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.parts import boxes
+from coterie.parts.descriptors.base import Descriptor, FeatureMap
+from coterie.parts.learning.recipe import Recipe
+from coterie.parts.photo import Frame, Photo
+from coterie.parts.scales import Scales
+from coterie.parts.workers import Workers
+from coterie.problem.arrays import Floats, Indices
+
+_MAX_SCANNED = 120
+"""Photos in one search for negatives."""
+
+
+class Scene(NamedTuple):
+    """A training photo, as one class sees it."""
+
+    photo: Callable[[], Photo]
+    size: tuple[int, int]
+    boxes: Floats
+    ignore: Floats
+
+
+class Example(NamedTuple):
+    """One boxed object."""
+
+    scene: Scene
+    box: Floats
+    step: float
+    """Pixels a cell, at the scale that normalises the box."""
+
+
+class View(NamedTuple):
+    frame: Frame
+    features: FeatureMap
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    name: str
+    recipe: Recipe
+    descriptor: Descriptor
+    unit: float
+    """Normalised pixels per cell."""
+    scenes: Sequence[Scene]
+    workers: Workers
+    random: np.random.Generator
+    """For the steering thread alone. Tasks get generators that are spawned from it."""
+
+    @cached_property
+    def examples(self) -> list[Example]:
+        return [
+            Example(scene, box, self.unit / float(self.recipe.magnification(box)))
+            for scene in self.scenes
+            for box in scene.boxes
+        ]
+
+    @cached_property
+    def scales(self) -> Scales:
+        steps = np.array([example.step for example in self.examples])
+        sides = np.sqrt([math.prod(example.scene.size) for example in self.examples])
+        shapes = np.array([boxes.sizes(example.box) / example.step for example in self.examples])
+        size = np.exp(np.log(shapes).mean(axis=0))
+        step, share = (
+            self.recipe.smallest * float(np.quantile(values, 0.01, method="lower"))
+            for values in (steps, steps / sides)
+        )
+        return Scales(size, step, share, self.recipe.per_octave)
+
+    def look(self, photo: Photo, frame: Frame) -> View:
+        return View(frame, self.descriptor.describe(photo.view(frame, self.descriptor.cell)))
+
+    def frame_around(self, example: Example, step: float | Floats, margin: float) -> Frame:
+        """The box and `margin` cells more on every side, as far as the photo goes."""
+        window = boxes.around(
+            boxes.centres(example.box), boxes.sizes(example.box) + 2 * margin * step
+        )
+        return Frame.over(boxes.clipped(window, *example.scene.size), step)
+
+    def some(self, count: int, most: int) -> Indices:
+        """All of ``range(count)``, or a random `most` of it, in order."""
+        return np.sort(self.random.permutation(count)[:most])
+
+    def some_scenes(self, most: int = _MAX_SCANNED) -> list[tuple[Scene, np.random.Generator]]:
+        chosen = [self.scenes[k] for k in self.some(len(self.scenes), most)]
+        return list(zip(chosen, self.random.spawn(len(chosen)), strict=True))
+
+    def glances(self, scene: Scene, random: np.random.Generator, cells: int) -> Iterator[View]:
+        """A quick pyramid that is new each time: two levels an octave, and part of large levels."""
+        photo, size = scene.photo(), np.array(scene.size, float)
+        step = self.scales.finest(*scene.size) * 2 ** (random.random() / 2)
+        while step <= self.scales.coarsest(*scene.size):
+            extent = size * min(1.0, step * math.sqrt(cells / size.prod()))
+            corner = random.random(2) * (size - extent)
+            yield self.look(photo, Frame.over(np.append(corner, corner + extent), step))
+            step *= math.sqrt(2)

@@ -1,0 +1,56 @@
+"""The vertices of the patch graph: dense patches of each normalised box."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.parts import boxes
+from coterie.parts.arrays import Singles
+from coterie.parts.learning.job import Example, Job
+from coterie.parts.learning.whitening import Whitener
+from coterie.problem.arrays import Floats, Indices
+
+
+class Patches(NamedTuple):
+    """Those of object k are rows ``starts[k]:starts[k + 1]``."""
+
+    starts: Indices
+    vectors: Singles
+    """Of unit length, or zero."""
+    places: Floats
+    """From the middle of the box, in cells, with every object facing the same way."""
+    sizes: Floats
+    """Of each object's box, in cells."""
+
+
+def dense_patches(
+    job: Job, examples: Sequence[Example], sides: Indices, whitener: Whitener | None
+) -> Patches:
+    """A patch on every cell of every box. Objects whose side is 1 are mirrored."""
+
+    def cut(k: int) -> tuple[Singles, Floats]:
+        example = examples[k]
+        frame = job.frame_around(example, example.step, job.descriptor.span // 2 + 2)
+        features = job.look(example.scene.photo(), frame).features
+        box = frame.to_cells(example.box)
+        cells = np.indices((frame.rows, frame.columns))[::-1].reshape(2, -1).T
+        places = cells + 0.5 - boxes.centres(box)
+        inside = (abs(places) <= np.maximum(boxes.sizes(box), 1) / 2).all(axis=1)
+        vectors, places = features.patches(cells[inside]), places[inside]
+        if sides[k]:
+            vectors, places = job.descriptor.mirrored(vectors), places * [-1, 1]
+        return unit_rows(whitener(vectors) if whitener else vectors), places
+
+    vectors, places = zip(*job.workers.map("Cutting patches", cut, range(len(sides))), strict=True)
+    return Patches(
+        np.cumsum([0, *map(len, places)]),
+        np.concatenate(vectors),
+        np.concatenate(places),
+        np.array([boxes.sizes(example.box) / example.step for example in examples]),
+    )
+
+
+def unit_rows(vectors: Singles) -> Singles:
+    norms = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return np.asarray(vectors / np.maximum(norms, 1e-12)[:, None])

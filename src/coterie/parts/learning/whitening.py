@@ -1,0 +1,65 @@
+"""Describing a patch by how it differs from patches at large."""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy.linalg
+
+from coterie.parts.arrays import Singles
+from coterie.parts.learning.job import Job, Scene, View
+
+_SAMPLES = 8000
+
+
+class Whitener(NamedTuple):
+    """Centres patches, and evens out their strongest directions. A typical result has norm 1."""
+
+    mean: Singles
+    basis: Singles
+
+    @classmethod
+    def fit(cls, job: Job) -> "Whitener":
+        recipe = job.recipe
+        patches = background(job, _SAMPLES)
+        mean = patches.mean(axis=0)
+        patches -= mean
+        spread = patches.T @ patches / len(patches)
+        mirrored = job.descriptor.mirrored
+        spread, mean = spread + mirrored(mirrored(spread).T.copy()), mean + mirrored(mean[None])[0]
+        variances, directions = scipy.linalg.eigh(spread / 2, driver="evd", check_finite=False)
+        variances = np.maximum(variances, 1e-9)
+        gains = (variances + recipe.reg * variances.mean())[-recipe.K :] ** -recipe.power
+        gains /= np.sqrt(gains**2 @ variances[-recipe.K :])
+        return cls(mean / 2, np.ascontiguousarray(directions[:, -recipe.K :] * gains))
+
+    def __call__(self, patches: Singles) -> Singles:
+        flat = (patches.reshape(-1, len(self.mean)) - self.mean) @ self.basis
+        return flat.reshape(*patches.shape[:-1], self.basis.shape[1])
+
+    def filters(self, weights: Singles) -> tuple[Singles, float]:
+        """Filters for plain patches, and the constant that makes their summed response the same."""
+        filters = weights @ self.basis.T
+        return filters, -float((filters @ self.mean).sum())
+
+
+def background(job: Job, count: int, *, outside: bool = False) -> Singles:
+    """About `count` patches from all over the training photos, or from `outside` their boxes."""
+    tasks = job.some_scenes(60)
+
+    def draw(task: tuple[Scene, np.random.Generator]) -> list[Singles]:
+        scene, random = task
+        views = list(job.glances(scene, random, 1000))
+        cells = sum(view.features.rows * view.features.columns for view in views)
+        return [some(view, scene, random, count / len(tasks) / cells) for view in views]
+
+    def some(view: View, scene: Scene, random: np.random.Generator, share: float) -> Singles:
+        size = (view.features.columns, view.features.rows)
+        cells = random.integers(size, size=(int(np.ceil(share * size[0] * size[1])), 2))
+        if outside:
+            points = view.frame.to_photo(cells + 0.5)[:, None]
+            taken = np.concatenate([scene.boxes, scene.ignore])
+            cells = cells[~((points >= taken[:, :2]) & (points <= taken[:, 2:])).all(2).any(1)]
+        return view.features.patches(cells)
+
+    drawn = job.workers.map("Sampling backgrounds", draw, tasks)
+    return np.concatenate([patches for scene in drawn for patches in scene])

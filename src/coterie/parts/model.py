@@ -1,0 +1,58 @@
+"""All that is learned about one class of object."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from coterie.images import Pixels
+from coterie.parts.box_rule import BoxRule
+from coterie.parts.scales import Scales
+from coterie.parts.star import Star
+from coterie.problem.arrays import Floats, Indices
+
+THRESHOLD = 0.5
+
+
+@dataclass(frozen=True)
+class Suppression:
+    overlap: float
+    """A box is dropped if its IoU with a better one is above this,"""
+    cover: float
+    """or if a better one holds more than this share of it."""
+    voting: float
+    """Neighbours this much lower in score pull a kept box 1/e as hard as itself. 0 for none."""
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A star's score as a number from 0 to 1 that passes `THRESHOLD` at `middle`."""
+
+    middle: float = 0.0
+    unit: float = 1.0
+
+    def __call__(self, scores: Floats) -> Floats:
+        return np.asarray(expit((scores - self.middle) / self.unit))
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """Thumbnails of a few training objects, all facing one way, to show what the parts are."""
+
+    portraits: Pixels
+    """(objects, side, side, 3)."""
+    parts: Floats
+    """Each part's box in each portrait: (objects, parts, 4)."""
+    tree: Indices
+    """The edges of the parts' minimum spanning tree."""
+
+
+@dataclass(frozen=True, eq=False)
+class ClassModel:
+    name: str
+    star: Star
+    box_rule: BoxRule
+    scales: Scales
+    suppression: Suppression
+    calibration: Calibration
+    gallery: Gallery

@@ -1,0 +1,86 @@
+"""Looking at a photo through a grid of cells, at any scale."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from coterie.images import Pixels
+from coterie.parts import boxes
+from coterie.problem.arrays import Floats
+
+_LONGEST_SIDE = 32_000
+"""OpenCV addresses the source of a warp with 16 bits."""
+
+
+class Frame(NamedTuple):
+    """A grid of cells laid over a photo."""
+
+    origin: Floats
+    step: Floats
+    """Pixels per cell, across and down."""
+    columns: int
+    rows: int
+    turn: float = 0.0
+    """Radians by which the photo is turned about the middle. Coordinates ignore it."""
+
+    @classmethod
+    def over(cls, window: Floats, step: float | Floats) -> "Frame":
+        """Whole cells of about this size that exactly fill a window."""
+        size = boxes.sizes(window)
+        counts = np.maximum(np.round(size / step), 1)
+        return cls(window[:2], size / counts, int(counts[0]), int(counts[1]))
+
+    def to_photo(self, points: Floats) -> Floats:
+        """Points, or boxes, from cells to pixels."""
+        pairs = points.reshape(-1, 2) * self.step + self.origin
+        return pairs.reshape(points.shape)
+
+    def to_cells(self, points: Floats) -> Floats:
+        pairs = (points.reshape(-1, 2) - self.origin) / self.step
+        return pairs.reshape(points.shape)
+
+
+class Photo:
+    """An image and its halvings, so that any view is sampled from nearly its own scale."""
+
+    def __init__(self, pixels: Pixels, finest: float = 1.0) -> None:
+        """No view will take fewer than `finest` pixels for each of its own."""
+        self.height, self.width = pixels.shape[:2]
+        self.window = np.array([0, 0, self.width, self.height], float)
+        halvings = [pixels]
+        while min(pixels.shape[:2]) >= 16:
+            even = pixels[: len(pixels) & ~1, : pixels.shape[1] & ~1]
+            pixels = np.asarray(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+            halvings.append(pixels)
+        fitting = math.ceil(math.log2(max(self.width, self.height) / _LONGEST_SIDE))
+        self._first = min(max(_halvings_for(finest), fitting), len(halvings) - 1)
+        self._halvings = halvings[self._first :]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(pixels.nbytes for pixels in self._halvings)
+
+    def view(self, frame: Frame, cell: int) -> Pixels:
+        """What the frame covers, at `cell` pixels a cell. The border pixels continue outwards."""
+        wanted = _halvings_for(math.sqrt(frame.step[0] * frame.step[1]) / cell) - self._first
+        level = min(max(wanted, 0), len(self._halvings) - 1)
+        shrink, size = 2.0 ** (level + self._first), np.array([frame.columns, frame.rows])
+        cos, sin = math.cos(frame.turn), math.sin(frame.turn)
+        linear = np.array([[cos, -sin], [sin, cos]]) * frame.step / (cell * shrink)
+        middle = (frame.origin + frame.step * size / 2) / shrink
+        # OpenCV puts a pixel's centre, not its corner, at whole coordinates.
+        shift = middle - 0.5 - linear @ (size * cell / 2 - 0.5)
+        warped = cv2.warpAffine(
+            self._halvings[level],
+            np.column_stack([linear, shift]),
+            (frame.columns * cell, frame.rows * cell),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+        return np.asarray(warped, np.uint8)
+
+
+def _halvings_for(stride: float) -> int:
+    return max(0, math.floor(math.log2(1.25 * stride)))

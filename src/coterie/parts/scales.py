@@ -1,0 +1,45 @@
+"""Which scales of a photo are searched."""
+
+import math
+from dataclasses import dataclass
+
+from coterie.problem.arrays import Floats
+
+FINEST_STEP = 1.5
+"""Pixels a cell. Enlarging a photo further shows nothing new."""
+MAX_CELLS = 500_000
+"""In one level of a pyramid."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scales:
+    """Objects are sought from a little under the smallest in training up to the whole photo.
+
+    The smallest is judged both in pixels and against its photo, and the lesser counts: so a
+    smaller copy of a photo, and a larger scene, are both searched far enough.
+    """
+
+    size: Floats
+    """The typical box, in cells."""
+    step: float
+    """The fewest pixels a cell."""
+    share: float
+    """The same, over the square root of the photo's area."""
+    per_octave: int
+
+    def finest(self, width: int, height: int, min_size: float | None = None) -> float:
+        side = math.sqrt(width * height)
+        step = min(self.step, self.share * side)
+        if min_size is not None:
+            step = min_size / math.sqrt(self.size.prod())
+        return max(step, FINEST_STEP, side / math.sqrt(MAX_CELLS))
+
+    def coarsest(self, width: int, height: int) -> float:
+        across, down = width / self.size[0], height / self.size[1]
+        return float(min(1.25 * math.sqrt(across * down), 2 * across, 2 * down))
+
+    def steps(self, width: int, height: int, min_size: float | None = None) -> list[float]:
+        """Pixels a cell, from a ladder that all classes share."""
+        low = round(self.per_octave * math.log2(self.finest(width, height, min_size)))
+        high = math.floor(self.per_octave * math.log2(self.coarsest(width, height)))
+        return [2 ** (rung / self.per_octave) for rung in range(low, high + 1)]
