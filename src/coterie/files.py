@@ -1,10 +1,13 @@
 """Reading and writing whole files, with errors that name them."""
 
 import gzip
+import json
 import os
 import secrets
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from coterie.errors import InputError
 
@@ -33,6 +36,33 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
         raise InputError(f"{path}: the gzip data is truncated or damaged") from error
     except OSError as error:
         raise InputError(f"{path}: cannot read: {error.strerror}") from error
+
+
+def parse_json(content: bytes, place: str) -> Any:
+    try:
+        return json.loads(content)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{place}, line {error.lineno}: not valid JSON: {error.msg}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{place}: not valid JSON: {error}") from error
+
+
+def check_writable(path: str, inputs: Iterable[str | Path]) -> None:
+    """Refuse, before long work, an output that cannot be written or would replace an input."""
+    target = Path(path).resolve()
+    if target.is_dir():
+        raise InputError(f"{path}: cannot write: it is a folder")
+    if not os.access(target.parent, os.W_OK) or not target.parent.is_dir():
+        raise InputError(f"{path}: cannot write: its folder is missing or read-only")
+    if target.exists() and any(target == Path(other).resolve() for other in inputs):
+        raise InputError(f"{path}: cannot write: it is an input")
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot make this folder: {error.strerror}") from error
 
 
 def write_bytes(path: str | os.PathLike[str], content: bytes) -> None:

@@ -10,6 +10,10 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 import coterie
+from coterie.cli.demo import demo
+from coterie.cli.detect import detect
+from coterie.cli.evaluate import evaluate
+from coterie.cli.learn import learn
 from coterie.cli.solve import solve
 from coterie.cli.terminal import Notes, note, output
 
@@ -20,7 +24,8 @@ _UsageError: Any = typer.BadParameter.__base__
 
 # Without markup, Typer never imports Rich, and takes nothing that a user typed for a style.
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-app.command()(solve)
+for command in (solve, learn, detect, evaluate, demo):
+    app.command()(command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -11,17 +11,29 @@ _REFRESH_SECONDS = 0.1
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 """Characters that move the cursor, start an escape sequence or reverse the direction of text."""
 
+_status_width = 0
+
 
 def printable(text: str) -> str:
     """Text from a file or a flag as one line that cannot steer the terminal."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def _erase_status() -> None:
+    global _status_width
+    if _status_width:
+        # Two more columns, for the ^C that a terminal echoes.
+        print(f"\r{'':{_status_width + 2}}\r", end="", file=sys.stderr, flush=True)
+        _status_width = 0
+
+
 def output(*lines: str) -> None:
+    _erase_status()
     print("\n".join(map(printable, lines)), flush=True)
 
 
 def note(message: str) -> None:
+    _erase_status()
     print(f"coterie: {printable(message)}", file=sys.stderr, flush=True)
 
 
@@ -38,17 +50,16 @@ def status_line() -> Iterator[Callable[[str], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
-    width, due = 0, 0.0
+    due = 0.0
 
     def show(text: str) -> None:
-        nonlocal width, due
+        global _status_width
+        nonlocal due
         if time.monotonic() >= due:
-            width, due = max(width, len(text)), time.monotonic() + _REFRESH_SECONDS
-            print(f"\r{text:{width}}", end="", file=sys.stderr, flush=True)
+            _status_width, due = max(_status_width, len(text)), time.monotonic() + _REFRESH_SECONDS
+            print(f"\r{text:{_status_width}}", end="", file=sys.stderr, flush=True)
 
     try:
         yield show
     finally:
-        if width:
-            # Two more columns, for the ^C that a terminal echoes.
-            print(f"\r{'':{width + 2}}\r", end="", file=sys.stderr, flush=True)
+        _erase_status()

@@ -1,5 +1,6 @@
-"""Other people's file formats, read as problems. docs/formats.md describes each."""
+"""Other people's file formats: problems, and boxes on images."""
 
+from coterie.formats.datasets import read_dataset
 from coterie.formats.reading import ProblemFile, read_problem
 
-__all__ = ["ProblemFile", "read_problem"]
+__all__ = ["ProblemFile", "read_dataset", "read_problem"]

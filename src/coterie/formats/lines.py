@@ -16,7 +16,7 @@ from coterie.errors import InputError
 from coterie.formats.messages import shown
 from coterie.problem.arrays import Floats, Indices
 
-_FIELD_TYPES = {"WEIGHT": "f8", "COST": "f8", "DISTANCE": "f8", "VALUE": "f8"}
+_FIELD_TYPES = dict.fromkeys(("WEIGHT", "COST", "DISTANCE", "VALUE", "X1", "Y1", "X2", "Y2"), "f8")
 """Other upper-case words in a layout stand for integers, and a lower-case word for itself."""
 
 _BLANKS = b" \t\v\f"

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from coterie.parts.arrays import Flags
 from coterie.problem.arrays import Floats, Indices
 
 
@@ -40,6 +41,12 @@ def iou(a: Floats, b: Floats) -> Floats:
 def covered(a: Floats, b: Floats) -> Floats:
     """The share of each of `a` that lies within each of `b`."""
     return np.asarray(intersections(a, b) / np.maximum(areas(a)[:, None], 1e-12))
+
+
+def holding(boxes: Floats, points: Floats) -> Flags:
+    """Whether any of the boxes holds each point."""
+    within = (points[:, None] >= boxes[:, :2]) & (points[:, None] <= boxes[:, 2:])
+    return np.asarray(within.all(axis=2).any(axis=1))
 
 
 def suppress(boxes: Floats, scores: Floats, overlap: float, cover: float, most: int) -> Indices:

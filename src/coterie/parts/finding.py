@@ -42,8 +42,7 @@ class _Candidates:
     """One class's best peaks so far."""
 
     def __init__(self, model: ClassModel, span: int, photo: Photo) -> None:
-        self._model, self._photo = model, photo
-        self._patch = np.array([0.5 - span / 2] * 2 + [0.5 + span / 2] * 2)
+        self._model, self._span, self._photo = model, span, photo
         self._least = -np.inf
         self._scores, self._boxes = np.zeros(0), np.zeros((0, 4))
         self._parts = np.zeros((0, len(model.star.filters), 4))
@@ -55,7 +54,7 @@ class _Candidates:
             return
         scores = np.append(self._scores, found.score)
         where = np.concatenate([self._boxes, frame.to_photo(self._model.box_rule.boxes(found))])
-        parts = np.concatenate([self._parts, frame.to_photo(np.tile(found.parts, 2) + self._patch)])
+        parts = np.concatenate([self._parts, frame.to_photo(found.part_boxes(self._span))])
         strong = int(np.count_nonzero(scores > self._model.calibration.middle))
         room = min(_WEAK_CANDIDATES + strong, _MAX_CANDIDATES)
         best = np.argsort(-scores, kind="stable")[:room]

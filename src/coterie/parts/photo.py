@@ -52,7 +52,9 @@ class Photo:
         halvings = [pixels]
         while min(pixels.shape[:2]) >= 16:
             even = pixels[: len(pixels) & ~1, : pixels.shape[1] & ~1]
-            pixels = np.asarray(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+            pixels = np.asarray(
+                cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            )
             halvings.append(pixels)
         fitting = math.ceil(math.log2(max(self.width, self.height) / _LONGEST_SIDE))
         self._first = min(max(_halvings_for(finest), fitting), len(halvings) - 1)

@@ -19,7 +19,7 @@ _NEIGHBOURS = np.ones((3, 3), np.uint8)
 class Star:
     """The score of a centre z is the best, over layouts l, of
 
-        biases[l] + sum over parts p of max_d (filters[p] . patch(z + rests[l, p] + d)
+        biases[0, l] + sum over parts p of max_d (filters[p] . patch(z + rests[l, p] + d)
                                                - springs[p] . d**2)
 
     with |d| at most ``reach[p]`` on each axis. Lengths are in cells.
@@ -30,8 +30,7 @@ class Star:
     springs: Singles
     reach: Indices
     biases: Floats
-    mirror: bool
-    """Whether the mirror image is sought too."""
+    """By side and layout. With a second side, the mirror image is sought too."""
 
 
 class Placements(NamedTuple):
@@ -57,6 +56,10 @@ class Placements(NamedTuple):
         """Where the parts lie from the centre, facing as the model does."""
         return np.asarray((self.parts - self.centre[:, None]) * self.facing[:, None])
 
+    def part_boxes(self, span: int) -> Floats:
+        """(k, parts, 4), in cells."""
+        return np.tile(self.parts + 0.5, 2) + span / 2 * np.array([-1, -1, 1, 1])
+
     def patches(self, features: FeatureMap, descriptor: Descriptor) -> Singles:
         """(k, parts, length), facing as the model does."""
         patches = features.patches(self.parts.reshape(-1, 2))
@@ -71,16 +74,16 @@ class Scanner:
     def __init__(self, star: Star, descriptor: Descriptor) -> None:
         self.star = star
         self.filters = star.filters
-        if star.mirror:
+        if len(star.biases) == 2:
             self.filters = np.concatenate([star.filters, descriptor.mirrored(star.filters)])
-        self.rests = star.rests * _FACING[: 1 + star.mirror, None, None]
+        self.rests = star.rests * _FACING[: len(star.biases), None, None]
         self._margin = (np.ptp(star.rests, axis=0) + 2 * star.reach).max(axis=0)
 
     def scan(self, features: FeatureMap) -> "Scan":
         star, rows, columns = self.star, features.rows, features.columns
         responses = features.responses(self.filters)
         scores = np.empty((*self.rests.shape[:2], rows, columns), np.float32)
-        scores[:] = star.biases[:, None, None]
+        scores[:] = star.biases[:, :, None, None]
         room = (columns + self._margin[0]) * (rows + self._margin[1]) + springs.SLACK
         scratch = np.zeros((2, room), np.float32)
         sides = responses.reshape(len(self.rests), -1, *responses.shape[1:])
@@ -107,7 +110,9 @@ class Scan(NamedTuple):
         parts = centre[:, None] + self.scanner.rests[side, layout]
         first, columns = side * len(star.filters), self.scores.shape[3]
         springs.settle(self.responses, columns, first, star.springs, star.reach, parts)
-        return Placements(self.scores[side, layout, y, x].astype(float), side, layout, centre, parts)
+        return Placements(
+            self.scores[side, layout, y, x].astype(float), side, layout, centre, parts
+        )
 
 
 def peaks(scores: Singles, least: float, most: int) -> tuple[Indices, Indices]:

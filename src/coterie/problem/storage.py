@@ -49,12 +49,7 @@ def save(path: str | os.PathLike[str], weights: Weights, rules: Rules, names: Na
 
 def parse(content: bytes, place: str) -> tuple[Weights, Rules, Names]:
     """The parts of a problem, from the content of the file `place`."""
-    try:
-        document = json.loads(content)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{place}, line {error.lineno}: not valid JSON: {error.msg}") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{place}: not valid JSON: {error}") from error
+    document = files.parse_json(content, place)
     try:
         return _parts(document)
     except (InputError, RecursionError) as error:

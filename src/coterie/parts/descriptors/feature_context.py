@@ -18,10 +18,11 @@ from coterie.parts.arrays import Singles
 from coterie.parts.descriptors.base import flat_cells
 from coterie.parts.kernels import context
 from coterie.parts.kernels.gradients import orientation_histograms
-from coterie.problem.arrays import Indices
+from coterie.problem.arrays import Indices, aligned_zeros
+from coterie.parts.kernels.context import NEAREST
 
 WORDS, SIFT_LENGTH = 256, 128
-_CELL, _BINS, _NEAREST = 4, 8, 5
+_CELL, _BINS = 4, 8
 _RINGS, _SECTORS = 2, 6
 _FAINT = 100.0
 """The norm of a SIFT window whose gradients are about three grey levels."""
@@ -32,6 +33,7 @@ _CHUNK_BYTES = 2**18
 @dataclass(frozen=True, eq=False)
 class FeatureContext:
     name: ClassVar[str] = "feature-context"
+    cell: ClassVar[int] = _CELL
     span: int
     words: Singles
     """Unit vectors. The second half mirrors the first, so that patches can be mirrored."""
@@ -63,10 +65,6 @@ class FeatureContext:
         return cls(span, both, np.tile(spreads, 2).astype(np.float32))
 
     @property
-    def cell(self) -> int:
-        return _CELL
-
-    @property
     def length(self) -> int:
         return _RINGS * _SECTORS * WORDS
 
@@ -82,7 +80,7 @@ class FeatureContext:
 
     def describe(self, pixels: Pixels) -> "Codes":
         rows, columns = pixels.shape[0] // _CELL, pixels.shape[1] // _CELL
-        words = np.empty(((rows + 1) * (columns + 1), _NEAREST), np.uint16)
+        words = np.empty(((rows + 1) * (columns + 1), NEAREST), np.uint16)
         codes = np.empty(words.shape, np.float32)
         for where, chunk in _sift(pixels):
             context.encode(chunk @ self.words.T, self.spreads, words[where], codes[where])
@@ -102,30 +100,28 @@ class Codes:
     ) -> None:
         self.rows, self.columns, self._length = rows, columns, kind.length
         margins = [(kind.span // 2,) * 2] * 2 + [(0, 0)]
-        self._words, self._codes = (
-            np.pad(values.reshape(rows + 1, columns + 1, -1), margins).reshape(-1, _NEAREST)
-            for values in (words, codes)
-        )
         y, x, region = kind.regions
         self._pitch = columns + kind.span
-        self._taps, self._regions = y * self._pitch + x, region * WORDS
+        self._sites = context.Sites(
+            np.pad(words.reshape(rows + 1, -1, NEAREST), margins).reshape(-1, NEAREST),
+            np.pad(codes.reshape(rows + 1, -1, NEAREST), margins).reshape(-1, NEAREST),
+            y * self._pitch + x,
+            region * WORDS,
+        )
 
     def patches(self, cells: Indices) -> Singles:
-        out = np.empty((len(cells), self._length), np.float32)
-        return self._pool(flat_cells(cells, self, self._pitch), out)
+        out = np.zeros((len(cells), self._length), np.float32)
+        context.pool(self._sites, flat_cells(cells, self, self._pitch), out)
+        return out
 
     def responses(self, filters: Singles) -> Singles:
         starts = (np.arange(self.rows)[:, None] * self._pitch + np.arange(self.columns)).ravel()
-        chunk = np.empty((_CHUNK_BYTES // (4 * self._length), self._length), np.float32)
         out = np.empty((len(filters), len(starts)), np.float32)
-        for first in range(0, len(starts), len(chunk)):
-            some = starts[first : first + len(chunk)]
-            out[:, first : first + len(some)] = filters @ self._pool(some, chunk[: len(some)]).T
+        # Aligned rows load twice as fast. The last holds one patch at a time.
+        rows = aligned_zeros((len(filters) + 1, self._length), np.float32)
+        rows[:-1] = filters
+        context.respond(self._sites, starts, rows[:-1], rows[-1], out)
         return out.reshape(-1, self.rows, self.columns)
-
-    def _pool(self, starts: Indices, out: Singles) -> Singles:
-        context.pool(self._words, self._codes, self._taps, self._regions, starts, out)
-        return out
 
 
 def _sift(pixels: Pixels) -> Iterator[tuple[slice, Singles]]:

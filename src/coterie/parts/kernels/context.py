@@ -1,6 +1,7 @@
 """The steps of Feature Context: dense SIFT, radial basis codes, and max pooling."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,9 +9,11 @@ from numpy.typing import NDArray
 from coterie.parts.arrays import Singles
 from coterie.problem.arrays import Indices
 from coterie.search.kernels.jit import inline, kernel
-from coterie.search.kernels.simd import SINGLE_LANES, lane, load, natural, splat
+from coterie.search.kernels.simd import natural
+from coterie.parts.kernels.vectors import dot
 
 Words = NDArray[np.uint16]
+NEAREST = 5
 _F = np.float32
 
 
@@ -28,7 +31,7 @@ def sift(histograms: Singles, first: int, faint: float, out: Singles) -> None:
                 votes, cell = histograms[y + dy, x + dx], row[32 * dy + 8 * dx :]
                 for b in range(8):
                     cell[b] = votes[b]
-        norm = _norm(row)
+        norm = math.sqrt(dot(row, row))
         gain = _F(1 / norm if norm > faint else 0)
         for i in range(len(row)):
             row[i] = min(row[i] * gain, _F(0.2))
@@ -38,7 +41,7 @@ def sift(histograms: Singles, first: int, faint: float, out: Singles) -> None:
 @kernel
 def encode(cosines: Singles, spreads: Singles, words: Words, codes: Singles) -> None:
     """Each site's nearest words, and a Gaussian of its distance to each. Blank sites get zeros."""
-    last = words.shape[1] - 1
+    last = NEAREST - 1
     for k in range(len(cosines)):
         row, nearest, code = cosines[k], words[k], codes[k]
         for j in range(last + 1):
@@ -57,41 +60,48 @@ def encode(cosines: Singles, spreads: Singles, words: Words, codes: Singles) -> 
             code[j] = math.exp((code[j] - _F(1)) / (spread * spread)) / spread if code[j] else 0
 
 
-@kernel
-def pool(
-    words: Words, codes: Singles, taps: Indices, regions: Indices, starts: Indices, out: Singles
-) -> None:
-    """The unit vector of each word's largest code in each region around each start.
+class Sites(NamedTuple):
+    """Coded sites. Site ``start + taps[t]`` lies in the region that begins at ``regions[t]``."""
 
-    Site ``start + taps[t]`` lies in the region whose values begin at ``regions[t]``. A negative
-    start gives zeros.
-    """
+    words: Words
+    codes: Singles
+    taps: Indices
+    regions: Indices
+
+
+@kernel
+def pool(sites: Sites, starts: Indices, out: Singles) -> None:
+    """The patch at each start, of unit length. A negative start leaves its row alone."""
     for k in range(len(starts)):
-        row = out[k]
-        for i in range(len(row)):
-            row[i] = 0
-        if starts[k] < 0:
-            continue
-        for t in range(len(taps)):
-            site = natural(starts[k] + taps[t])
-            for j in range(words.shape[1]):
-                at = natural(regions[t] + words[site, j])
-                row[at] = max(row[at], codes[site, j])
-        _make_unit(row)
+        if starts[k] >= 0:
+            _pool(sites, starts[k], out[k])
+            _make_unit(out[k])
+
+
+@kernel
+def respond(sites: Sites, starts: Indices, filters: Singles, patch: Singles, out: Singles) -> None:
+    """Each filter's dot product with the patch at each start."""
+    for k in range(len(starts)):
+        _pool(sites, starts[k], patch)
+        gain = 1 / max(math.sqrt(dot(patch, patch)), 1e-12)
+        for f in range(len(filters)):
+            out[f, k] = gain * dot(filters[f], patch)
 
 
 @inline
-def _norm(row: Singles) -> float:
-    squares, total = splat(_F(0)), _F(0)
-    for i in range(0, len(row), SINGLE_LANES):
-        squares = squares + load(row, i) * load(row, i)
-    for i in range(SINGLE_LANES):
-        total += lane(squares, i)
-    return math.sqrt(total)
+def _pool(sites: Sites, start: int, patch: Singles) -> None:
+    """Each word's largest code in each region."""
+    for i in range(len(patch)):
+        patch[i] = 0
+    for t in range(len(sites.taps)):
+        site = natural(start + sites.taps[t])
+        for j in range(NEAREST):
+            at = natural(sites.regions[t] + sites.words[site, j])
+            patch[at] = max(patch[at], sites.codes[site, j])
 
 
 @inline
 def _make_unit(row: Singles) -> None:
-    gain = _F(1 / max(_norm(row), 1e-12))
+    gain = _F(1 / max(math.sqrt(dot(row, row)), 1e-12))
     for i in range(len(row)):
         row[i] *= gain

@@ -1,15 +1,28 @@
 """Histograms of gradient orientation over square cells, on which HOG and SIFT both stand."""
 
+import functools
 import math
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coterie.images import Pixels
 from coterie.parts.arrays import Singles
-from coterie.search.kernels.jit import inline, kernel
-from coterie.search.kernels.simd import natural
+from coterie.search.kernels.jit import announcing_compilation, inline, kernel
+from coterie.search.kernels.simd import SINGLE_LANES, load, natural, splat, store
 
 _F = np.float32
+_DIRECTIONS = 144
+
+
+class _Row(NamedTuple):
+    """The gradients of one row of pixels. `strength` and `direction` have half a cell of margin."""
+
+    dx: Singles
+    dy: Singles
+    strength: Singles
+    direction: NDArray[np.int32]
 
 
 def orientation_histograms(pixels: Pixels, cell: int, bins: int) -> Singles:
@@ -17,60 +30,74 @@ def orientation_histograms(pixels: Pixels, cell: int, bins: int) -> Singles:
 
     A pixel votes the gradient of its strongest colour, shared between two bins and four cells.
     """
+    _announce_compilation()
+    return _histograms(pixels, cell, bins)
+
+
+@functools.cache
+def _announce_compilation() -> None:
+    """No other kernel of the detector runs before this one, so it speaks for them all."""
+    with announcing_compilation():
+        _histograms(np.zeros((2, 2, 3), np.uint8), 2, 2)
+
+
+def _histograms(pixels: Pixels, cell: int, bins: int) -> Singles:
     height, width = pixels.shape[:2]
+    votes, shares = _tables(cell, bins)
     histograms = np.empty((bins, height // cell, width // cell), _F)
-    columns = np.zeros((2, width + 2 * cell, bins + 1), _F)
-    shares = (1 - abs(np.arange(2 * cell) + 0.5 - cell) / cell).astype(_F)
-    rows = np.zeros((4, 3 * width), _F)
-    _accumulate(pixels.reshape(height, -1), shares, rows, columns, histograms)
+    sums = np.zeros((2, (width // cell + 1) * votes.shape[1]), _F)
+    dx, dy, strength = np.zeros((3, 3 * width + cell), _F)
+    row = _Row(dx, dy, strength, np.zeros(width + cell, np.int32))
+    _accumulate(pixels.reshape(height, -1), votes.ravel(), shares, row, sums, histograms)
     return histograms
+
+
+@functools.cache
+def _tables(cell: int, bins: int) -> tuple[Singles, Singles]:
+    """Each direction's vote, padded to whole vectors; and each pixel's share in a cell."""
+    off = np.arange(_DIRECTIONS + 1)[:, None] * bins / _DIRECTIONS - np.arange(bins)
+    votes = np.maximum(1 - abs((off + bins / 2) % bins - bins / 2), 0)
+    shares = 1 - abs(np.arange(2 * cell) + 0.5 - cell) / cell
+    return np.pad(votes, [(0, 0), (0, -bins % SINGLE_LANES)]).astype(_F), shares.astype(_F)
 
 
 @kernel
 def _accumulate(
-    pixels: Pixels, shares: Singles, rows: Singles, columns: Singles, histograms: Singles
+    pixels: Pixels, votes: Singles, shares: Singles, row: _Row, sums: Singles, histograms: Singles
 ) -> None:
-    """Pixel columns gather votes for two rows of cells at a time, and are then summed in cells."""
-    height, width, cell = len(pixels), pixels.shape[1] // 3, len(shares) // 2
-    bins, strength, angle = len(histograms), rows[2], rows[3]
-    for lower in range(histograms.shape[1] + 1):
-        above, below = columns[(lower + 1) & 1], columns[lower & 1]
+    """The pixels between two rows of cell centres vote in both, and so finish the upper one."""
+    (bins, rows, columns), cell = histograms.shape, len(shares) // 2
+    padded = len(votes) // (_DIRECTIONS + 1)
+    for lower in range(rows + 1):
+        above, below = sums[(lower + 1) & 1], sums[lower & 1]
         for k in range(cell):
             y = lower * cell - cell // 2 + k
-            if not 0 <= y < height:
-                continue
-            _differences(pixels, y, rows[0], rows[1])
-            _polar(rows[0], rows[1], _F(bins), strength, angle)
-            for x in range(width):
-                at, b = natural(x + cell // 2), natural(int(angle[x]))
-                second = strength[x] * (angle[x] - _F(b))
-                first = strength[x] - second
-                above[at, b] += first * shares[cell + k]
-                above[at, b + 1] += second * shares[cell + k]
-                below[at, b] += first * shares[k]
-                below[at, b + 1] += second * shares[k]
-        if lower:
-            _sum_cells(above, shares, histograms, lower - 1)
-        for x in range(len(above)):
-            for b in range(bins + 1):
-                above[x, b] = 0
+            if 0 <= y < len(pixels):
+                _differences(pixels, y, row)
+                _polar(row, columns * cell, cell // 2, padded)
+                _vote(row, votes, padded, shares, k, above, below)
+        for b in range(bins if lower else 0):
+            out = histograms[b, lower - 1]
+            for x in range(columns):
+                out[x] = above[natural((x + 1) * padded + b)]
+        for i in range(len(above)):
+            above[i] = 0
 
 
 @inline
-def _differences(pixels: Pixels, y: int, dx: Singles, dy: Singles) -> None:
-    up, row, down = pixels[max(y - 1, 0)], pixels[y], pixels[min(y + 1, len(pixels) - 1)]
-    for i in range(len(row)):
-        dy[i] = _F(down[i]) - _F(up[i])
-    for i in range(len(row) - 6):
-        dx[i + 3] = _F(row[i + 6]) - _F(row[i])
-    for i in range(3):
-        dx[i] = dx[len(row) - 1 - i] = 0
+def _differences(pixels: Pixels, y: int, row: _Row) -> None:
+    up, here, down = pixels[max(y - 1, 0)], pixels[y], pixels[min(y + 1, len(pixels) - 1)]
+    for i in range(len(here)):
+        row.dy[i] = _F(down[i]) - _F(up[i])
+    for i in range(len(here) - 6):
+        row.dx[i + 3] = _F(here[i + 6]) - _F(here[i])
 
 
 @inline
-def _polar(dx: Singles, dy: Singles, bins: np.float32, strength: Singles, angle: Singles) -> None:
+def _polar(row: _Row, width: int, margin: int, padded: int) -> None:
     """Without branches or library calls, so that the loop is vectorised."""
-    for x in range(len(dx) // 3):
+    dx, dy, strength, direction = row.dx, row.dy, row.strength[margin:], row.direction[margin:]
+    for x in range(width):
         u, v = dx[3 * x], dy[3 * x]
         u, v = _stronger(u, v, dx[3 * x + 1], dy[3 * x + 1])
         u, v = _stronger(u, v, dx[3 * x + 2], dy[3 * x + 2])
@@ -78,10 +105,11 @@ def _polar(dx: Singles, dy: Singles, bins: np.float32, strength: Singles, angle:
         ratio = min(abs(u), abs(v)) / (max(abs(u), abs(v)) + _F(1e-9))
         # The arctangent in turns, to within a quarter of a degree.
         turn = ratio * (_F(0.125) + _F(0.04345) * (_F(1) - ratio))
-        turn = _F(0.25) - turn if abs(v) > abs(u) else turn
-        turn = _F(0.5) - turn if u < 0 else turn
-        turn = _F(1) - turn if v < 0 else turn
-        angle[x] = min(turn, _F(0.999999)) * bins
+        step = np.int32(turn * _F(_DIRECTIONS) + _F(0.5))
+        step = np.int32(_DIRECTIONS // 4 - step) if abs(v) > abs(u) else step
+        step = np.int32(_DIRECTIONS // 2 - step) if u < 0 else step
+        step = np.int32(_DIRECTIONS - step) if v < 0 else step
+        direction[x] = step * np.int32(padded)
 
 
 @inline
@@ -93,16 +121,21 @@ def _stronger(
 
 
 @inline
-def _sum_cells(
-    columns: Singles, shares: Singles, histograms: Singles, row: int
+def _vote(
+    row: _Row, votes: Singles, padded: int, shares: Singles, k: int, above: Singles, below: Singles
 ) -> None:
-    bins, cell = len(histograms), len(shares) // 2
-    for c in range(histograms.shape[2]):
-        for b in range(bins + 1):
-            votes = _F(0)
-            for k in range(2 * cell):
-                votes += shares[k] * columns[natural(c * cell + k), b]
-            if b < bins:
-                histograms[b, row, c] = votes
-            else:
-                histograms[0, row, c] += votes
+    """Add row `k` of a band to its two rows of cells, a vector of bins at a time."""
+    cell = len(shares) // 2
+    up, down = splat(shares[cell + k]), splat(shares[k])
+    for b in range(0, padded, SINGLE_LANES):
+        right = splat(_F(0))
+        for column in range(len(above) // padded):
+            left, right = right, splat(_F(0))
+            for i in range(cell):
+                x = natural(column * cell + i)
+                vote = load(votes, row.direction[x] + b) * splat(row.strength[x])
+                left = left + vote * splat(shares[natural(cell + i)])
+                right = right + vote * splat(shares[i])
+            at = column * padded + b
+            store(above, at, load(above, at) + left * up)
+            store(below, at, load(below, at) + left * down)

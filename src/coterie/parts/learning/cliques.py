@@ -34,7 +34,9 @@ class PatchGraph:
         """With `stretched`, nearness is judged as if all boxes had the same shape."""
         self.patches, mean = patches, patches.sizes.mean(axis=0)
         self.owner = np.repeat(np.arange(len(patches.sizes)), np.diff(patches.starts))
-        places = patches.places * (mean / patches.sizes)[self.owner] if stretched else patches.places
+        places = (
+            patches.places * (mean / patches.sizes)[self.owner] if stretched else patches.places
+        )
         self._x, self._y = places.T.astype(np.float32)
         self._radius = RADIUS * float(np.sqrt(mean.prod()) if stretched else mean[1])
 
@@ -80,7 +82,9 @@ def find_parts(job: Job, patches: Patches) -> Parts:
 
     anchors = _anchors(job, patches)
     batches = np.array_split(anchors, -(-len(anchors) // _ANCHORS_AT_ONCE))
-    found = [part for batch in job.workers.map("Matching patches", match, batches) for part in batch]
+    found = [
+        part for batch in job.workers.map("Matching patches", match, batches) for part in batch
+    ]
     return Parts(np.array([members for members, _ in found]), np.array([w for _, w in found]))
 
 

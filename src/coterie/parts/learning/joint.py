@@ -43,7 +43,7 @@ class JointTrainer:
 
     def train(
         self, looks: Singles, offsets: Floats, box_rule: BoxRule
-    ) -> tuple[Star, BoxRule]:
+    ) -> tuple[Star, BoxRule, Floats]:
         """Start from the matched parts: (objects, parts, ...) whitened patches and offsets."""
         job, recipe = self._job, self._job.recipe
         shape, _ = Shape.fit(job, offsets)
@@ -56,7 +56,6 @@ class JointTrainer:
             spotter = Spotter(job, scanner, box_rule)
             positives, targets = self._positives(spotter)
             box_rule = BoxRule.fit(positives.offsets, targets, np.ones(len(targets)), recipe.ridge)
-            centred = positives.offsets - targets[:, None, :2]
             if round_ < recipe.rounds - 1:
                 shape, _ = Shape.fit(job, positives.offsets)
             if round_ == 0 or recipe.lda:
@@ -68,11 +67,12 @@ class JointTrainer:
             weights = weights.reshape(mean.shape)
             hardest = np.argsort(-slack)[:_MAX_NEGATIVES]
             negatives = negatives.take(hardest[slack[hardest] > -0.2])
-        return self._star(weights, bias, shape), box_rule
+        return self._star(weights, bias, shape), box_rule, positives.offsets
 
     def _star(self, weights: Singles, bias: float, shape: Shape) -> Star:
         filters, shift = self._whitener.filters(weights)
-        return Star(filters, *shape, np.full(len(shape.rests), bias + shift), self._job.recipe.mirror)
+        sides = 1 + self._job.recipe.mirror
+        return Star(filters, *shape, np.full((sides, len(shape.rests)), bias + shift))
 
     def _samples(self, seen: list[tuple[View, Placements]]) -> _Samples:
         patches = [found.patches(view.features, self._job.descriptor) for view, found in seen]
@@ -111,7 +111,9 @@ class JointTrainer:
             seen = []
             for view in job.glances(scene, random, recipe.mine_cells):
                 found = spotter.scanner.scan(view.features).peaks(-1.1, 4 * most)
-                where = boxes.clipped(view.frame.to_photo(spotter.box_rule.boxes(found)), *scene.size)
+                where = boxes.clipped(
+                    view.frame.to_photo(spotter.box_rule.boxes(found)), *scene.size
+                )
                 wrong = boxes.iou(where, scene.boxes).max(axis=1, initial=0) < recipe.neg_iou
                 wrong &= boxes.covered(where, scene.ignore).max(axis=1, initial=0) < 0.5
                 seen.append((view, found.take(wrong)))
@@ -119,7 +121,9 @@ class JointTrainer:
             if not len(scores):
                 return None
             least = scores[-most:][0]
-            return self._samples([(v, f.take(np.flatnonzero(f.score >= least)[:most])) for v, f in seen])
+            return self._samples(
+                [(v, f.take(np.flatnonzero(f.score >= least)[:most])) for v, f in seen]
+            )
 
         return [found for found in job.workers.map("Mining negatives", mine, tasks) if found]
 
@@ -134,7 +138,9 @@ class JointTrainer:
         samples[:, -1] = _BIAS
         signs = np.where(np.arange(len(samples)) < count, 1.0, -1.0)
         mean = positives.looks.mean(axis=0)
-        prior = np.append(mean * (2 * recipe.prior / (mean @ mean)), -recipe.prior / _BIAS).astype(np.float32)
+        prior = np.append(mean * (2 * recipe.prior / (mean @ mean)), -recipe.prior / _BIAS).astype(
+            np.float32
+        )
         costs = recipe.C / 100 * np.where(signs > 0, recipe.balance * 400 / count, 1.0)
         margins = 1 + signs * (strain - samples @ prior)
         weights, slack = svm.train(samples, signs, costs, margins, job.random)

@@ -7,7 +7,7 @@ import numpy as np
 
 from coterie.parts import boxes
 from coterie.parts.arrays import Singles
-from coterie.parts.learning.job import Example, Job
+from coterie.parts.learning.job import Example, Job, View
 from coterie.parts.learning.whitening import Whitener
 from coterie.problem.arrays import Floats, Indices
 
@@ -30,14 +30,8 @@ def dense_patches(
     """A patch on every cell of every box. Objects whose side is 1 are mirrored."""
 
     def cut(k: int) -> tuple[Singles, Floats]:
-        example = examples[k]
-        frame = job.frame_around(example, example.step, job.descriptor.span // 2 + 2)
-        features = job.look(example.scene.photo(), frame).features
-        box = frame.to_cells(example.box)
-        cells = np.indices((frame.rows, frame.columns))[::-1].reshape(2, -1).T
-        places = cells + 0.5 - boxes.centres(box)
-        inside = (abs(places) <= np.maximum(boxes.sizes(box), 1) / 2).all(axis=1)
-        vectors, places = features.patches(cells[inside]), places[inside]
+        view, cells, places = box_view(job, examples[k])
+        vectors = view.features.patches(cells)
         if sides[k]:
             vectors, places = job.descriptor.mirrored(vectors), places * [-1, 1]
         return unit_rows(whitener(vectors) if whitener else vectors), places
@@ -49,6 +43,16 @@ def dense_patches(
         np.concatenate(places),
         np.array([boxes.sizes(example.box) / example.step for example in examples]),
     )
+
+
+def box_view(job: Job, example: Example) -> tuple[View, Indices, Floats]:
+    """A normalised object, the cells within its box, and their places from its middle."""
+    frame = job.frame_around(example, example.step, job.descriptor.span // 2 + 2)
+    box = frame.to_cells(example.box)
+    cells = np.indices((frame.rows, frame.columns))[::-1].reshape(2, -1).T
+    places = cells + 0.5 - boxes.centres(box)
+    inside = (abs(places) <= np.maximum(boxes.sizes(box), 1.01) / 2).all(axis=1)
+    return job.look(example.scene.photo(), frame), cells[inside], places[inside]
 
 
 def unit_rows(vectors: Singles) -> Singles:

@@ -1,15 +1,22 @@
 """The settings of learning. Lengths are in the paper's normalised pixels."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
+from coterie.errors import InputError
 from coterie.parts import boxes
 from coterie.parts.model import Suppression
+from coterie.problem.arguments import finite_number, whole_number
 from coterie.problem.arrays import Floats
 
 BOX_AREA = 30_000.0
+MAX_PARTS = 64
+DESCRIPTORS = ("hog", "feature-context")
+_BOX_HEIGHTS = (100, 1000)
+"""Patches keep their size, so outside this range they outgrow the box or shrink to nothing."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,7 @@ class Recipe:
     lda: bool = False
     mine_cells: int = 6000
     per_image: int = 12
+    mine_scenes: int = 50
 
     def magnification(self, box: Floats) -> Floats:
         """Normalised pixels per pixel of the photo, for one box or several."""
@@ -100,3 +108,52 @@ PRESETS = {
         suppression=Suppression(1.0, 0.5, 0.0),
     ),
 }
+
+
+class Options(NamedTuple):
+    """What a user may set. None leaves a setting to the preset."""
+
+    preset: str
+    descriptor: str | None
+    parts: int | None
+    part_distance: float | None
+    box_height: float | None
+    mirror: bool
+    seed: int
+
+    def checked(self) -> "Options":
+        preset, descriptor, parts, distance, height, mirror, seed = self
+        _check_choice(preset, tuple(PRESETS), "preset")
+        if descriptor is not None:
+            _check_choice(descriptor, DESCRIPTORS, "descriptor")
+        if parts is not None and (parts := whole_number(parts, "parts", least=1)) > MAX_PARTS:
+            raise InputError(f"parts: expected at most {MAX_PARTS}, found {parts}")
+        if distance is not None:
+            distance = finite_number(distance, "part_distance", positive=True)
+        low, high = _BOX_HEIGHTS
+        if (
+            height is not None
+            and not low <= (height := finite_number(height, "box_height")) <= high
+        ):
+            raise InputError(f"box_height: expected {low} to {high}, found {height:g}")
+        if mirror not in (True, False):
+            raise InputError(f"mirror: expected True or False, found {mirror!r}")
+        seed = whole_number(seed, "seed")
+        return Options(preset, descriptor, parts, distance, height, bool(mirror), seed)
+
+    def recipe(self) -> Recipe:
+        preset = PRESETS[self.preset]
+        return replace(
+            preset,
+            descriptor=self.descriptor or preset.descriptor,
+            parts=self.parts or preset.parts,
+            part_distance=self.part_distance or preset.part_distance,
+            box_height=self.box_height,
+            mirror=self.mirror and preset.mirror,
+        )
+
+
+def _check_choice(value: object, choices: tuple[str, ...], place: str) -> None:
+    if not isinstance(value, str) or value not in choices:
+        expected = " or ".join(f'"{choice}"' for choice in choices)
+        raise InputError(f"{place}: expected {expected}, found {value!r}")

@@ -9,7 +9,7 @@ from coterie.parts.box_rule import BoxRule
 from coterie.parts.learning.job import Example, Job, View
 from coterie.parts.photo import Photo
 from coterie.parts.star import Placements, Scanner
-from coterie.problem.arrays import Floats
+from coterie.problem.arrays import Floats, Indices
 
 _PLAY = 0.15
 """How far the star's centre may lie from the box's, as a share of the box."""
@@ -54,7 +54,15 @@ class Spotter(NamedTuple):
         return [self.sight(example, photo, example.step * 2**octave) for octave in octaves]
 
 
-def fit_box_rule(job: Job, sightings: list[Sighting]) -> BoxRule:
-    offsets = np.concatenate([sighting.found.offsets for sighting in sightings])
-    targets = np.concatenate([BoxRule.targets(s.found, s.box) for s in sightings])
+def fit_box_rule(spotter: Spotter) -> BoxRule:
+    """From every training object, as the star finds it at several scales."""
+    job = spotter.job
+
+    def pairs(example: Example) -> list[tuple[Indices, Floats]]:
+        seen = spotter.across_scales(example, example.scene.photo())
+        return [(one.found.offsets, BoxRule.targets(one.found, one.box)) for one in seen]
+
+    examples = [job.examples[k] for k in job.some(len(job.examples), 150)]
+    found = [pair for some in job.workers.map("Fitting boxes", pairs, examples) for pair in some]
+    offsets, targets = map(np.concatenate, zip(*found, strict=True))
     return BoxRule.fit(offsets.astype(float), targets, np.ones(len(targets)), job.recipe.ridge)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.linalg
 
+from coterie.parts import boxes
 from coterie.parts.arrays import Singles
 from coterie.parts.learning.job import Job, Scene, View
 
@@ -56,9 +57,8 @@ def background(job: Job, count: int, *, outside: bool = False) -> Singles:
         size = (view.features.columns, view.features.rows)
         cells = random.integers(size, size=(int(np.ceil(share * size[0] * size[1])), 2))
         if outside:
-            points = view.frame.to_photo(cells + 0.5)[:, None]
             taken = np.concatenate([scene.boxes, scene.ignore])
-            cells = cells[~((points >= taken[:, :2]) & (points <= taken[:, 2:])).all(2).any(1)]
+            cells = cells[~boxes.holding(taken, view.frame.to_photo(cells + 0.5))]
         return view.features.patches(cells)
 
     drawn = job.workers.map("Sampling backgrounds", draw, tasks)

@@ -3,8 +3,8 @@
 Numba does not vectorise a masked maximum or a loop over a few words, and the search is made of
 those. These primitives emit portable LLVM vectors, which become one AVX-512 instruction, two AVX2
 ones, and so on. They exist only inside kernels. Vectors support ``& | ^ ~`` (integers) and
-``+ *`` (floats). `load`, `store`, `splat`, `lane` and `maximum` also take float32, whose vectors
-have `SINGLE_LANES` lanes.
+``+ *`` (floats). `load`, `store`, `splat`, `maximum` and `total` also take float32, whose
+vectors have `SINGLE_LANES` lanes.
 """
 
 import operator
@@ -173,6 +173,20 @@ def largest(_: Any, vector: Any) -> Any:
         return builder.extract_element(top, _I32(0))
 
     return types.float64(vector), emit
+
+
+@intrinsic
+def total(_: Any, vector: Any) -> Any:
+    """The sum of all lanes, for floats."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        sums, step = values[0], vector.count
+        while step := step // 2:
+            order = [k ^ step for k in range(vector.count)]
+            sums = builder.fadd(sums, _shuffled(builder, sums, order))
+        return builder.extract_element(sums, _I32(0))
+
+    return vector.lane(vector), emit
 
 
 @intrinsic

@@ -1,0 +1,106 @@
+"""``coterie evaluate``."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from coterie import files
+from coterie.cli.flags import arguments_as_flags, flag
+from coterie.cli.learn import DATA_HELP, SKIP_BAD
+from coterie.cli.photos import counterparts, named, showing_progress, sound
+from coterie.cli.terminal import output
+from coterie.errors import InputError
+from coterie.formats import read_dataset
+
+if TYPE_CHECKING:
+    from coterie.parts import Dataset, Evaluation, PartDetector
+    from coterie.parts.evaluation import Curve
+
+MODEL = Argument(metavar="MODEL", help="A file from coterie learn.")
+MIN_SIZE = flag("PIXELS", "Seek objects down to this size, the root of a box's area.")
+
+
+def evaluate(
+    model: Annotated[str, MODEL],
+    data: Annotated[str, Argument(metavar="DATA", help=DATA_HELP)],
+    name: Annotated[str | None, flag("NAME", "Score this class of DATA alone.", "--class")] = None,
+    report: Annotated[str | None, flag("PAGE.html", "Also write a page with pictures.")] = None,
+    min_size: Annotated[float | None, MIN_SIZE] = None,
+    skip_bad: Annotated[bool, SKIP_BAD] = False,
+    threads: Annotated[int | None, flag("N", "Use at most N threads.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print figures and curves as JSON.")] = False,
+) -> None:
+    """Score a detector against boxed photos that it did not learn from."""
+    from coterie.parts import PartDetector
+    from coterie.parts.workers import Workers
+
+    with arguments_as_flags("min_size", "threads"):
+        detector, dataset = PartDetector.load(model, threads=threads), read_dataset(data)
+        if report is not None:
+            files.check_writable(report, [model, data, *map(str, dataset.images)])
+        theirs = dataset.class_names if name is None else [named(name, dataset.class_names)]
+        dataset = dataset.with_classes(counterparts(theirs, detector.class_names, data))
+        with showing_progress() as progress:
+            dataset = sound(dataset, Workers.of(threads, progress), 0, skip=skip_bad)
+        if not dataset.class_names:
+            raise InputError(f"{data}: no boxes are left to score against")
+        title = f"{Path(model).name} on {Path(data).resolve().name}"
+        evaluation = score(detector, dataset, report, title, min_size)
+    output(*([_as_json(evaluation, len(dataset))] if as_json else as_lines(evaluation)))
+
+
+def score(
+    detector: "PartDetector",
+    dataset: "Dataset",
+    report: str | Path | None,
+    title: str,
+    min_size: float | None = None,
+) -> "Evaluation":
+    from coterie import parts
+
+    with showing_progress() as progress:
+        found = list(
+            detector.detect_all(dataset.images, threshold=0, min_size=min_size, progress=progress)
+        )
+    evaluation = parts.evaluate(found, dataset)
+    if report is not None:
+        from coterie.report.page import report_page
+
+        files.write_bytes(report, report_page(title, detector, dataset, found, evaluation))
+    return evaluation
+
+
+def as_lines(evaluation: "Evaluation") -> list[str]:
+    width = max(len(str(name)) for name in ["Class", *evaluation.classes])
+    lines = [f"{'Class':{width}}  Objects  AP 0.5  AP 0.5:0.95  Precision  Recall"]
+    for name, curve in evaluation.classes.items():
+        row = "{objects:7}  {ap50:6.3f}  {ap:11.3f}  {precision:9.3f}  {recall:6.3f}"
+        lines.append(f"{name!s:{width}}  {row.format(**_figures(curve))}")
+    if len(evaluation.classes) > 1:
+        lines.append(f"{'Mean':{width + 9}}  {evaluation.ap50:6.3f}  {evaluation.ap:11.3f}")
+    return lines
+
+
+def _as_json(evaluation: "Evaluation", images: int) -> str:
+    classes = {
+        name: _figures(curve)
+        | {
+            "curve": {
+                key: getattr(curve, key).tolist() for key in ("scores", "precision", "recall")
+            }
+        }
+        for name, curve in evaluation.classes.items()
+    }
+    return json.dumps(
+        {"ap50": evaluation.ap50, "ap": evaluation.ap, "images": images, "classes": classes}
+    )
+
+
+def _figures(curve: "Curve") -> dict[str, Any]:
+    from coterie.parts.model import THRESHOLD
+
+    precision, recall = curve.at(THRESHOLD)
+    averages = {"objects": curve.objects, "ap50": curve.ap50, "ap": curve.ap}
+    return averages | {"precision": precision, "recall": recall}

@@ -1,0 +1,25 @@
+"""Declaring flags, and blaming them for the library's errors."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from typer import Option
+
+from coterie.errors import InputError
+
+
+def flag(metavar: str, help: str, *names: str) -> Any:
+    return Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+@contextmanager
+def arguments_as_flags(*arguments: str) -> Iterator[None]:
+    """The library checks every setting, but blames ``time_limit`` for ``--time-limit``."""
+    try:
+        yield
+    except InputError as error:
+        place, _, rest = str(error).partition(": ")
+        if place in arguments:
+            raise InputError(f"--{place.replace('_', '-')}: {rest}") from error
+        raise

@@ -1,0 +1,1 @@
+"""Files that put boxes on images. These modules need the ``vision`` extra."""

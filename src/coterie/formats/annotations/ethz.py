@@ -1,0 +1,61 @@
+"""ETHZ Shape Classes: ``NAME_CLASS.groundtruth`` beside ``NAME.jpg``, with a box on each line."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from coterie import files
+from coterie.errors import InputError
+from coterie.formats.annotations.paths import files_under
+from coterie.formats.lines import Lines
+from coterie.parts import Dataset
+from coterie.parts.dataset import UNNAMED, Entry
+from coterie.problem.arrays import Floats
+
+SUFFIX = ".groundtruth"
+_COMPANION = re.compile(r"(.*)(?:_edges|\.mask\.\d+|_\w+_outlines)")
+"""Edge maps and masks lie beside the photos, and are not photos."""
+
+
+def read(folder: Path) -> Dataset:
+    """Every photo under the folder. One without a ``.groundtruth`` file shows no object."""
+    photos = {path.with_suffix(""): path for path in files_under(folder)}
+    for stem in list(photos):
+        if (match := _COMPANION.fullmatch(stem.name)) and stem.with_name(match[1]) in photos:
+            del photos[stem]
+    found = defaultdict[Path, list[tuple[Floats, str]]](list)
+    for path in files_under(folder, (SUFFIX,)):
+        stem, name = _photo_and_class(path, photos)
+        photos.setdefault(stem, Path(f"{stem}.jpg"))
+        found[stem] += [(box, name) for box in _boxes(path)]
+    return Dataset._assemble(
+        Entry(
+            photos[stem],
+            np.array([box for box, _ in found[stem]]).reshape(-1, 4),
+            tuple(name for _, name in found[stem]),
+            np.zeros(len(found[stem]), bool),
+            number,
+        )
+        for number, stem in enumerate(sorted(photos), start=1)
+    )
+
+
+def _photo_and_class(path: Path, photos: dict[Path, Path]) -> tuple[Path, str]:
+    """Both may hold underscores, so the longest name that is a photo's wins."""
+    words = path.stem.split("_")
+    readings = [
+        (path.parent / "_".join(words[:k]), "_".join(words[k:]).lower() or UNNAMED)
+        for k in [*range(len(words) - 1, 0, -1), len(words)]
+    ]
+    return next((reading for reading in readings if reading[0] in photos), readings[0])
+
+
+def _boxes(path: Path) -> Floats:
+    content = files.read_bytes(path)
+    if b"," in content and re.search(rb"\d,\d", content) and re.search(rb"\d[ \t;]+\d", content):
+        raise InputError(f"{path}: expected decimal points, found decimal commas")
+    lines = Lines(content.translate(bytes.maketrans(b",;", b"  ")), str(path))
+    records = lines.records(lines.other_than(b""), "X1 Y1 X2 Y2")
+    return np.column_stack([records.numbers(field) for field in range(4)])

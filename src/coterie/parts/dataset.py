@@ -1,0 +1,182 @@
+"""Photos with their boxes."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coterie.errors import InputError
+from coterie.images import ImageLike
+from coterie.parts.arrays import Flags
+from coterie.problem.arguments import as_array, real_array
+from coterie.problem.arrays import Floats
+
+Label = str | int
+UNNAMED = "object"
+
+
+class Entry(NamedTuple):
+    """One image of a `Dataset`."""
+
+    image: ImageLike
+    boxes: Floats
+    classes: tuple[Label | None, ...]
+    """None for an ignored region that concerns every class."""
+    ignored: Flags
+    id: Label
+    size: tuple[int, int] | None = None
+    """The width and height that an annotation file records."""
+
+    @property
+    def place(self) -> str:
+        named = isinstance(self.image, str | os.PathLike)
+        return str(self.image) if named else f"images[{self.id}]"
+
+    def objects(self, label: Label) -> Floats:
+        return self.boxes[np.array([c == label for c in self.classes], bool) & ~self.ignored]
+
+    def regions(self, label: Label) -> Floats:
+        """The ignored boxes that concern a class."""
+        return self.boxes[np.array([c in (label, None) for c in self.classes], bool) & self.ignored]
+
+
+class Dataset:
+    """Images and the boxes on them. An image without boxes shows none of the objects.
+
+    Parameters
+    ----------
+    images
+        Paths, or arrays in RGB order.
+    boxes
+        For each image, (k, 4) as x1, y1, x2, y2: in pixels, 0-based and continuous.
+    classes
+        For each image, a name or a whole number per box; or one name for all boxes.
+    ignore
+        For each image, a flag per box, or else further (m, 4) boxes. What is ignored counts
+        neither as an object nor as background.
+    """
+
+    _entries: list[Entry]
+    _class_ids: Mapping[Label, Label]
+    """The category ids of a COCO file."""
+
+    def __init__(
+        self,
+        images: Iterable[ImageLike],
+        boxes: Iterable[Any],
+        classes: str | Iterable[Any] | None = None,
+        ignore: Iterable[Any] | None = None,
+    ) -> None:
+        images = _listed(images, "images")
+        count = len(images)
+        if classes is None or isinstance(classes, str):
+            classes = [classes or UNNAMED] * count
+        columns = (
+            _listed(boxes, "boxes", count),
+            _listed(classes, "classes", count),
+            [None] * count if ignore is None else _listed(ignore, "ignore", count),
+        )
+        self._entries = [
+            _entry(k, *row) for k, row in enumerate(zip(images, *columns, strict=True))
+        ]
+        self._class_ids = {}
+        if len({type(label) for label in self.class_names}) > 1:
+            raise InputError("classes: expected all names or all whole numbers, found both")
+
+    @classmethod
+    def _assemble(
+        cls, entries: Iterable[Entry], class_ids: Mapping[Label, Label] | None = None
+    ) -> "Dataset":
+        dataset = cls.__new__(cls)
+        dataset._entries, dataset._class_ids = list(entries), class_ids or {}
+        return dataset
+
+    @property
+    def images(self) -> list[ImageLike]:
+        return [entry.image for entry in self._entries]
+
+    @property
+    def class_names(self) -> list[Label]:
+        """The classes that have a box which is not ignored, sorted."""
+        found = {
+            label
+            for entry in self._entries
+            for label, ignored in zip(entry.classes, entry.ignored, strict=True)
+            if label is not None and not ignored
+        }
+        return sorted(found, key=lambda label: (isinstance(label, str), label))
+
+    def boxes(self, name: Label | None = None) -> list[Floats]:
+        """For each image, the boxes that are not ignored: all, or those of one class."""
+        return [e.boxes[~e.ignored] if name is None else e.objects(name) for e in self._entries]
+
+    def with_classes(self, names: Iterable[Label] | Mapping[Label, Label]) -> "Dataset":
+        """The same images with only these classes boxed. A mapping also renames them."""
+        names = [names] if isinstance(names, str) else names
+        new = dict(names) if isinstance(names, Mapping) else {name: name for name in names}
+        for name in new.keys() - {*self.class_names, *self._class_ids}:
+            known = ", ".join(map(str, self.class_names)) or "none"
+            raise InputError(f'no box is of the class "{name}"; the classes are {known}')
+        entries = []
+        for entry in self._entries:
+            kept = [k for k, label in enumerate(entry.classes) if label is None or label in new]
+            labels = tuple(c if c is None else new[c] for c in (entry.classes[k] for k in kept))
+            entries.append(
+                entry._replace(boxes=entry.boxes[kept], classes=labels, ignored=entry.ignored[kept])
+            )
+        ids = {new[name]: number for name, number in self._class_ids.items() if name in new}
+        return self._assemble(entries, ids)
+
+    def __getitem__(self, which: slice | Sequence[int]) -> "Dataset":
+        """Some of the images, by a slice or a list of positions."""
+        positions = np.atleast_1d(np.arange(len(self))[which])
+        return self._assemble([self._entries[k] for k in positions], self._class_ids)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __repr__(self) -> str:
+        return f"<Dataset of {len(self)} images and {sum(map(len, self.boxes()))} boxes>"
+
+
+def _listed(values: Any, place: str, count: int | None = None) -> list[Any]:
+    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+        found = type(values).__name__
+        raise InputError(f"{place}: expected a list with an entry per image, found a {found}")
+    listed = list(values)
+    if count is not None and len(listed) != count:
+        raise InputError(f"{place}: expected {count} entries, one per image, found {len(listed)}")
+    return listed
+
+
+def _entry(k: int, image: ImageLike, boxes: Any, classes: Any, ignore: Any) -> Entry:
+    boxes = _boxes(boxes, f"boxes[{k}]")
+    labels: list[Label | None] = list(_labels(classes, len(boxes), f"classes[{k}]"))
+    given = as_array([] if ignore is None else ignore, f"ignore[{k}]")
+    if given.ndim == 1 and given.size and np.isin(given, (0, 1)).all():
+        if len(given) != len(boxes):
+            raise InputError(f"ignore[{k}]: expected {len(boxes)} flags, found {len(given)}")
+        return Entry(image, boxes, tuple(labels), given.astype(bool), k)
+    regions = _boxes(given, f"ignore[{k}]")
+    ignored = np.arange(len(boxes) + len(regions)) >= len(boxes)
+    return Entry(image, np.vstack([boxes, regions]), (*labels, *[None] * len(regions)), ignored, k)
+
+
+def _boxes(values: Any, place: str) -> Floats:
+    array = real_array([] if values is None else values, place)
+    if array.size and (array.ndim not in (1, 2) or array.shape[-1] != 4):
+        raise InputError(f"{place}: expected rows of x1, y1, x2, y2, found shape {array.shape}")
+    return array.astype(np.float64).reshape(-1, 4)
+
+
+def _labels(values: Any, count: int, place: str) -> list[Label]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        values = [values] * count
+    labels = [label.item() if isinstance(label, np.generic) else label for label in values]
+    if len(labels) != count:
+        raise InputError(f"{place}: expected {count} classes, one per box, found {len(labels)}")
+    for label in labels:
+        if type(label) not in (str, int):
+            raise InputError(f"{place}: expected a name or a whole number, found {label!r}")
+    return labels

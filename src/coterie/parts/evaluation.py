@@ -1,0 +1,107 @@
+"""Average precision, as the COCO benchmark defines it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.errors import InputError
+from coterie.parts import boxes
+from coterie.parts.dataset import Dataset, Entry, Label
+from coterie.parts.detections import Detections
+from coterie.problem.arrays import Floats, Indices
+
+_OVERLAPS = np.linspace(0.5, 0.95, 10)
+_RECALLS = np.linspace(0, 1, 101)
+_MAX_PER_IMAGE = 100
+FALSE, IGNORED = -1, -2
+
+
+class Verdicts(NamedTuple):
+    """One class's detections in one image, best first."""
+
+    found: Detections
+    claims: Indices
+    """By overlap and detection: the object that it found, or `FALSE` or `IGNORED`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """One class's results. The arrays follow its detections at IoU 0.5, best first."""
+
+    ap50: float
+    ap: float
+    objects: int
+    scores: Floats = field(repr=False)
+    precision: Floats = field(repr=False)
+    recall: Floats = field(repr=False)
+
+    def at(self, threshold: float) -> tuple[float, float]:
+        """Precision and recall of the detections that score at least `threshold`."""
+        count = np.count_nonzero(self.scores >= threshold)
+        return (
+            (float(self.precision[count - 1]), float(self.recall[count - 1])) if count else (0, 0)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """Average precision at IoU 0.5 (`ap50`) and over 0.5 to 0.95 (`ap`), as means over classes."""
+
+    ap50: float
+    ap: float
+    classes: dict[Label, Curve]
+
+
+def evaluate(detections: Iterable[Detections], dataset: Dataset) -> Evaluation:
+    """Score the detections of each image, low scores included, against the data set's boxes.
+
+    As in pycocotools, precision is read at 101 recalls, the best 100 detections of a class in an
+    image count, and ignored boxes act as crowds. Classes without a box are left out.
+    """
+    if not isinstance(dataset, Dataset):
+        raise InputError(f"dataset: expected a Dataset, found a {type(dataset).__name__}")
+    if not dataset.class_names:
+        raise InputError("dataset: expected boxes to score against, found none")
+    found = list(detections)
+    if len(found) != len(dataset) or not all(isinstance(one, Detections) for one in found):
+        raise InputError(f"detections: expected {len(dataset)} Detections, one per image")
+    curves = {
+        label: _curve(
+            [judge(one, entry, label) for one, entry in zip(found, dataset._entries, strict=True)],
+            sum(map(len, dataset.boxes(label))),
+        )
+        for label in dataset.class_names
+    }
+    ap50, ap = np.mean([(curve.ap50, curve.ap) for curve in curves.values()], axis=0)
+    return Evaluation(float(ap50), float(ap), curves)
+
+
+def judge(detections: Detections, entry: Entry, label: Label) -> Verdicts:
+    """Each detection in turn claims the unclaimed object that it overlaps most."""
+    found = detections[[name == label for name in detections.classes.tolist()] or slice(0)]
+    found = found[np.argsort(-found.scores, kind="stable")[:_MAX_PER_IMAGE]]
+    overlaps = boxes.iou(found.boxes, entry.objects(label))
+    in_crowd = boxes.covered(found.boxes, entry.regions(label)).max(axis=1, initial=0)
+    claims = np.where(in_crowd >= _OVERLAPS[:, None], IGNORED, FALSE)
+    for row, least in zip(claims, _OVERLAPS, strict=True):
+        free = np.ones(overlaps.shape[1], bool)
+        for k in np.flatnonzero((overlaps >= least).any(axis=1)):
+            best = len(free) - 1 - np.argmax((overlaps[k] * free)[::-1])
+            if free[best] and overlaps[k, best] >= least:
+                row[k], free[best] = best, False
+    return Verdicts(found, claims)
+
+
+def _curve(verdicts: list[Verdicts], objects: int) -> Curve:
+    scores = np.concatenate([verdict.found.scores for verdict in verdicts])
+    order = np.argsort(-scores, kind="stable")
+    curves, averages = [], []
+    for claims in np.hstack([verdict.claims for verdict in verdicts])[:, order]:
+        hits = np.cumsum(claims[claims != IGNORED] >= 0)
+        precision, recall = hits / np.arange(1, len(hits) + 1), hits / objects
+        envelope = np.maximum.accumulate(np.append(precision, 0)[::-1])[::-1]
+        averages.append(float(envelope[np.searchsorted(recall, _RECALLS)].mean()))
+        curves.append((scores[order][claims != IGNORED], precision, recall))
+    return Curve(averages[0], float(np.mean(averages)), objects, *curves[0])

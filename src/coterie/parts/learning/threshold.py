@@ -1,0 +1,44 @@
+"""Choosing the score at which a detection is worth showing."""
+
+import numpy as np
+from scipy.special import logit
+
+from coterie.parts import boxes
+from coterie.parts.finding import Finder
+from coterie.parts.learning.job import Job, Scene
+from coterie.parts.model import Calibration, ClassModel
+from coterie.problem.arrays import Floats
+
+_SCENES = 24
+_FALSE_ALARMS_A_PHOTO = 0.3
+_CAUTION = 0.15
+
+
+def calibrate(job: Job, model: ClassModel) -> Calibration:
+    """A little above the training photos' false alarms, towards their objects.
+
+    Halfway would be too high: a model scores the objects that it learned from far better than
+    new ones, while false alarms score much the same anywhere.
+    """
+    finder = Finder(job.descriptor, [model])
+
+    def scores(scene: Scene) -> tuple[Floats, Floats]:
+        found = finder.find(scene.photo())
+        raw = logit(found.scores.clip(1e-15, 1 - 1e-15))
+        overlaps = boxes.iou(found.boxes, scene.boxes)
+        ignored = boxes.covered(found.boxes, scene.ignore).max(axis=1, initial=0) >= 0.5
+        hits = np.where(overlaps >= 0.5, raw[:, None], -np.inf).max(axis=0, initial=-np.inf)
+        return hits[hits > -np.inf], raw[(overlaps < 0.5).all(axis=1) & ~ignored]
+
+    boxed = [scene for scene in job.scenes if len(scene.boxes)]
+    empty = [scene for scene in job.scenes if not len(scene.boxes)]
+    scenes = [empty[k] for k in job.some(len(empty), _SCENES // 2)]
+    scenes += [boxed[k] for k in job.some(len(boxed), _SCENES - len(scenes))]
+    found = job.workers.map("Choosing the threshold", scores, scenes)
+    hits, false = (np.concatenate(column) for column in zip(*found, strict=True))
+    # With too few of either to go by, the SVM's margins stand in.
+    top = float(np.median(hits)) if len(hits) else 1.0
+    rank = int(_FALSE_ALARMS_A_PHOTO * len(scenes))
+    floor = float(np.sort(false)[::-1][rank]) if len(false) > rank else top - 2
+    gap = max(top - floor, 0.1)
+    return Calibration(floor + _CAUTION * gap, gap / 5)

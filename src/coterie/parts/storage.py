@@ -1,0 +1,178 @@
+"""The model file: a NumPy .npz archive of plain arrays. docs/detector-formats.md describes it."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from coterie.errors import InputError
+from coterie.parts.box_rule import BoxRule
+from coterie.parts.descriptors.base import Descriptor
+from coterie.parts.descriptors.feature_context import SIFT_LENGTH, WORDS, FeatureContext
+from coterie.parts.descriptors.hog import Hog
+from coterie.parts.finding import Finder
+from coterie.parts.learning.recipe import MAX_PARTS, Options
+from coterie.parts.model import Calibration, ClassModel, Gallery, Suppression
+from coterie.parts.scales import Scales
+from coterie.parts.star import Star
+from coterie.problem.arguments import whole_number
+
+FORMAT = "coterie-detector"
+VERSION = 1
+
+_MAX_BYTES = 2**30
+_FARTHEST = 1000
+"""Cells. Kernels size their scratch space by the rests and the reach."""
+_NOT_A_MODEL = "not a Coterie model file, or a damaged one"
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, MemoryError, RuntimeError),
+    *(ValueError, TypeError, KeyError, OverflowError),
+)
+
+
+def pack(options: Options, finder: Finder) -> bytes:
+    descriptor = finder.descriptor
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "options": options._asdict(),
+        "descriptor": descriptor.name,
+        "classes": [model.name for model in finder.models],
+    }
+    arrays: dict[str, Any] = {"header": np.array(json.dumps(header)), "span": descriptor.span}
+    if isinstance(descriptor, FeatureContext):
+        arrays |= {"words": descriptor.words, "spreads": descriptor.spreads}
+    for k, model in enumerate(finder.models):
+        arrays |= {f"{k}/{key}": value for key, value in _arrays_of(model).items()}
+    content = io.BytesIO()
+    np.savez_compressed(content, **arrays)
+    return content.getvalue()
+
+
+def unpack(content: bytes, place: str) -> tuple[Options, Finder]:
+    try:
+        with np.lib.npyio.NpzFile(io.BytesIO(content), allow_pickle=False) as archive:
+            if sum(member.file_size for member in archive.zip.infolist()) > _MAX_BYTES:
+                raise InputError(f"larger than the limit of {_MAX_BYTES // 2**30} GiB, unpacked")
+            return _contents(archive)
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error
+    except _DAMAGE as error:
+        raise InputError(f"{place}: {_NOT_A_MODEL}") from error
+
+
+def _contents(archive: Mapping[str, Any]) -> tuple[Options, Finder]:
+    header = json.loads(str(archive["header"]))
+    if header["format"] != FORMAT:
+        raise InputError(_NOT_A_MODEL)
+    if (version := whole_number(header["version"], "version", least=1)) > VERSION:
+        raise InputError(f"format version {version} needs a newer Coterie, which reads {VERSION}")
+    names = header["classes"]
+    if {type(name) for name in names} not in ({str}, {int}):
+        raise InputError(_NOT_A_MODEL)
+    descriptor = _descriptor(header["descriptor"], _Reader(archive, ""))
+    models = [_model(name, _Reader(archive, f"{k}/"), descriptor) for k, name in enumerate(names)]
+    return Options(**header["options"]).checked(), Finder(descriptor, models)
+
+
+class _Reader:
+    """Hands out arrays only if the kernels can safely take them."""
+
+    def __init__(self, archive: Mapping[str, Any], prefix: str) -> None:
+        self._archive, self._prefix = archive, prefix
+
+    def array(
+        self,
+        key: str,
+        dtype: DTypeLike,
+        shape: tuple[int, ...],
+        low: float = -1e9,
+        high: float = 1e9,
+    ) -> NDArray[Any]:
+        """A -1 in `shape` stands for any positive length."""
+        array = np.asarray(self._archive[self._prefix + key]).astype(dtype, "C", "safe")
+        lengths = zip(array.shape, shape, strict=True)
+        fits = all(found == wanted or (wanted < 0 < found) for found, wanted in lengths)
+        if not fits or not ((array >= low) & (array <= high)).all():
+            raise InputError(f'a damaged model file: "{self._prefix + key}" is not as expected')
+        return array
+
+    def number(self, key: str, low: float = -1e9, high: float = 1e9) -> float:
+        return float(self.array(key, np.float64, (), low, high))
+
+
+def _descriptor(name: str, read: _Reader) -> Descriptor:
+    span = int(read.number("span", 3, 63)) | 1
+    if name == Hog.name:
+        return Hog(span)
+    if name == FeatureContext.name:
+        words = read.array("words", np.float32, (WORDS, SIFT_LENGTH), 0, 1.001)
+        return FeatureContext(span, words, read.array("spreads", np.float32, (WORDS,), 1e-3))
+    raise InputError(f"the descriptor {name!r} needs a newer Coterie")
+
+
+def _arrays_of(model: ClassModel) -> dict[str, Any]:
+    star, scales, gallery = model.star, model.scales, model.gallery
+    return {
+        "filters": star.filters,
+        "rests": star.rests,
+        "springs": star.springs,
+        "reach": star.reach,
+        "biases": star.biases,
+        "box_slopes": model.box_rule.slopes,
+        "box_intercept": model.box_rule.intercept,
+        "size": scales.size,
+        "finest_step": scales.step,
+        "finest_share": scales.share,
+        "per_octave": scales.per_octave,
+        "overlap": model.suppression.overlap,
+        "cover": model.suppression.cover,
+        "voting": model.suppression.voting,
+        "score_middle": model.calibration.middle,
+        "score_unit": model.calibration.unit,
+        "portraits": gallery.portraits,
+        "portrait_parts": gallery.parts,
+        "tree": gallery.tree,
+    }
+
+
+def _model(name: str | int, read: _Reader, descriptor: Descriptor) -> ClassModel:
+    filters = read.array("filters", np.float32, (-1, descriptor.length))
+    parts = len(filters)
+    rests = read.array("rests", np.int64, (-1, parts, 2), -_FARTHEST, _FARTHEST)
+    biases = read.array("biases", np.float64, (-1, len(rests)))
+    portraits = read.array("portraits", np.uint8, (-1, -1, -1, 3))
+    if len(biases) > 2 or max(parts, len(rests)) > MAX_PARTS:
+        raise InputError(_NOT_A_MODEL)
+    return ClassModel(
+        name,
+        Star(
+            filters,
+            rests,
+            read.array("springs", np.float32, (parts, 2), 0),
+            read.array("reach", np.int64, (parts, 2), 0, _FARTHEST),
+            biases,
+        ),
+        BoxRule(
+            read.array("box_slopes", np.float64, (2 * parts, 4)),
+            read.array("box_intercept", np.float64, (4,)),
+        ),
+        Scales(
+            read.array("size", np.float64, (2,), 0.01),
+            read.number("finest_step", 0),
+            read.number("finest_share", 0),
+            int(read.number("per_octave", 1, 20)),
+        ),
+        Suppression(*(read.number(key, 0, 1) for key in ("overlap", "cover", "voting"))),
+        Calibration(read.number("score_middle"), read.number("score_unit", 1e-9)),
+        Gallery(
+            portraits,
+            read.array("portrait_parts", np.float64, (len(portraits), parts, 4)),
+            read.array("tree", np.int64, (parts - 1, 2), 0, parts - 1),
+        ),
+    )

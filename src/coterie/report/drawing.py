@@ -1,0 +1,98 @@
+"""Boxes and coloured parts, drawn on photos. A part has the same colour in every picture."""
+
+import colorsys
+import io
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from coterie.images import Pixels
+from coterie.parts import Detections, boxes
+from coterie.parts.model import Gallery
+from coterie.problem.arrays import Floats
+
+Colour = tuple[int, int, int]
+FOUND: Colour = (20, 90, 255)
+TRUTH: Colour = (0, 210, 70)
+_WHITE: Colour = (255, 255, 255)
+_PART_SHARE = 0.5
+"""Parts overlap a lot, so only the middle of each is outlined."""
+_TILE, _PORTRAIT = 56, 240
+
+
+def part_colour(part: int) -> Colour:
+    """Hues a golden angle apart, so that any number of parts differ."""
+    shade = colorsys.hsv_to_rgb(part * 0.381966 % 1, 0.9 - 0.35 * (part // 8 % 2), 1.0)
+    red, green, blue = (round(255 * value) for value in shade)
+    return red, green, blue
+
+
+def draw_detections(
+    pixels: Pixels, found: Detections, truth: Floats | None = None, longest: int | None = None
+) -> Image.Image:
+    """A copy of the photo, resized to a `longest` side if that is given."""
+    image = Image.fromarray(pixels)
+    zoom = longest / max(image.size) if longest else 1.0
+    image = image.resize((max(1, round(image.width * zoom)), max(1, round(image.height * zoom))))
+    pen, width = ImageDraw.Draw(image), max(2, max(image.size) // 300)
+    font = ImageFont.load_default(max(13, max(image.size) // 45))
+    for box in [] if truth is None else truth * zoom:
+        pen.rectangle(box.tolist(), outline=TRUTH, width=width)
+    for k in reversed(range(len(found))):
+        _outline_parts(pen, found.parts[k] * zoom, max(1, width // 2))
+        box = found.boxes[k] * zoom
+        pen.rectangle(box.tolist(), outline=FOUND, width=width)
+        label = f" {' '.join(str(found.classes[k]).split())} {found.scores[k]:.2f} "
+        _, _, right, bottom = pen.textbbox((0, 0), label, font)
+        x, y = max(0, min(box[0], image.width - right)), max(0, box[1] - bottom - 1)
+        pen.rectangle((x, y, x + right, y + bottom + 1), fill=FOUND)
+        pen.text((x, y), label, _WHITE, font)
+    return image
+
+
+def draw_patches(gallery: Gallery) -> Image.Image:
+    """A column per part and a row per training object."""
+    objects, parts, _ = gallery.parts.shape
+    pitch = _TILE + 4
+    sheet = Image.new("RGB", (parts * pitch, objects * pitch + 8), _WHITE)
+    for part in range(parts):
+        sheet.paste(part_colour(part), (part * pitch, 0, part * pitch + _TILE, 6))
+        for k, portrait in enumerate(gallery.portraits):
+            tile = Image.fromarray(portrait).transform(
+                (_TILE, _TILE),
+                Image.Transform.EXTENT,
+                gallery.parts[k, part].tolist(),
+                Image.Resampling.BICUBIC,
+            )
+            sheet.paste(tile, (part * pitch, 8 + k * pitch))
+    return sheet
+
+
+def draw_trees(gallery: Gallery) -> list[Image.Image]:
+    """Each training object with its parts, joined as in the tree."""
+    pictures = []
+    for portrait, parts in zip(gallery.portraits, gallery.parts, strict=True):
+        # Drawn large and then shrunk, since Pillow's lines are jagged.
+        image = Image.fromarray(portrait).resize((2 * _PORTRAIT,) * 2)
+        pen, middles = ImageDraw.Draw(image), boxes.centres(parts) * image.width / len(portrait)
+        for colour, width in ((0, 0, 0), 7), (_WHITE, 3):
+            for edge in gallery.tree:
+                pen.line(middles[edge].ravel().tolist(), colour, width)
+        for part, middle in enumerate(middles):
+            pen.circle(middle.tolist(), 10, part_colour(part), (0, 0, 0), 2)
+        pictures.append(image.reduce(2))
+    return pictures
+
+
+def encoded(image: Image.Image, kind: str = "JPEG") -> bytes:
+    content = io.BytesIO()
+    image.save(content, kind, quality=88)
+    return content.getvalue()
+
+
+def _outline_parts(pen: ImageDraw.ImageDraw, parts: Sequence[Floats] | Floats, width: int) -> None:
+    for part, box in enumerate(parts):
+        if np.isfinite(box).all():
+            middle = boxes.around(boxes.centres(box), _PART_SHARE * boxes.sizes(box))
+            pen.rectangle(middle.tolist(), outline=part_colour(part), width=width)
