@@ -34,7 +34,7 @@ class Finder:
             features = self.descriptor.describe(photo.view(frame, self.descriptor.cell))
             for scanner, wanted, candidates in zip(self._scanners, steps, found, strict=True):
                 if step in wanted:
-                    candidates.add(scanner.scan(features), frame)
+                    candidates.add(scanner.scan(features), frame, step)
         return merged([candidates.best() for candidates in found])
 
 
@@ -47,12 +47,13 @@ class _Candidates:
         self._scores, self._boxes = np.zeros(0), np.zeros((0, 4))
         self._parts = np.zeros((0, len(model.star.filters), 4))
 
-    def add(self, scan: Scan, frame: Frame) -> None:
-        strong = int(np.count_nonzero(scan.scores > self._model.calibration.middle))
-        found = scan.peaks(self._least, min(_WEAK_CANDIDATES + strong, _MAX_CANDIDATES))
+    def add(self, scan: Scan, frame: Frame, step: float) -> None:
+        prior = self._model.scales.prior(step, self._photo.width, self._photo.height)
+        strong = int(np.count_nonzero(scan.scores > self._model.calibration.middle - prior))
+        found = scan.peaks(self._least - prior, min(_WEAK_CANDIDATES + strong, _MAX_CANDIDATES))
         if not len(found.score):
             return
-        scores = np.append(self._scores, found.score)
+        scores = np.append(self._scores, found.score + prior)
         where = np.concatenate([self._boxes, frame.to_photo(self._model.box_rule.boxes(found))])
         parts = np.concatenate([self._parts, frame.to_photo(found.part_boxes(self._span))])
         strong = int(np.count_nonzero(scores > self._model.calibration.middle))

@@ -26,6 +26,12 @@ class Scales:
     share: float
     """The same, over the square root of the photo's area."""
     per_octave: int
+    favour: float
+    """Score per octave of size. Small windows far outnumber large ones, but not small objects."""
+
+    def prior(self, step: float, width: int, height: int) -> float:
+        """What a level adds to its scores. Below the smallest share in training it is flat."""
+        return self.favour * math.log2(max(step / math.sqrt(width * height) / self.share, 1))
 
     def finest(self, width: int, height: int, min_size: float | None = None) -> float:
         side = math.sqrt(width * height)

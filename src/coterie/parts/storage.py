@@ -130,6 +130,7 @@ def _arrays_of(model: ClassModel) -> dict[str, Any]:
         "finest_step": scales.step,
         "finest_share": scales.share,
         "per_octave": scales.per_octave,
+        "size_prior": scales.favour,
         "overlap": model.suppression.overlap,
         "cover": model.suppression.cover,
         "voting": model.suppression.voting,
@@ -165,8 +166,9 @@ def _model(name: str | int, read: _Reader, descriptor: Descriptor) -> ClassModel
         Scales(
             read.array("size", np.float64, (2,), 0.01),
             read.number("finest_step", 0),
-            read.number("finest_share", 0),
+            read.number("finest_share", 1e-9),
             int(read.number("per_octave", 1, 20)),
+            read.number("size_prior"),
         ),
         Suppression(*(read.number(key, 0, 1) for key in ("overlap", "cover", "voting"))),
         Calibration(read.number("score_middle"), read.number("score_unit", 1e-9)),

@@ -16,8 +16,6 @@ Colour = tuple[int, int, int]
 FOUND: Colour = (20, 90, 255)
 TRUTH: Colour = (0, 210, 70)
 _WHITE: Colour = (255, 255, 255)
-_PART_SHARE = 0.5
-"""Parts overlap a lot, so only the middle of each is outlined."""
 _TILE, _PORTRAIT = 56, 240
 
 
@@ -40,8 +38,8 @@ def draw_detections(
     for box in [] if truth is None else truth * zoom:
         pen.rectangle(box.tolist(), outline=TRUTH, width=width)
     for k in reversed(range(len(found))):
-        _outline_parts(pen, found.parts[k] * zoom, max(1, width // 2))
         box = found.boxes[k] * zoom
+        _mark_parts(pen, found.parts[k] * zoom, max(2.5, np.sqrt(boxes.areas(box)) / 28))
         pen.rectangle(box.tolist(), outline=FOUND, width=width)
         label = f" {' '.join(str(found.classes[k]).split())} {found.scores[k]:.2f} "
         _, _, right, bottom = pen.textbbox((0, 0), label, font)
@@ -79,8 +77,7 @@ def draw_trees(gallery: Gallery) -> list[Image.Image]:
         for colour, width in ((0, 0, 0), 7), (_WHITE, 3):
             for edge in gallery.tree:
                 pen.line(middles[edge].ravel().tolist(), colour, width)
-        for part, middle in enumerate(middles):
-            pen.circle(middle.tolist(), 10, part_colour(part), (0, 0, 0), 2)
+        _mark_parts(pen, np.tile(middles, 2), 10)
         pictures.append(image.reduce(2))
     return pictures
 
@@ -91,8 +88,8 @@ def encoded(image: Image.Image, kind: str = "JPEG") -> bytes:
     return content.getvalue()
 
 
-def _outline_parts(pen: ImageDraw.ImageDraw, parts: Sequence[Floats] | Floats, width: int) -> None:
-    for part, box in enumerate(parts):
-        if np.isfinite(box).all():
-            middle = boxes.around(boxes.centres(box), _PART_SHARE * boxes.sizes(box))
-            pen.rectangle(middle.tolist(), outline=part_colour(part), width=width)
+def _mark_parts(pen: ImageDraw.ImageDraw, parts: Floats, radius: float) -> None:
+    """A dot in the middle of each, since their boxes overlap too much to read."""
+    for part, middle in enumerate(boxes.centres(parts)):
+        if np.isfinite(middle).all():
+            pen.circle(middle.tolist(), radius, part_colour(part), (0, 0, 0), 1 + int(radius / 8))

@@ -16,7 +16,7 @@ from scipy.cluster.vq import kmeans2
 from coterie.images import Pixels
 from coterie.parts.arrays import Singles
 from coterie.parts.descriptors.base import flat_cells
-from coterie.parts.kernels import context
+from coterie.parts.kernels import context, windows
 from coterie.parts.kernels.gradients import orientation_histograms
 from coterie.problem.arrays import Indices, aligned_zeros
 from coterie.parts.kernels.context import NEAREST
@@ -27,7 +27,7 @@ _RINGS, _SECTORS = 2, 6
 _FAINT = 100.0
 """The norm of a SIFT window whose gradients are about three grey levels."""
 _SAMPLES_PER_IMAGE = 400
-_CHUNK_BYTES = 2**18
+_CHUNK = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,8 +82,12 @@ class FeatureContext:
         rows, columns = pixels.shape[0] // _CELL, pixels.shape[1] // _CELL
         words = np.empty(((rows + 1) * (columns + 1), NEAREST), np.uint16)
         codes = np.empty(words.shape, np.float32)
+        cosines = np.empty((_CHUNK, WORDS), np.float32)
+        vocabulary, taps = self.words.T.ravel(), np.arange(SIFT_LENGTH) * WORDS
         for where, chunk in _sift(pixels):
-            context.encode(chunk @ self.words.T, self.spreads, words[where], codes[where])
+            # A matrix product, at twice the speed that BLAS reaches on so small a one.
+            windows.correlate(vocabulary, taps, chunk, cosines)
+            context.encode(cosines, self.spreads, words[where], codes[where])
         return Codes(self, rows, columns, words, codes)
 
     def mirrored(self, patches: Singles) -> Singles:
@@ -125,15 +129,18 @@ class Codes:
 
 
 def _sift(pixels: Pixels) -> Iterator[tuple[slice, Singles]]:
-    """Upright SIFT at every corner of the cells, a chunk at a time in one reused array."""
+    """Upright SIFT at every corner of the cells, a chunk at a time in one reused array.
+
+    The last chunk is filled up with zeros.
+    """
     histograms = orientation_histograms(pixels, _CELL, _BINS).transpose(1, 2, 0)
     padded = np.ascontiguousarray(np.pad(histograms, [(2, 2), (2, 2), (0, 0)]))
     sites = (padded.shape[0] - 3) * (padded.shape[1] - 3)
-    chunk = np.empty((_CHUNK_BYTES // (4 * SIFT_LENGTH), SIFT_LENGTH), np.float32)
-    for first in range(0, sites, len(chunk)):
-        some = chunk[: sites - first]
-        context.sift(padded, first, _FAINT, some)
-        yield slice(first, first + len(some)), some
+    chunk = np.empty((_CHUNK, SIFT_LENGTH), np.float32)
+    for first in range(0, sites, _CHUNK):
+        context.sift(padded, first, _FAINT, chunk[: sites - first])
+        chunk[sites - first :] = 0
+        yield slice(first, first + _CHUNK), chunk
 
 
 def _mirrored_sift(values: Singles) -> Singles:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from coterie.parts.arrays import Singles
 from coterie.problem.arrays import Indices
 from coterie.search.kernels.jit import inline, kernel
-from coterie.search.kernels.simd import natural
+from coterie.search.kernels.simd import SINGLE_LANES, at_least, count_bits, lane, load, lowest_bit, maximum, natural, splat
 from coterie.parts.kernels.vectors import dot
 
 Words = NDArray[np.uint16]
@@ -41,23 +41,43 @@ def sift(histograms: Singles, first: int, faint: float, out: Singles) -> None:
 @kernel
 def encode(cosines: Singles, spreads: Singles, words: Words, codes: Singles) -> None:
     """Each site's nearest words, and a Gaussian of its distance to each. Blank sites get zeros."""
-    last = NEAREST - 1
-    for k in range(len(cosines)):
+    for k in range(len(words)):
         row, nearest, code = cosines[k], words[k], codes[k]
-        for j in range(last + 1):
+        for j in range(NEAREST):
             nearest[j], code[j] = 0, 0
-        least = _F(0)
-        for word in range(len(row)):
-            if row[word] > least:
-                j = last
-                while j and code[j - 1] < row[word]:
-                    nearest[j], code[j] = nearest[j - 1], code[j - 1]
-                    j -= 1
-                nearest[j], code[j] = word, row[word]
-                least = code[last]
-        for j in range(last + 1):
+        least = splat(_contender(row))
+        for first in range(0, len(row), 64):
+            bits = 0
+            for i in range(0, 64, SINGLE_LANES):
+                bits |= at_least(load(row, first + i), least) << i
+            while bits:
+                word = first + lowest_bit(bits)
+                bits &= bits - 1
+                _insert(nearest, code, word, row[word])
+        for j in range(NEAREST):
             spread = spreads[nearest[j]]
             code[j] = math.exp((code[j] - _F(1)) / (spread * spread)) / spread if code[j] else 0
+
+
+@inline
+def _contender(row: Singles) -> np.float32:
+    """A positive value that few entries reach, but the largest `NEAREST` do if they are positive."""
+    tops, least = load(row, 0), _F(1e-6)
+    for i in range(SINGLE_LANES, len(row), SINGLE_LANES):
+        tops = maximum(tops, load(row, i))
+    for i in range(SINGLE_LANES):
+        enough = count_bits(at_least(tops, splat(lane(tops, i)))) >= NEAREST
+        least = max(least, lane(tops, i) * _F(enough))
+    return least
+
+
+@inline
+def _insert(words: Words, values: Singles, word: int, value: np.float32) -> None:
+    """Into a list of falling values, whose last drops out."""
+    for j in range(NEAREST):
+        other, lower = np.int64(words[j]), value > values[j]
+        words[j], word = (word if lower else other), (other if lower else word)
+        values[j], value = max(value, values[j]), min(value, values[j])
 
 
 class Sites(NamedTuple):

@@ -73,7 +73,7 @@ class Job:
             self.recipe.smallest * float(np.quantile(values, 0.01, method="lower"))
             for values in (steps, steps / sides)
         )
-        return Scales(size, step, share, self.recipe.per_octave)
+        return Scales(size, step, share, self.recipe.per_octave, self.recipe.size_prior)
 
     def look(self, photo: Photo, frame: Frame) -> View:
         return View(frame, self.descriptor.describe(photo.view(frame, self.descriptor.cell)))

@@ -28,13 +28,14 @@ class _Samples(NamedTuple):
     looks: Singles
     """The whitened patches of all parts, end to end."""
     offsets: Floats
+    sides: Indices
 
     @classmethod
     def join(cls, some: list["_Samples"]) -> "_Samples":
         return cls(*map(np.concatenate, zip(*some, strict=True)))
 
     def take(self, which: Indices | Flags) -> "_Samples":
-        return _Samples(self.looks[which], self.offsets[which])
+        return _Samples(self.looks[which], self.offsets[which], self.sides[which])
 
 
 class JointTrainer:
@@ -50,7 +51,7 @@ class JointTrainer:
         # In whitened space a part's mean is its linear discriminant. Objects score about 1.
         mean = looks.mean(axis=0)
         weights, bias = mean * np.float32(2 / np.square(mean).sum()), -1.0
-        negatives = _Samples(np.zeros((0, mean.size), np.float32), offsets[:0])
+        negatives = _Samples(np.zeros((0, mean.size), np.float32), offsets[:0], np.zeros(0, np.int64))
         for round_ in range(recipe.rounds + 1):
             scanner = Scanner(self._star(weights, bias, shape), job.descriptor)
             spotter = Spotter(job, scanner, box_rule)
@@ -67,7 +68,11 @@ class JointTrainer:
             weights = weights.reshape(mean.shape)
             hardest = np.argsort(-slack)[:_MAX_NEGATIVES]
             negatives = negatives.take(hardest[slack[hardest] > -0.2])
-        return self._star(weights, bias, shape), box_rule, positives.offsets
+        star = self._star(weights, bias, shape)
+        counts = np.bincount(positives.sides, minlength=2) * len(job.examples) / len(positives.sides)
+        odds = (counts + 1) / (counts.max() + 1)
+        star.biases[:] += recipe.side_prior * np.log(odds.clip(0.05))[: len(star.biases), None]
+        return star, box_rule, positives.offsets
 
     def _star(self, weights: Singles, bias: float, shape: Shape) -> Star:
         filters, shift = self._whitener.filters(weights)
@@ -78,7 +83,7 @@ class JointTrainer:
         patches = [found.patches(view.features, self._job.descriptor) for view, found in seen]
         looks = self._whitener(np.concatenate(patches))
         offsets = np.concatenate([found.offsets for _, found in seen]).astype(float)
-        return _Samples(looks.reshape(len(looks), math.prod(looks.shape[1:])), offsets)
+        return _Samples(looks.reshape(len(looks), math.prod(looks.shape[1:])), offsets, np.concatenate([found.side for _, found in seen]))
 
     def _positives(self, spotter: Spotter) -> tuple[_Samples, Floats]:
         job, recipe = self._job, self._job.recipe

@@ -24,9 +24,9 @@ class Recipe:
     descriptor: str = "hog"
     box_height: float | None = None
     """Boxes are scaled to this height, or else to `BOX_AREA`."""
-    cells: int = 300
+    cells: int = 200
     """In a box, and so the number of its patches."""
-    patch: float = 70.0
+    patch: float = 85.0
     parts: int = 16
     part_distance: float | None = None
     """By default as far as leaves room for all parts."""
@@ -41,24 +41,26 @@ class Recipe:
     """Candidates per object for each anchor."""
     particle_filter: bool = False
     joint: bool = True
-    layouts: int = 3
+    layouts: int = 1
     stiffness: float = 0.03
     ridge: float = 1.0
     per_octave: int = 4
-    suppression: Suppression = Suppression(0.4, 0.75, 0.1)
+    suppression: Suppression = Suppression(0.35, 0.65, 0.15)
+    size_prior: float = 0.07
+    side_prior: float = 0.04
     # lab
     hog_cell: int = 6
-    hog_bins: int = 18
-    faint: float = 1.0
-    K: int = 400
-    power: float = 0.5
+    hog_bins: int = 16
+    faint: float = 4.0
+    K: int = 300
+    power: float = 0.25
     reg: float = 1.0
     C: float = 1.0
     prior: float = 0.0
-    views: int = 400
+    views: int = 250
     turn: float = 0.08
     stretch: float = 0.06
-    rounds: int = 3
+    rounds: int = 2
     neg_iou: float = 0.35
     latent: float = 0.25
     pull: float = 1.0
@@ -103,6 +105,8 @@ PRESETS = {
         shortlist=10,
         particle_filter=True,
         joint=False,
+        size_prior=0.0,
+        smallest=0.85,
         layouts=1,
         stiffness=0.2,
         suppression=Suppression(1.0, 0.5, 0.0),

@@ -3,7 +3,7 @@
 Numba does not vectorise a masked maximum or a loop over a few words, and the search is made of
 those. These primitives emit portable LLVM vectors, which become one AVX-512 instruction, two AVX2
 ones, and so on. They exist only inside kernels. Vectors support ``& | ^ ~`` (integers) and
-``+ *`` (floats). `load`, `store`, `splat`, `maximum` and `total` also take float32, whose
+``+ *`` (floats). Floats may also be float32, except in `where` and `largest`; such
 vectors have `SINGLE_LANES` lanes.
 """
 
@@ -81,7 +81,7 @@ def _larger(builder: Any, a: Any, b: Any) -> Any:
 
 
 def _as_bits(builder: Any, mask: Any) -> Any:
-    return builder.zext(builder.bitcast(mask, ir.IntType(LANES)), _I64)
+    return builder.zext(builder.bitcast(mask, ir.IntType(mask.type.count)), _I64)
 
 
 @intrinsic

@@ -1,0 +1,1 @@
+"""The detector beside dlib: ``python -m benchmarks.detector DATA``."""
