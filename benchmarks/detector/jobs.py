@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.solver.figures.command import run
 from coterie.formats import read_dataset
 from coterie.parts import Dataset, Evaluation, PartDetector, evaluate
 
@@ -30,12 +31,8 @@ def split(data: Path, job: str, part: str) -> Dataset:
 def learn(annotations: Path, *flags: object) -> Learned:
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "model"
-        command = [sys.executable, "-m", "coterie", "learn", annotations, "-o", model, *flags]
-        began = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode, seconds = status, time.perf_counter() - began
-        return Learned(PartDetector.load(model), seconds, usage.ru_maxrss / 1024)
+        call = run("learn", annotations, "-o", model, *flags)
+        return Learned(PartDetector.load(model), call.seconds, call.megabytes)
 
 
 def score(detector: PartDetector, test: Dataset) -> Evaluation:

@@ -1,4 +1,4 @@
-"""``coterie solve`` as its users run it: the installed command, in a fresh process."""
+"""``coterie`` as its users run it: the installed command, in a fresh process."""
 
 import json
 import os
@@ -35,7 +35,11 @@ class Call(NamedTuple):
 
 
 def solve_file(path: Path, *flags: str, **environment: str) -> Call:
-    command = [Path(sysconfig.get_path("scripts")) / "coterie", "solve", path, *flags]
+    return run("solve", path, *flags, **environment)
+
+
+def run(*arguments: object, **environment: str) -> Call:
+    command = [Path(sysconfig.get_path("scripts")) / "coterie", *map(str, arguments)]
     with tempfile.NamedTemporaryFile("r") as usage:
         done = subprocess.run(
             [sys.executable, "-c", _LAUNCHER, usage.name, *command],
@@ -44,6 +48,6 @@ def solve_file(path: Path, *flags: str, **environment: str) -> Call:
             text=True,
         )
         if done.returncode:
-            raise RuntimeError(f"coterie solve {path} exited with {done.returncode}: {done.stderr}")
+            raise RuntimeError(f"coterie {arguments} exited with {done.returncode}: {done.stderr}")
         seconds, peak = map(float, usage.read().split())
     return Call(done.stdout, done.stderr, seconds, peak * _RSS_UNIT / 1e6)

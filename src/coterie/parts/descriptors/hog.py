@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from functools import cached_property
+from scipy.linalg import block_diag
 
 from coterie.images import Pixels
 from coterie.parts.arrays import Singles
@@ -23,9 +25,21 @@ class Hog:
     faint: float = 1.0
     """A gradient, in grey levels, below which contrast is no longer normalised away."""
 
+    odd: int = 2
+    contrasts: int = 4
+
+    @cached_property
+    def mix(self):
+        half = self.bins // 2
+        angles = np.outer(2 * np.arange(self.odd) + 1, np.arange(self.bins)) * np.pi / half
+        waves = np.vstack([np.cos(angles), np.sin(angles)]) / np.sqrt(half)
+        return block_diag(waves, np.eye(half) * 1.22, np.eye(4)[: self.contrasts]).astype(
+            np.float32
+        )
+
     @property
     def channels(self) -> int:
-        return self.bins + self.bins // 2 + 4
+        return len(self.mix)
 
     @property
     def length(self) -> int:
@@ -35,18 +49,33 @@ class Hog:
         histograms = orientation_histograms(pixels, self.cell, self.bins)
         _, rows, columns = histograms.shape
         planes = Planes(self.channels, rows, columns, self.span)
+        full = np.zeros((self.mix.shape[1], *planes.values.shape[1:]), np.float32)
         energy = np.zeros((rows, columns + 2), np.float32)
         gains = np.empty((rows + 1, columns + 1), np.float32)
         floor = (self.faint * self.cell**2) ** 2
-        normalise(histograms, floor, energy, gains, planes.values, self.span // 2)
+        normalise(histograms, floor, energy, gains, full, self.span // 2)
+        windows.correlate(
+            full.ravel(),
+            np.arange(len(full)) * full[0].size,
+            self.mix,
+            planes.values.reshape(self.channels, -1),
+        )
         return planes
 
     def mirrored(self, patches: Singles) -> Singles:
         bins, half = self.bins, self.bins // 2
-        signed, unsigned = (half - np.arange(bins)) % bins, bins + -np.arange(half) % half
-        order = np.concatenate([signed, unsigned, bins + half + np.array([1, 0, 3, 2])])
+        n = 2 * self.odd
+        order = np.concatenate(
+            [
+                np.arange(n),
+                n + -np.arange(half) % half,
+                n + half + np.array([1, 0, 3, 2])[: self.contrasts],
+            ]
+        )
         cells = patches.reshape(len(patches), -1, self.span, self.span)
-        return cells[:, order, :, ::-1].reshape(patches.shape)
+        cells = cells[:, order, :, ::-1]
+        cells[:, : self.odd] *= -1
+        return cells.reshape(patches.shape)
 
 
 class Planes:

@@ -9,7 +9,17 @@ from numpy.typing import NDArray
 from coterie.parts.arrays import Singles
 from coterie.problem.arrays import Indices
 from coterie.search.kernels.jit import inline, kernel
-from coterie.search.kernels.simd import SINGLE_LANES, at_least, count_bits, lane, load, lowest_bit, maximum, natural, splat
+from coterie.search.kernels.simd import (
+    SINGLE_LANES,
+    at_least,
+    count_bits,
+    lane,
+    load,
+    lowest_bit,
+    maximum,
+    natural,
+    splat,
+)
 from coterie.parts.kernels.vectors import dot
 
 Words = NDArray[np.uint16]

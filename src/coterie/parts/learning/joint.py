@@ -51,7 +51,9 @@ class JointTrainer:
         # In whitened space a part's mean is its linear discriminant. Objects score about 1.
         mean = looks.mean(axis=0)
         weights, bias = mean * np.float32(2 / np.square(mean).sum()), -1.0
-        negatives = _Samples(np.zeros((0, mean.size), np.float32), offsets[:0], np.zeros(0, np.int64))
+        negatives = _Samples(
+            np.zeros((0, mean.size), np.float32), offsets[:0], np.zeros(0, np.int64)
+        )
         for round_ in range(recipe.rounds + 1):
             scanner = Scanner(self._star(weights, bias, shape), job.descriptor)
             spotter = Spotter(job, scanner, box_rule)
@@ -69,7 +71,9 @@ class JointTrainer:
             hardest = np.argsort(-slack)[:_MAX_NEGATIVES]
             negatives = negatives.take(hardest[slack[hardest] > -0.2])
         star = self._star(weights, bias, shape)
-        counts = np.bincount(positives.sides, minlength=2) * len(job.examples) / len(positives.sides)
+        counts = (
+            np.bincount(positives.sides, minlength=2) * len(job.examples) / len(positives.sides)
+        )
         odds = (counts + 1) / (counts.max() + 1)
         star.biases[:] += recipe.side_prior * np.log(odds.clip(0.05))[: len(star.biases), None]
         return star, box_rule, positives.offsets
@@ -83,7 +87,11 @@ class JointTrainer:
         patches = [found.patches(view.features, self._job.descriptor) for view, found in seen]
         looks = self._whitener(np.concatenate(patches))
         offsets = np.concatenate([found.offsets for _, found in seen]).astype(float)
-        return _Samples(looks.reshape(len(looks), math.prod(looks.shape[1:])), offsets, np.concatenate([found.side for _, found in seen]))
+        return _Samples(
+            looks.reshape(len(looks), math.prod(looks.shape[1:])),
+            offsets,
+            np.concatenate([found.side for _, found in seen]),
+        )
 
     def _positives(self, spotter: Spotter) -> tuple[_Samples, Floats]:
         job, recipe = self._job, self._job.recipe

@@ -100,7 +100,9 @@ def _descriptor(
 ) -> Descriptor:
     span = max(3, 2 * round((recipe.patch / unit - 1) / 2) + 1)
     if recipe.descriptor == Hog.name:
-        return Hog(span, recipe.hog_cell, recipe.hog_bins, recipe.faint)
+        return Hog(
+            span, recipe.hog_cell, recipe.hog_bins, recipe.faint, recipe.odd, recipe.contrasts
+        )
     objects = [(scene, box) for scene in scenes for box in scene.boxes]
     crops = []
     for k in random.permutation(len(objects))[:_VOCABULARY_OBJECTS]:

@@ -24,9 +24,9 @@ class Recipe:
     descriptor: str = "hog"
     box_height: float | None = None
     """Boxes are scaled to this height, or else to `BOX_AREA`."""
-    cells: int = 200
+    cells: int = 300
     """In a box, and so the number of its patches."""
-    patch: float = 85.0
+    patch: float = 70.0
     parts: int = 16
     part_distance: float | None = None
     """By default as far as leaves room for all parts."""
@@ -50,10 +50,12 @@ class Recipe:
     side_prior: float = 0.04
     # lab
     hog_cell: int = 6
+    odd: int = 2
+    contrasts: int = 4
     hog_bins: int = 16
     faint: float = 4.0
     K: int = 300
-    power: float = 0.25
+    power: float = 0.3
     reg: float = 1.0
     C: float = 1.0
     prior: float = 0.0
@@ -64,10 +66,10 @@ class Recipe:
     neg_iou: float = 0.35
     latent: float = 0.25
     pull: float = 1.0
-    reach: float = 3.0
+    reach: float = 2.5
     floor: float = 1.0
     free: float = 0.0
-    room: float = 0.7
+    room: float = 0.8
     smallest: float = 0.7
     balance: float = 1.0
     gamma: float = 0.01

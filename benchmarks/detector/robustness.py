@@ -1,0 +1,48 @@
+"""Test images made harder, in the ways that the paper says its detector withstands."""
+
+import cv2
+import numpy as np
+
+from coterie.images import read_image
+from coterie.parts import Dataset, boxes
+
+
+def covered(test: Dataset) -> Dataset:
+    """A random quadrant of each box is painted over in the image's mean colour."""
+    random, images = np.random.default_rng(0), []
+    for image, found in zip(test.images, test.boxes(), strict=True):
+        pixels = read_image(image).copy()
+        colour = pixels.mean(axis=(0, 1))
+        for box in found:
+            half = boxes.sizes(box) / 2
+            corner = box[:2] + half * random.integers(2, size=2)
+            x1, y1, x2, y2 = np.append(corner, corner + half).round().clip(0).astype(int)
+            pixels[y1:y2, x1:x2] = colour
+        images.append(pixels)
+    return Dataset(images, test.boxes(), str(test.class_names[0]))
+
+
+def scaled(test: Dataset, zoom: float) -> Dataset:
+    how = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
+    images = [
+        cv2.resize(read_image(image), None, fx=zoom, fy=zoom, interpolation=how)
+        for image in test.images
+    ]
+    return Dataset(images, [zoom * found for found in test.boxes()], str(test.class_names[0]))
+
+
+def mirrored(test: Dataset) -> Dataset:
+    images = [read_image(image)[:, ::-1] for image in test.images]
+    flipped = [
+        found[:, [2, 1, 0, 3]] * [-1, 1, -1, 1] + [pixels.shape[1], 0] * 2
+        for pixels, found in zip(images, test.boxes(), strict=True)
+    ]
+    return Dataset(images, flipped, str(test.class_names[0]))
+
+
+CHANGES = {
+    "A quarter covered": covered,
+    "Half scale": lambda test: scaled(test, 0.5),
+    "Double scale": lambda test: scaled(test, 2),
+    "Mirrored": mirrored,
+}
