@@ -49,6 +49,33 @@ def checked_method(method: object) -> str | ParticleFilter:
     raise InputError(f'method: expected "auto", "tabu" or "particle-filter", found {method!r}')
 
 
+class Limits(NamedTuple):
+    """When a search stops, and how it is run; as the arguments of `solve`."""
+
+    time_limit: float | None = None
+    iterations: int | None = None
+    target: float | None = None
+    seed: int = 0
+    threads: int = 1
+
+
+def checked_limits(
+    *,
+    time_limit: float | None = None,
+    iterations: int | None = None,
+    target: float | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+) -> Limits:
+    return Limits(
+        None if time_limit is None else finite_number(time_limit, "time_limit", positive=True),
+        None if iterations is None else whole_number(iterations, "iterations", least=1),
+        None if target is None else finite_number(target, "target"),
+        whole_number(seed, "seed"),
+        available_cores() if threads is None else whole_number(threads, "threads", least=1),
+    )
+
+
 class Settings(NamedTuple):
     """The checked arguments of `solve`."""
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from coterie.errors import InputError
 from coterie.problem import Problem
-from coterie.problem.arguments import finite_number, index_set, whole_number
+from coterie.problem.arguments import index_set
 from coterie.problem.problem import Items
-from coterie.search.methods import ParticleFilter, Settings, available_cores, checked_method
+from coterie.search.methods import ParticleFilter, Settings, checked_limits, checked_method
 from coterie.search.result import Result
 
 
@@ -62,17 +62,14 @@ def solve(
         raise InputError(f"problem: expected a Problem, found a {type(problem).__name__}")
     if callback is not None and not callable(callback):
         raise InputError(f"callback: expected a function, found {callback!r}")
-    if time_limit is not None:
-        time_limit = finite_number(time_limit, "time_limit", positive=True)
+    limits = checked_limits(
+        time_limit=time_limit, iterations=iterations, target=target, seed=seed, threads=threads
+    )
     if isinstance(start, Result):
         start = start.selected
     settings = Settings(
         method=checked_method(method),
-        time_limit=time_limit,
-        iterations=None if iterations is None else whole_number(iterations, "iterations", least=1),
-        target=None if target is None else finite_number(target, "target"),
-        seed=whole_number(seed, "seed"),
-        threads=available_cores() if threads is None else whole_number(threads, "threads", least=1),
+        **limits._asdict(),
         start=None if start is None else index_set(start, len(problem), "start"),
         callback=callback,
     )

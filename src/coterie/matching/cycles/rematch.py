@@ -1,0 +1,104 @@
+"""The one move: cut the labels between two groups of sets, and join the halves in the best way."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coterie.matching.cycles.costs import Block, MultiCosts
+from coterie.matching.assignments import assignment_problem
+from coterie.problem.arrays import Floats, Indices
+from coterie.problem.weights import Weights
+from coterie.search import solve
+
+_LEAST_MOVES, _MOVES_PER_ITEM = 300, 2
+
+
+def rematch(
+    costs: MultiCosts, labels: Indices, sides: NDArray[np.int8], seed: int
+) -> tuple[Indices, float]:
+    """New labels, and how much less they cost, which is never negative.
+
+    `sides` is 1 or -1 for the sets of the two groups, and 0 for sets that share no label. Matches
+    within a group stay, so this is a matching between two sets of half labels.
+    """
+    side = sides.tolist()
+    blocks = [block for (g, h), block in costs.blocks.items() if side[g] * side[h] < 0]
+    if not blocks:
+        return labels, 0.0
+    point_sides = sides[costs.set_of]
+    # The same label is a different half on each side.
+    names, halves = np.unique(2 * labels + (point_sides > 0), return_inverse=True)
+    ends = np.concatenate([[block.left, block.right] for block in blocks], axis=1)
+    ends = halves[np.where(point_sides[ends[0]] > 0, ends, ends[::-1])]
+    keys, item_of, listed = np.unique(
+        ends[0] * len(names) + ends[1], return_inverse=True, return_counts=True
+    )
+    joins = np.column_stack(np.divmod(keys, len(names)))
+    scores = -np.bincount(item_of, np.concatenate([block.costs for block in blocks]), len(keys))
+
+    members = costs.members(halves, np.arange(len(labels)))
+    reach = members @ costs.linked
+    missing = np.einsum("ij,ij->i", reach[joins[:, 0]], members[joins[:, 1]]) - listed
+    scores = scores.astype(np.float64)
+    scores[missing > 0] -= costs.unlisted * missing[missing > 0]
+    present = names[joins[:, 0]] // 2 == names[joins[:, 1]] // 2
+
+    if any(len(block.edge_costs) for block in blocks):
+        chosen, saving = _quadratic(joins, scores, present, blocks, item_of, seed)
+    else:
+        chosen = _linear(joins, scores, len(names))
+        saving = float(scores[chosen].sum() - scores[present].sum())
+    # Halves that only unlisted matches held together come apart too.
+    together = np.flatnonzero(np.diff(names // 2) == 0)
+    loose = np.einsum("ij,ij", reach[together], members[together + 1])
+    if loose := loose - (listed + missing)[present].sum():
+        saving += float(loose) * costs.unlisted
+    joined = np.arange(len(names))
+    joined[joins[chosen, 0]] = joins[chosen, 1]
+    return joined[halves], saving
+
+
+def _quadratic(
+    joins: Indices,
+    scores: Floats,
+    present: NDArray[np.bool_],
+    blocks: list[Block],
+    item_of: Indices,
+    seed: int,
+) -> tuple[Indices, float]:
+    allowed = np.flatnonzero(scores > -np.inf)
+    if not (count := len(allowed)):
+        return allowed, 0.0
+    renumbered = np.full(len(scores), -1)
+    renumbered[allowed] = np.arange(count)
+    items = np.split(renumbered[item_of], np.cumsum([len(block.costs) for block in blocks]))
+    first = np.concatenate([own.take(b.first) for own, b in zip(items, blocks, strict=False)])
+    second = np.concatenate([own.take(b.second) for own, b in zip(items, blocks, strict=False)])
+    values = -np.concatenate([block.edge_costs for block in blocks])
+    if count < len(scores):
+        possible = (first >= 0) & (second >= 0)
+        first, second, values = first[possible], second[possible], values[possible]
+    weights = Weights.from_edges(scores[allowed], first, second, values)
+    problem = assignment_problem(weights, joins[allowed])
+    start = np.flatnonzero(present[allowed])
+    moves = _LEAST_MOVES + _MOVES_PER_ITEM * count
+    result = solve(problem, iterations=moves, seed=seed, threads=1, start=start)
+    if result.stop_reason == "interrupted":
+        raise KeyboardInterrupt
+    return allowed[result.selected], result.value - weights.value(start)
+
+
+def _linear(joins: Indices, scores: Floats, halves: int) -> Indices:
+    """Without edges this is a linear assignment, in which each half may also take a dummy."""
+    from scipy import sparse
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    useful = np.flatnonzero(scores > 0)
+    if not len(useful):
+        return useful
+    own, rows = np.unique(joins[useful, 0], return_inverse=True)
+    # Zeros would be no edges. Every row takes one column, so a constant changes nothing.
+    costs = 2 - np.append(scores[useful] / scores.max(), np.zeros(len(own)))
+    where = np.append(rows, np.arange(len(own))), np.append(joins[useful, 1], own)
+    table = sparse.csr_array((costs, np.array(where, np.int32)), (len(own), halves))
+    partners = min_weight_full_bipartite_matching(table)[1]
+    return useful[partners[rows] == joins[useful, 1]]

@@ -1,0 +1,102 @@
+"""Which cuts to try: build a labeling set by set, polish it, then break up part and rebuild."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coterie.matching.cycles.costs import MultiCosts
+from coterie.matching.cycles.rematch import rematch
+from coterie.problem.arrays import Indices
+from coterie.search.streams import Stream
+
+_ROUNDING = 1e-10
+
+
+class CycleStream(Stream):
+    """A move is one `rematch`. It ends after `patience` rounds in a row without a better answer."""
+
+    step = 1
+
+    def __init__(self, costs: MultiCosts, seed: int, patience: float) -> None:
+        self._costs, self._random = costs, np.random.default_rng(seed)
+        self._sets = len(costs.linked)
+        self._labels, self._cost = np.arange(len(costs.set_of)), 0.0
+        self._best = self._labels, self._cost
+        self._moves, self._finished = self._rounds(patience), False
+
+    def advance(self, moves: int, target: float) -> int:
+        made = sum(1 for _ in itertools.islice(self._moves, moves))
+        self._finished = made < moves
+        return made
+
+    @property
+    def best_value(self) -> float:
+        return -self._best[1]
+
+    def best_items(self) -> Indices:
+        return self._best[0]
+
+    @property
+    def finished(self) -> bool:
+        return self._finished
+
+    def _rounds(self, patience: float) -> Iterator[None]:
+        idle = 0
+        for number in itertools.count():
+            before = self._best[1]
+            order = self._order()
+            # Even rounds start afresh, and odd ones keep the best labels on some of the sets.
+            kept = int(self._random.integers(2, max(3, self._sets - 1))) if number % 2 else 1
+            yield from self._rebuild(order, min(kept, self._sets - 1))
+            yield from self._polish(order)
+            idle = 0 if _lower(self._best[1], before) else idle + 1
+            if idle >= patience:
+                return
+
+    def _order(self) -> Indices:
+        """The sets at random, except that each is linked to an earlier one where it can be."""
+        priority, order = self._random.random(self._sets), []
+        reached = np.zeros(self._sets)
+        for _ in range(self._sets):
+            order.append(chosen := int((priority + reached).argmax()))
+            priority[chosen] = -np.inf
+            reached = np.maximum(reached, self._costs.linked[chosen])
+        return np.array(order)
+
+    def _rebuild(self, order: Indices, kept: int) -> Iterator[None]:
+        """Keep the best labels of the first sets in `order`, and add the others one at a time."""
+        sides = np.zeros(self._sets, np.int8)
+        sides[order[:kept]] = -1
+        labels, points = self._best[0], len(self._labels)
+        self._labels = np.where(sides[self._costs.set_of], labels, points + np.arange(points))
+        self._cost = self._costs.total(self._labels) if kept > 1 else 0.0
+        for added in order[kept:]:
+            sides[added] = 1
+            self._move(sides)
+            sides[added] = -1
+            yield
+
+    def _polish(self, order: Indices) -> Iterator[None]:
+        """Match each set again to all others, until none of them gains."""
+        settled = 1
+        for lifted in itertools.cycle(order):
+            if settled >= self._sets:
+                return
+            sides = np.full(self._sets, -1, np.int8)
+            sides[lifted] = 1
+            settled = 1 if self._move(sides) else settled + 1
+            yield
+
+    def _move(self, sides: NDArray[np.int8]) -> bool:
+        seed, before = int(self._random.integers(2**62)), self._cost
+        self._labels, saving = rematch(self._costs, self._labels, sides, seed)
+        self._cost -= saving
+        if _lower(self._cost, self._best[1]):
+            self._best = self._labels, self._cost
+        return _lower(self._cost, before)
+
+
+def _lower(cost: float, other: float) -> bool:
+    return cost < other - _ROUNDING * abs(other)
