@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import textwrap
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from coterie import Result
@@ -19,48 +20,70 @@ _REASONS = {
 }
 
 
-def as_json(result: Result, source: ProblemFile) -> str:
-    return json.dumps(
-        {
-            "objective": _tidy(source.objective(result.value)),
-            "selected": list(result.names),
-            "status": result.status,
-            "bound": _tidy(source.objective(result.bound)),
-            "stop_reason": result.stop_reason,
-            "seconds": round(result.elapsed, 6),
-        }
+class Answer(NamedTuple):
+    objective: float
+    minimised: bool
+    content: dict[str, Any]
+    """What was chosen, as JSON."""
+    description: list[str]
+    """The same as lines of text."""
+    optimal: bool
+    bound: float
+    stop_reason: str
+    seconds: float
+
+    def as_json(self) -> str:
+        return json.dumps(
+            {
+                "objective": _tidy(self.objective),
+                **self.content,
+                "status": "optimal" if self.optimal else "feasible",
+                "bound": _tidy(self.bound),
+                "stop_reason": self.stop_reason,
+                "seconds": round(self.seconds, 6),
+            }
+        )
+
+    def as_lines(self, target: float | None) -> list[str]:
+        side = "below" if self.minimised else "above"
+        unproved = f"feasible; the optimum is not {side} {_tidy(self.bound)}"
+        return [
+            f"Objective: {_tidy(self.objective)}" + " (minimised)" * self.minimised,
+            *self.description,
+            f"Status:    {'optimal' if self.optimal else unproved}",
+            f"Stopped:   {_REASONS[self.stop_reason]} after {self.seconds:.3f} s",
+            *self._missed(target),
+        ]
+
+    def _missed(self, target: float | None) -> list[str]:
+        if target is None or self.stop_reason == "target":
+            return []
+        objective = _tidy(self.objective)
+        reached = objective <= target if self.minimised else objective >= target
+        return [] if reached else [f"Target:    {_tidy(target)} was not reached"]
+
+
+def of_selection(result: Result, source: ProblemFile) -> Answer:
+    numbered = all(isinstance(name, int) for name in result.names)
+    names = wrapped(result.names) if numbered else [f"  {name}" for name in result.names]
+    return Answer(
+        objective=source.objective(result.value),
+        minimised=source.sign < 0,
+        content={"selected": list(result.names)},
+        description=[f"Selected:  {len(result.names)} of {len(source.problem)} items", *names],
+        optimal=result.status == "optimal",
+        bound=source.objective(result.bound),
+        stop_reason=result.stop_reason,
+        seconds=result.elapsed,
     )
 
 
-def as_lines(result: Result, source: ProblemFile, target: float | None) -> list[str]:
-    minimised = source.sign < 0
-    status = "optimal"
-    if result.status != "optimal":
-        side = "below" if minimised else "above"
-        status = f"feasible; the optimum is not {side} {_tidy(source.objective(result.bound))}"
-    names = [str(name) for name in result.names]
-    if all(isinstance(name, int) for name in result.names):
-        names = textwrap.wrap(" ".join(names), 76)
-    return [
-        f"Objective: {_tidy(source.objective(result.value))}" + " (minimised)" * minimised,
-        f"Selected:  {len(result.names)} of {len(source.problem)} items",
-        *(f"  {name}" for name in names),
-        f"Status:    {status}",
-        f"Stopped:   {_REASONS[result.stop_reason]} after {result.elapsed:.3f} s",
-        *_missed(result, source, target),
-    ]
+def wrapped(words: Iterable[object]) -> list[str]:
+    return [f"  {line}" for line in textwrap.wrap(" ".join(map(str, words)), 76)]
 
 
-def _missed(result: Result, source: ProblemFile, target: float | None) -> list[str]:
-    if target is None or result.stop_reason == "target":
-        return []
-    reached = _tidy(result.value) >= source.sign * target
-    return [] if reached else [f"Target:    {_tidy(target)} was not reached"]
-
-
-def as_progress(result: Result, source: ProblemFile) -> str:
-    best = _tidy(source.objective(result.value))
-    return f"{result.elapsed:.1f} s: best so far {best} (Ctrl-C stops and prints it)"
+def as_progress(objective: float, seconds: float) -> str:
+    return f"{seconds:.1f} s: best so far {_tidy(objective)} (Ctrl-C stops and prints it)"
 
 
 def _tidy(value: float) -> int | float:

@@ -13,10 +13,11 @@ import coterie
 from coterie.cli import answers
 from coterie.cli.terminal import output, status_line
 from coterie.errors import InputError
-from coterie.formats import read_problem
+from coterie.formats import ProblemFile
 from coterie.formats.messages import located
-from coterie.formats.reading import FORMATS
+from coterie.formats.reading import FORMATS, read_any
 from coterie.formats.typed_names import TypedNames
+from coterie.search.methods import checked_limits
 
 
 def _flag(metavar: str, help: str) -> Any:
@@ -57,13 +58,15 @@ def solve(
 ) -> None:
     """Choose the best items of FILE under hard rules.
 
+    A QAPLIB file gets its cheapest permutation, and a multi-graph .dd file its cheapest labels.
+
     Ctrl-C stops the search and prints the best answer so far.
     """
     if save is not None and not save.lower().endswith((".json", ".json.gz")):
         raise InputError(f'--save: expected a name that ends in .json or .json.gz, found "{save}"')
     with _arguments_as_flags():
         chosen = _method(method, particles=particles, followers=followers, gamma=gamma)
-        source = read_problem(
+        source = read_any(
             file,
             format,
             items=items,
@@ -72,6 +75,28 @@ def solve(
             encoding=encoding,
             decimal=decimal,
         )
+        if not isinstance(source, ProblemFile):
+            from coterie.cli.arrangements import solve_arrangement
+
+            _refuse_for_arrangements(
+                size=size is not None,
+                min_size=min_size != 0,
+                max_size=max_size is not None,
+                include=bool(include),
+                exclude=bool(exclude),
+                conflict=bool(conflict),
+                save=save is not None,
+                method=method not in ("auto", "tabu"),
+            )
+            limits = checked_limits(
+                time_limit=time_limit,
+                iterations=iterations,
+                target=target,
+                seed=seed,
+                threads=threads,
+            )
+            solve_arrangement(source, limits, as_json=as_json)
+            return
         known = TypedNames(source.problem.names)
         problem = source.problem.with_rules(
             include=_each(include or [], known, "--include"),
@@ -92,12 +117,22 @@ def solve(
                 target=None if target is None else source.sign * target,
                 seed=seed,
                 threads=threads,
-                callback=(lambda best: show(answers.as_progress(best, source))) if show else None,
+                callback=(lambda best: show(_progress(best, source))) if show else None,
             )
-    if as_json:
-        output(answers.as_json(result, source))
-    else:
-        output(*answers.as_lines(result, source, target))
+    answer = answers.of_selection(result, source)
+    output(*([answer.as_json()] if as_json else answer.as_lines(target)))
+
+
+def _progress(best: coterie.Result, source: ProblemFile) -> str:
+    return answers.as_progress(source.objective(best.value), best.elapsed)
+
+
+def _refuse_for_arrangements(**given: bool) -> None:
+    for flag in filter(given.get, given):
+        expected = "auto or tabu" if flag == "method" else "no such flag"
+        raise InputError(
+            f"--{flag.replace('_', '-')}: QAPLIB and multi-graph files take {expected}"
+        )
 
 
 def _method(name: str, **settings: Any) -> "str | coterie.ParticleFilter":

@@ -1,22 +1,46 @@
 """Graph matching in the ``.dd`` format: the cheapest assignments that use each point once."""
 
+import re
+from typing import NamedTuple
+
 import numpy as np
 
-from coterie.errors import InputError
 from coterie.formats.lines import Lines
 from coterie.formats.messages import located
 from coterie.problem import Problem
-from coterie.problem.arrays import Indices
+from coterie.problem.arrays import Floats, Indices
 from coterie.problem.rules import Rules
 from coterie.problem.weights import Weights
+
+_FIRST_LINE = re.compile(rb"(?:^|[\r\n])(?:\xef\xbb\xbf)?[ \t]*(gm|[pae])[ \t]")
+
+
+class Section(NamedTuple):
+    """The problem between two graphs. Assignments are in the order of their ids."""
+
+    sizes: tuple[int, int]
+    pairs: Indices
+    costs: Floats
+    edges: Indices
+    edge_costs: Floats
+
+
+def has_many_graphs(content: bytes) -> bool:
+    first = _FIRST_LINE.search(content)
+    return first is not None and first[1] == b"gm"
 
 
 def parse(content: bytes, place: str) -> Problem:
     """The problem of maximising minus the cost. Its items are the assignments."""
-    lines = Lines(content, place)
-    for row in lines.tagged(b"g")[:1]:
-        if lines.text(row).startswith("gm"):
-            raise InputError(f"{place}, line {row + 1}: multi-graph matching is not supported")
+    section = read_section(Lines(content, place))
+    count, (left, right), (first, second) = len(section.costs), section.pairs.T, section.edges.T
+    with located(place):
+        weights = Weights.from_edges(-section.costs, first, second, -section.edge_costs)
+    sets = _by_point(left, "left point") | _by_point(right, "right point")
+    return Problem._assemble(weights, Rules.none(count).extended(at_most_one=sets), range(count))
+
+
+def read_section(lines: Lines) -> Section:
     left_count, right_count, count, edge_count = lines.header(
         lines.tagged(b"p"), "p # # # #", "p LEFT RIGHT ASSIGNMENTS EDGES"
     )
@@ -35,12 +59,14 @@ def parse(content: bytes, place: str) -> Problem:
     assignments.require(np.isin(np.arange(count), order), "an id that no earlier line has")
     left = assignments.indices(2, range(left_count), "a left point")[order]
     right = assignments.indices(3, range(right_count), "a right point")[order]
-    first, second = (edges.indices(field, names, "ids") for field in (1, 2))
-    scores, values = -assignments.numbers(4)[order], -edges.numbers(3)
-    with located(place):
-        weights = Weights.from_edges(scores, first, second, values)
-    sets = _by_point(left, "left point") | _by_point(right, "right point")
-    return Problem._assemble(weights, Rules.none(count).extended(at_most_one=sets), names)
+    ends = np.array([edges.indices(field, names, "ids") for field in (1, 2)]).T
+    return Section(
+        (left_count, right_count),
+        np.column_stack([left, right]),
+        assignments.numbers(4)[order],
+        ends,
+        edges.numbers(3).copy(),
+    )
 
 
 def _by_point(points: Indices, side: str) -> dict[str, Indices]:

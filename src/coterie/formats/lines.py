@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import copy
 import io
 import re
 from collections.abc import Callable
@@ -40,6 +41,13 @@ class Lines:
         self._bytes = np.frombuffer(content, np.uint8)
         self._starts = np.append(0, np.flatnonzero(self._bytes == ord("\n")) + 1)
         self._initials = self._bytes[self._starts[:-1]]
+        self._span = range(len(self._initials))
+
+    def between(self, first: int, end: int) -> Lines:
+        """The same file, in which only these rows are looked for. Rows keep their numbers."""
+        part = copy.copy(self)
+        part._span = range(first, end)
+        return part
 
     def __len__(self) -> int:
         return len(self._initials)
@@ -47,16 +55,16 @@ class Lines:
     def _starting_with(self, letters: bytes) -> NDArray[np.bool_]:
         wanted = np.zeros(256, bool)
         wanted[list(letters)] = True
-        found: NDArray[np.bool_] = wanted[self._initials]
+        found: NDArray[np.bool_] = wanted[self._initials[self._span.start : self._span.stop]]
         return found
 
     def tagged(self, letters: bytes) -> Indices:
         """The rows, counted from 0, that start with one of these letters."""
-        return np.flatnonzero(self._starting_with(letters))
+        return np.flatnonzero(self._starting_with(letters)) + self._span.start
 
     def other_than(self, letters: bytes) -> Indices:
         """The rows that start with none of these letters, and are neither blank nor comments."""
-        return np.flatnonzero(~self._starting_with(letters + b"\nc#%"))
+        return np.flatnonzero(~self._starting_with(letters + b"\nc#%")) + self._span.start
 
     def text(self, row: int) -> str:
         return self._content[self._starts[row] : self._starts[row + 1]].decode("latin-1").strip()
@@ -67,10 +75,12 @@ class Lines:
         )
 
     def refuse_count(self, expected: int, found: int, what: str) -> NoReturn:
-        cause = "; the file looks truncated" if found < expected else ""
+        end = self._span.stop
+        whole = "file" if end == len(self) else "section"
+        cause = f"; the {whole} looks truncated" if found < expected else ""
         raise InputError(
-            f"{self.place}, line {len(self)}: the header calls for {expected:,} {what}, "
-            f"but the file ends with {found:,}{cause}"
+            f"{self.place}, line {end}: the header calls for {expected:,} {what}, "
+            f"but the {whole} ends with {found:,}{cause}"
         )
 
     def header(self, rows: Indices, pattern: str, layout: str) -> list[int]:
@@ -87,7 +97,7 @@ class Lines:
     def records(self, rows: Indices, layout: str) -> Records:
         """The fields of some rows, which all follow a layout such as ``e VERTEX VERTEX WEIGHT``."""
         words = layout.split()
-        dtype = np.dtype([("", "S2" if w.islower() else _FIELD_TYPES.get(w, "i8")) for w in words])
+        dtype = np.dtype([("", "S3" if w.islower() else _FIELD_TYPES.get(w, "i8")) for w in words])
         fields = self._parse(rows, dtype)
         if fields is None:
             row = _first_failure(rows, lambda part: self._parse(part, dtype) is None)

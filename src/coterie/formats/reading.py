@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from coterie import files
 from coterie.errors import InputError
@@ -21,6 +22,10 @@ from coterie.formats.recognition import recognise
 from coterie.formats.tables import TableStyle, read_table
 from coterie.problem import Problem, storage
 
+if TYPE_CHECKING:
+    from coterie.matching.cycles import MultiCosts
+    from coterie.search.permutations import QuadraticAssignment
+
 _PARSERS: dict[str, Callable[[bytes, str], Problem]] = {
     "dimacs": dimacs.parse_clique,
     "dimacs-mis": dimacs.parse_independent_set,
@@ -32,7 +37,7 @@ _PARSERS: dict[str, Callable[[bytes, str], Problem]] = {
 _MINIMISED = {"qubo", "dd"}
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
 
-FORMATS = ("edges", "items", "matrix", *_PARSERS)
+FORMATS = ("edges", "items", "matrix", *_PARSERS, "qaplib")
 
 
 @dataclass(frozen=True)
@@ -78,19 +83,54 @@ def read_problem(
     Raises
     ------
     InputError
-        For a file that is missing, malformed, truncated or ambiguous.
+        For a file that is missing, malformed, truncated or ambiguous, and for QAPLIB and
+        multi-graph files, whose answers are not selections.
     """
+    source = read_any(
+        path,
+        format,
+        items=items,
+        exactly_one_per_group=exactly_one_per_group,
+        clique=clique,
+        encoding=encoding,
+        decimal=decimal,
+    )
+    if not isinstance(source, ProblemFile):
+        raise InputError(
+            f"{path}: QAPLIB and multi-graph files hold no selection problem; "
+            'the command "coterie solve" solves them'
+        )
+    return source
+
+
+def read_any(
+    path: str | os.PathLike[str],
+    format: str | None = None,
+    *,
+    items: str | os.PathLike[str] | None = None,
+    exactly_one_per_group: bool = False,
+    clique: bool = False,
+    encoding: str = "UTF-8",
+    decimal: str | None = None,
+) -> "ProblemFile | QuadraticAssignment | MultiCosts":
+    """As `read_problem`, and also the files that ask for a permutation or for labels."""
     style, place = TableStyle(encoding, decimal), str(path)
     content = _content(path)
     if not content or content.isspace():
         raise InputError(f"{place}: the file is empty")
     format = recognise(content, place, style) if format is None else format.lower()
-    if format == "qaplib":
-        raise InputError(f"{place}: quadratic assignment (QAPLIB) is not supported")
     if format not in FORMATS:
         raise InputError(f'format: expected one of {", ".join(FORMATS)}, found "{format}"')
     if clique and format not in ("edges", "dimacs"):
         raise InputError(f"clique: expected an edge table, but {place} is read as {format}")
+    if format == "qaplib" or (format == "dd" and dd.has_many_graphs(content)):
+        from coterie.formats import multi_dd, qaplib  # Other formats start sooner without these.
+
+        if items is not None or exactly_one_per_group:
+            raise InputError(f"{place}: QAPLIB and multi-graph files take no items table or groups")
+        return (
+            qaplib.parse(content, place) if format == "qaplib" else multi_dd.parse(content, place)
+        )
 
     listed = None
     if items is not None:

@@ -12,6 +12,7 @@ _SUFFIXES = {
     ".mis": "dimacs-mis",
     ".sparse": "qubo",
     ".qubo": "qubo",
+    ".qap": "qaplib",
     ".edges": "edges",
     ".edgelist": "edges",
 }
@@ -44,7 +45,7 @@ def recognise(content: bytes, place: str, style: TableStyle) -> str:
             f"{place}: cannot tell a list of pairs from a matrix; "
             'add the header "source,target,weight", or use --format edges or --format matrix'
         )
-    found = _SUFFIXES.get(suffix) or _by_opening(content) or _LAST_RESORT.get(suffix)
+    found = _SUFFIXES.get(suffix) or _by_opening(content, suffix) or _LAST_RESORT.get(suffix)
     if found := found or _unnamed_table_format(content, place, style):
         return found
     # Where the file is not text in this encoding, that is the thing to put right first.
@@ -52,7 +53,7 @@ def recognise(content: bytes, place: str, style: TableStyle) -> str:
     raise InputError(f"{place}: cannot tell the format; name it with --format")
 
 
-def _by_opening(content: bytes) -> str | None:
+def _by_opening(content: bytes, suffix: str) -> str | None:
     content = content.removeprefix(codecs.BOM_UTF8)
     if dimacs.BINARY_START.match(content):
         return "dimacs"
@@ -69,12 +70,11 @@ def _by_opening(content: bytes) -> str | None:
         if re.search(rb"\n0[ \t]", head):
             return "mdplib"
         return "qubo" if re.search(rb"\n(\d+)[ \t]+\1[ \t]", head) else None
-    if size := re.match(rb"([1-9]\d{0,3})([ \t]+\d+)*\n(?=\d+([ \t]+\d+){3})", head):
-        return (
-            "qaplib"
-            if len(content.split()) - len(size[0].split()) == 2 * int(size[1]) ** 2
-            else None
-        )
+    if size := re.match(rb"([1-9]\d{0,3})([ \t]+\d+){0,2}\n(?=[-\d.eE+ \t]+\n)", head):
+        entries = len(re.sub(rb"(?m)^[c#%].*", b"", content).split()) - len(size[0].split())
+        # A lone count marks a damaged file too, which its own parser explains best.
+        damaged = size[2] is None and suffix == ".dat"
+        return "qaplib" if damaged or entries == 2 * int(size[1]) ** 2 > 2 else None
     return None
 
 

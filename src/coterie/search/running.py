@@ -46,6 +46,10 @@ class Minimisation:
         self._cost, self._limits = cost, limits
         self._best = Cheapest(first, cost(first), -math.inf, "iterations", 0.0, 0)
 
+    def offer(self, answer: Indices) -> None:
+        if (cost := self._cost(answer)) < self._best.cost:
+            self._best = self._best._replace(answer=answer, cost=cost)
+
     def run(self, plan: "Plan", bound: float, progress: Progress | None = None) -> Cheapest:
         """Search until a limit or `bound` is reached, or Ctrl-C is pressed."""
         from coterie.search.schedule import Schedule  # This loads Numba.
@@ -78,12 +82,9 @@ class Minimisation:
         return self._report(reason)
 
     def _take(self, outcome: "Outcome") -> None:
-        best = self._best._replace(moves=self._best.moves + outcome.moves)
-        if outcome.items is not None and -outcome.value < best.cost:
-            cost = self._cost(outcome.items)
-            if cost < best.cost:
-                best = best._replace(answer=outcome.items, cost=cost)
-        self._best = best
+        self._best = self._best._replace(moves=self._best.moves + outcome.moves)
+        if outcome.items is not None and -outcome.value < self._best.cost:
+            self.offer(outcome.items)
 
     def _report(self, reason: StopReason) -> Cheapest:
         return self._best._replace(stop_reason=reason, elapsed=time.perf_counter() - self._began)

@@ -76,6 +76,14 @@ class MultiCosts:
         missing = round(float((members @ self.linked * members).sum()) / 2) - listed
         return cost + missing * self.unlisted if missing else cost
 
+    def assignments(self, labels: Indices) -> list[tuple[int, int, int]]:
+        """The matches that are made: two sets, and a row of their `PairCosts.pairs`."""
+        return [
+            (g, h, row)
+            for (g, h), block in self.blocks.items()
+            for row in np.flatnonzero(labels[block.left] == labels[block.right]).tolist()
+        ]
+
     def lower_bound(self) -> float:
         """The cost if every point had its best assignment, with all of its negative edges."""
         bound = 0.0

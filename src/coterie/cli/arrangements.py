@@ -1,0 +1,53 @@
+"""``coterie solve`` for the files whose answer is a permutation, or labels for many graphs."""
+
+from typing import Any
+
+from coterie.cli import answers
+from coterie.cli.terminal import output, status_line
+from coterie.matching.cycles import MultiCosts, search_labels
+from coterie.problem.arrays import Indices
+from coterie.search.methods import Limits
+from coterie.search.permutations import QuadraticAssignment, search_permutations
+from coterie.search.running import Cheapest
+
+
+def solve_arrangement(
+    source: QuadraticAssignment | MultiCosts, limits: Limits, *, as_json: bool
+) -> None:
+    with status_line() as show:
+
+        def progress(best: Cheapest) -> None:
+            if show:
+                show(answers.as_progress(best.cost, best.elapsed))
+
+        if isinstance(source, QuadraticAssignment):
+            found = search_permutations(source, limits, progress)
+            content, description = _permutation(found.answer)
+        else:
+            found = search_labels(source, limits, progress)
+            content, description = _labels(source, found.answer)
+    answer = answers.Answer(
+        objective=found.cost,
+        minimised=True,
+        content=content,
+        description=description,
+        optimal=found.optimal,
+        bound=found.bound,
+        stop_reason=found.stop_reason,
+        seconds=found.elapsed,
+    )
+    output(*([answer.as_json()] if as_json else answer.as_lines(limits.target)))
+
+
+def _permutation(places: Indices) -> tuple[dict[str, Any], list[str]]:
+    permutation = (places + 1).tolist()
+    return {"permutation": permutation}, ["Permutation:", *answers.wrapped(permutation)]
+
+
+def _labels(costs: MultiCosts, answer: Indices) -> tuple[dict[str, Any], list[str]]:
+    labels = [own.tolist() for own in costs.per_set(answer)]
+    count = 1 + max(max(own, default=-1) for own in labels)
+    lines = [f"Labels:    {count} shared among {len(labels)} graphs; - matches nothing"]
+    for graph, own in enumerate(labels):
+        lines += answers.wrapped([f"graph {graph}:", *("-" if k < 0 else k for k in own)])
+    return {"selected": costs.assignments(answer), "labels": labels}, lines
