@@ -1,0 +1,1 @@
+"""Point matching beside its peers. Run ``python -m benchmarks.points DATA``."""

@@ -1,0 +1,82 @@
+"""Checks on the point sets and the settings that callers pass."""
+
+from typing import Any
+
+import numpy as np
+
+from coterie.errors import InputError
+from coterie.problem.arguments import as_array, check_finite, indices, real_array
+from coterie.problem.arrays import Floats, Indices
+
+MOTIONS = ("translation", "rigid", "similarity", "deformable")
+
+MAX_POINTS = 2_000_000
+MAX_DEFORMABLE_POINTS = 100_000
+MAX_RAW_PAIRS = 250_000_000
+MAX_CANDIDATES = 5_000_000
+
+_FINEST = 1e-15
+"""The smallest tolerance that float64 can honour, as a share of the largest coordinate."""
+
+
+def point_sets(sets: dict[str, Any], tolerance: float) -> list[Floats]:
+    """Copies of some named sets, all (n, 2) or all (n, 3). An empty set fits either."""
+    arrays = {place: _points(values, place, tolerance) for place, values in sets.items()}
+    widths = {place: array.shape[1] for place, array in arrays.items() if array.ndim == 2}
+    first, width = next(iter(widths.items()), ("", 2))
+    for place, other in widths.items():
+        if other != width:
+            raise InputError(
+                f"{place}: expected {width} coordinates a point as in {first}, found {other}; "
+                "the sets must have the same dimension"
+            )
+    return [array.reshape(-1, width) for array in arrays.values()]
+
+
+def _points(values: Any, place: str, tolerance: float) -> Floats:
+    array = real_array(values, place)
+    if array.shape != (0,) and (array.ndim != 2 or array.shape[1] not in (2, 3)):
+        turned = array.ndim == 2 and len(array) in (2, 3)
+        raise InputError(
+            f"{place}: expected points of shape (n, 2) or (n, 3), found shape {array.shape}"
+            + "; if each column is a point, transpose it" * turned
+        )
+    if len(array) > MAX_POINTS:
+        raise InputError(f"{place}: {len(array):,} points is past the limit of {MAX_POINTS:,}")
+    check_finite(array, place)
+    points = array.astype(np.float64)
+    if tolerance < _FINEST * (largest := np.abs(points).max(initial=0.0)):
+        raise InputError(
+            f"tolerance: {tolerance:g} is lost in rounding, as {place} has a coordinate of "
+            f"size {largest:g}"
+        )
+    return points
+
+
+def checked_motion(motion: Any, *, mirror: bool) -> str:
+    if not isinstance(motion, str) or motion not in MOTIONS:
+        raise InputError(f"motion: expected one of {', '.join(MOTIONS)}, found {motion!r}")
+    if mirror and motion == "translation":
+        raise InputError('mirror: a translation cannot mirror; use the motion "rigid"')
+    return motion
+
+
+def check_raw_size(sources: int, targets: int, remedy: str) -> None:
+    if sources * targets > MAX_RAW_PAIRS:
+        raise InputError(
+            f"{sources:,} by {targets:,} points make {sources * targets:,} possible pairs, past "
+            f"the limit of {MAX_RAW_PAIRS:,} that bounds memory and time; {remedy}"
+        )
+
+
+def point_pairs(values: Any, sources: int, targets: int, place: str) -> Indices:
+    """(k, 2) indices into the source and the target."""
+    array = as_array(list(values.items()) if isinstance(values, dict) else values, place)
+    if array.size and (array.ndim != 2 or array.shape[1] != 2):
+        raise InputError(f"{place}: expected index pairs, of shape (k, 2), found {array.shape}")
+    if len(array := array.reshape(-1, 2)) > MAX_CANDIDATES:
+        raise InputError(f"{place}: {len(array):,} pairs is past the limit of {MAX_CANDIDATES:,}")
+    if array.size and array.dtype.kind not in "iu":
+        raise InputError(f"{place}: expected integer indices, found {array.ravel().tolist()[0]!r}")
+    first = indices(array[:, 0], sources, f"{place} (source)")
+    return np.column_stack([first, indices(array[:, 1], targets, f"{place} (target)")])

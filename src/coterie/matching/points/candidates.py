@@ -1,0 +1,136 @@
+"""Which pairs may match, which must, and which the descriptors prefer."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coterie.errors import InfeasibleError, InputError
+from coterie.matching.points.arguments import MAX_CANDIDATES, check_raw_size, point_pairs
+from coterie.problem.arguments import check_finite, item_scores, real_array
+from coterie.problem.arrays import Floats, Indices, distinct
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    sources: int
+    targets: int
+    listed: Indices | None
+    """The allowed (k, 2) pairs, sorted; None if every pair that is not forbidden is allowed."""
+    keys: Indices
+    """One sorted number for each listed pair, or else for each forbidden pair."""
+    ranks: Floats
+    """The rank of each listed pair's score, from 0 for the worst to 1; zeros without scores."""
+    pinned: Indices
+
+    @classmethod
+    def checked(
+        cls, sources: int, targets: int, listed: Any, scores: Any, pinned: Any, forbidden: Any
+    ) -> Candidates:
+        def keys(values: Any, place: str) -> Indices:
+            return _keys(point_pairs(() if values is None else values, sources, targets, place))
+
+        pins, barred = distinct(keys(pinned, "pinned")), distinct(keys(forbidden, "forbidden"))
+        _check_pins(pins, barred)
+        if listed is None and scores is None:
+            remedy = "pass candidates, such as each point's best few partners by descriptor"
+            check_raw_size(sources, targets, remedy)
+            return cls(sources, targets, None, barred, np.zeros(0), _pairs(pins))
+        if listed is None:
+            scores = _score_table(scores, sources, targets)
+            listed = np.indices((sources, targets)).reshape(2, -1).T
+        given = keys(listed, "candidates")
+        ranks = np.zeros(len(given))
+        if scores is not None:
+            values = item_scores(scores, len(given), "scores")
+            ranks = np.sort(values).searchsorted(values) / max(len(values) - 1, 1)
+        # A pair that is listed twice keeps its better score.
+        given, ranks = np.append(given, pins), np.append(ranks, np.zeros(len(pins)))
+        order = np.argsort(-ranks, kind="stable")
+        given, first = np.unique(given[order], return_index=True)
+        kept = ~np.isin(given, barred)
+        ranks = ranks[order][first][kept]
+        return cls(sources, targets, _pairs(given[kept]), given[kept], ranks, _pairs(pins))
+
+    def __len__(self) -> int:
+        everything = self.sources * self.targets
+        return everything - len(self.keys) if self.listed is None else len(self.listed)
+
+    def allows(self, pairs: Indices) -> NDArray[np.bool_]:
+        found = np.zeros(len(pairs), bool)
+        if len(self.keys):
+            wanted = _keys(pairs)
+            found = self.keys.take(self.keys.searchsorted(wanted), mode="clip") == wanted
+        return ~found if self.listed is None else found
+
+    def rank(self, pairs: Indices) -> Floats:
+        """How much the descriptors like some allowed pairs, from 0 to 1."""
+        if self.listed is None:
+            return np.zeros(len(pairs))
+        return self.ranks[self.keys.searchsorted(_keys(pairs))]
+
+    def of(self, point: int) -> Indices:
+        """The allowed partners of a source point."""
+        first, last = self.keys.searchsorted([point << 32, point + 1 << 32])
+        partners = self.keys[first:last] & 0xFFFFFFFF
+        return np.delete(np.arange(self.targets), partners) if self.listed is None else partners
+
+    def is_pinned(self, pairs: Indices) -> NDArray[np.bool_]:
+        if not len(self.pinned):
+            return np.zeros(len(pairs), bool)
+        return np.isin(_keys(pairs), _keys(self.pinned))
+
+    def spares_pins(self, pairs: Indices) -> NDArray[np.bool_]:
+        """Which pairs take no point away from a pinned pair."""
+        if not len(self.pinned):
+            return np.ones(len(pairs), bool)
+        taken = np.isin(pairs[:, 0], self.pinned[:, 0]) | np.isin(pairs[:, 1], self.pinned[:, 1])
+        return ~taken | self.is_pinned(pairs)
+
+    def log_matchings(self, size: int) -> float:
+        """The logarithm of a limit on the number of matchings with `size` pairs."""
+        free = _log_choices(self.sources, size) + _log_choices(self.targets, size)
+        return min(free + math.lgamma(size + 1), _log_choices(len(self), size))
+
+
+def _log_choices(count: int, size: int) -> float:
+    return math.lgamma(count + 1) - math.lgamma(size + 1) - math.lgamma(count - size + 1)
+
+
+def _keys(pairs: Indices) -> Indices:
+    return pairs[:, 0] << 32 | pairs[:, 1]
+
+
+def _pairs(keys: Indices) -> Indices:
+    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
+
+
+def _check_pins(pins: Indices, barred: Indices) -> None:
+    for source, target in _pairs(np.intersect1d(pins, barred))[:1]:
+        raise InfeasibleError(
+            f"No match is possible: the pair ({source}, {target}) is both pinned and forbidden."
+        )
+    for side, points in zip(("source", "target"), np.sort(_pairs(pins), axis=0).T, strict=True):
+        for point in points[1:][points[1:] == points[:-1]][:1]:
+            raise InfeasibleError(
+                f"No match is possible: {side} point {point} is pinned to two partners."
+            )
+
+
+def _score_table(scores: Any, sources: int, targets: int) -> NDArray[Any]:
+    table = real_array(scores, "scores")
+    if table.shape != (sources, targets):
+        raise InputError(
+            f"scores: without candidates, expected shape {(sources, targets)}, found {table.shape}"
+        )
+    if table.size > MAX_CANDIDATES:
+        raise InputError(
+            f"scores: {table.size:,} pairs is past the limit of {MAX_CANDIDATES:,}; "
+            "pass the best few of each point as candidates"
+        )
+    check_finite(table, "scores")
+    return table.ravel()

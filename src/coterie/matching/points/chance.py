@@ -1,0 +1,98 @@
+"""The null model: partners fall independently of the source, as densely as the target's points.
+
+Every p-value here bounds the expected number of matches, under that model, that are as good as
+the one found. docs/match.md gives the formulas.
+"""
+
+import math
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from coterie.matching.points.density import Density, log_ball
+from coterie.matching.points.scene import Match, Scene, radius
+from coterie.problem.arrays import Indices, distinct
+
+CERTAIN = math.log(1e-6)
+"""A log p-value that needs no second opinion."""
+
+_ROTATIONS = {1: 2.0, 2: 2 * math.pi, 3: 8 * math.pi**2 * (2 / 3) ** 1.5}
+"""The volume that all rotations sweep out of points whose squared radii sum to 1, at most."""
+
+_SIZES_TRIED = 12
+_SHUFFLED = 50_000
+
+
+class Chance:
+    def __init__(self, scene: Scene) -> None:
+        self._scene, self.density = scene, Density(scene)
+
+    def log_p_value(self, match: Match) -> float:
+        """For a translation, a rigid motion or a similarity."""
+        by_fit = self._as_tight(match)
+        if self._scene.few_candidates is None:
+            return by_fit
+        by_count = self._as_many(match) if by_fit > CERTAIN else 0.0
+        return min(min(by_fit, by_count) + math.log(2), 0.0)
+
+    def log_tests(self, count: int) -> float:
+        """How many matchings of this size chance may pick from, times a price for the size."""
+        return self._scene.candidates.log_matchings(count) + math.log(count + 1)
+
+    def independent(self, pairs: Indices) -> Indices:
+        """The pairs without those that repeat an earlier one, to within the tolerance."""
+        both = np.hstack(self._scene.ends(pairs))
+        nearest = KDTree(both).query(both, 12, distance_upper_bound=math.sqrt(2))[1]
+        rows, kept = np.arange(len(pairs)), np.zeros(len(pairs) + 1, bool)
+        waiting = np.append(np.ones(len(pairs), bool), False)
+        while len(rows):
+            earlier = (waiting[nearest[rows]] & (nearest[rows] < rows[:, None])).any(axis=1)
+            kept[rows[~earlier]] = True
+            waiting[rows] = earlier & ~kept[nearest[rows]].any(axis=1)
+            rows = rows[waiting[rows]]
+        return pairs[kept[:-1]]
+
+    def _as_tight(self, match: Match) -> float:
+        """The chance that random partners lie in as thin a tube around the source's poses."""
+        scene, size = self._scene, self.density.dimension
+        turns = 0 if scene.motion == "translation" else size * (size - 1) // 2
+        freedom = turns + (scene.motion == "similarity")
+        order = np.argsort(scene.residuals(match.pairs, match.places))
+        pairs = self.independent(match.pairs[order])
+        residuals = np.maximum(scene.residuals(pairs, match.places), self.density.finest)
+        errors, densities = np.cumsum(residuals**2), np.cumsum(self.density.logs(pairs[:, 1], size))
+        least, extent, best = 2 + freedom // size, max(radius(scene.target), 1.0), 0.0
+        counts = np.linspace(len(pairs), least, _SIZES_TRIED).astype(np.int64)
+        for count in distinct(counts).tolist() if len(pairs) >= least else []:
+            normal = (count - 1) * size - freedom
+            poses = size / 2 * math.log(count) + freedom * math.log(extent * math.sqrt(count))
+            poses += 0.0 if scene.motion == "translation" else math.log(_ROTATIONS[size])
+            tube = log_ball(normal) + normal / 2 * math.log(errors[count - 1])
+            density = densities[count - 1] * (count - 1) / count
+            best = min(best, self.log_tests(count) + poses + tube + density)
+        return best
+
+    def _as_many(self, match: Match) -> float:
+        """The chance that as many candidates fit some pose once their targets are shuffled.
+
+        This is the sharper test for dense scans, where a hit by chance is common but most of
+        the source lands on no target at all.
+        """
+        scene, (pairs, targets) = self._scene, self._sample
+        fixing = 1 if scene.motion == "translation" else scene.dimension
+        hits = int((scene.residuals(pairs, match.places) <= 1).sum()) - fixing
+        within = targets.query_ball_point(match.places[pairs[:, 0]], 1.0, return_length=True)
+        expected = within.sum() / len(pairs)
+        if hits <= expected:
+            return 0.0
+        # The Poisson tail is at most its first term, summed as a geometric series.
+        tail = hits * math.log(expected) - expected - math.lgamma(hits + 1)
+        tail -= math.log1p(-expected / (hits + 1))
+        return float(fixing * math.log(len(scene.candidates)) + tail)
+
+    @cached_property
+    def _sample(self) -> tuple[Indices, KDTree]:
+        listed = np.asarray(self._scene.few_candidates)
+        pairs = self.independent(np.random.default_rng(0).permutation(listed)[:_SHUFFLED])
+        return pairs, KDTree(self._scene.target[pairs[:, 1]])

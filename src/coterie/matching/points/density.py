@@ -1,0 +1,62 @@
+"""How densely the target's points lie, and in how many dimensions."""
+
+import math
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.spatial.distance import pdist
+from scipy.special import digamma
+
+from coterie.matching.points import motions
+from coterie.matching.points.scene import Scene
+from coterie.problem.arrays import Floats, Indices
+
+_NEIGHBOURS = (3, 10)
+"""The density is estimated at a fine and a coarse scale, and the higher one is believed."""
+
+
+class Density:
+    """Where a random partner falls. A target point counts as often as it is a candidate."""
+
+    def __init__(self, scene: Scene) -> None:
+        listed, count = scene.candidates.listed, len(scene.target)
+        shares = np.ones(count) if listed is None else np.bincount(listed[:, 1], minlength=count)
+        self._target, self._shares = scene.target, shares[shares > 0] / shares.sum()
+        self._tree = scene.target_tree if shares.all() else KDTree(scene.target[shares > 0])
+        self.dimension = _filled_dimensions(self._tree.data)
+        # Whole pixels coincide exactly far more often than real numbers do.
+        gaps = np.diff(np.sort(scene.target, axis=0), axis=0)
+        self.finest = float(np.clip(0.35 * gaps[gaps > 1e-6].min(initial=np.inf), 0.01, 0.5))
+
+    def logs(self, targets: Indices, dimension: int) -> Floats:
+        """The logarithm of the chance per unit of volume, at some target points."""
+        estimates: list[Floats] = []
+        for wanted in _NEIGHBOURS:
+            count = max(min(wanted, self._tree.n - 1), 1)
+            distances, nearest = self._tree.query(self._target[targets], count + 1)
+            share = self._shares.take(nearest, mode="clip").mean(axis=1)
+            reach = np.maximum(np.nan_to_num(distances[:, -1], posinf=1.0), self.finest)
+            volume = log_ball(dimension) + dimension * np.log(reach)
+            estimates.append(np.log(share) + digamma(count) - volume)
+        return max(estimates, key=lambda logs: float(logs.sum()))
+
+
+def log_ball(dimension: int) -> float:
+    """The logarithm of the volume of the unit ball."""
+    return dimension / 2 * math.log(math.pi) - math.lgamma(dimension / 2 + 1)
+
+
+def _filled_dimensions(points: Floats) -> int:
+    """1 for points along curves, 2 for points on surfaces: there coincidences are more common."""
+    points = np.unique(points, axis=0)
+    most = max(motions.span(points), 1)
+    if len(points) < 16:
+        return most
+    # Within a radius r, the number of neighbours grows as r to the power of the dimension.
+    if len(points) <= 400:
+        lengths = np.sort(pdist(points))[: 3 * len(points)]
+        logs = np.log(lengths[-1] / lengths[:-1])
+    else:
+        lengths = KDTree(points).query(points[:: len(points) // 400], range(2, 10))[0]
+        logs = np.log(lengths[:, -1:] / lengths[:, :-1])
+    return int(np.clip(math.ceil(1 / max(logs.mean(), 0.1) - 0.3), 1, most))

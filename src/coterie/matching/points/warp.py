@@ -1,0 +1,137 @@
+"""A smooth motion, as a Gaussian process that says how sure it is of each point's place.
+
+The motion is a similarity, plus a linear map, plus a Matern 5/2 field, plus each point's own
+jitter. The sizes of the last two are estimated from the pairs, separately along the principal axes
+of what the linear part leaves: parallax and shear move points much more in one direction.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from coterie.matching.points import motions
+from coterie.matching.points.scene import Scene, radius, squares
+from coterie.problem.arrays import Floats, Indices
+
+_CENTRES = 160
+_LENGTH = 1.0
+"""The field's length scale, in radii of the source."""
+
+_SHEAR, _BEND, _JITTER = 0.25, 0.1, 0.5
+"""The expected sizes: of the linear map and the field in radii, of the jitter in tolerances."""
+
+_JITTERS = np.geomspace(0.15, 4.0, 14)
+_RATIOS = np.geomspace(0.1, 3000.0, 24)
+"""The sizes that are tried: of the jitter, and of the field in jitters."""
+
+_POSE_COST = 2.0
+"""The logarithm of how many values of an angle or a scale differ by more than the linear map."""
+
+
+class Warp(NamedTuple):
+    places: Floats
+    """Where each source point goes."""
+    forecasts: Floats
+    """The same, by the other pairs alone."""
+    axes: Floats
+    """Directions, as columns, along which the errors of a forecast are independent."""
+    variances: Floats
+    """Of each forecast, along each axis."""
+    log_likelihood: float
+    """The density of the paired target points, given one of them."""
+
+
+class Warps:
+    """Fits warps of one scene."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._radius = radius(scene.source) or 1.0
+        points = scene.source / self._radius
+        centres = _spread_out(points, _CENTRES)
+        values, vectors = np.linalg.eigh(_matern(cdist(centres, centres)))
+        kept = values > 1e-9 * values[-1]
+        self._field = _matern(cdist(points, centres)) @ (vectors[:, kept] / np.sqrt(values[kept]))
+        self._linear = np.column_stack([np.ones(len(points)), points])
+
+    def fit(self, pairs: Indices) -> Warp:
+        scene, points, size = self._scene, pairs[:, 0], self._scene.dimension
+        matrix, shift = motions.fit(*scene.ends(pairs), "similarity")
+        rough = scene.source @ matrix.T + shift
+        extent = max(self._radius * float(np.linalg.norm(matrix[0])), 1.0)
+        moves = scene.target[pairs[:, 1]] - rough[points]
+
+        # The linear part is solved for and taken out of both the moves and the field.
+        linear, stiffness = self._linear[points], (_JITTER / (_SHEAR * extent)) ** 2
+        normal = linear.T @ linear + np.diag([0.0] + [stiffness] * size)
+        inverse = np.linalg.inv(normal)
+        solver, paired = inverse @ linear.T, self._field[points]
+        slopes, field_slopes = solver @ moves, solver @ paired
+        left, field = moves - linear @ slopes, self._field - self._linear @ field_slopes
+        scatters, axes = np.linalg.eigh(moves.T @ left)
+        strengths, modes = _modes(field[points], math.sqrt(stiffness) * field_slopes[1:])
+        shapes, loads = field @ modes, modes.T @ (paired.T @ left) @ axes
+
+        jitters, ratios, log_likelihood = _sizes(strengths, loads, scatters, len(pairs), extent)
+        shrink = 1 / (strengths[:, None] + ratios**-2.0)
+        places = rough + self._linear @ slopes + shapes @ (shrink * loads) @ axes.T
+        unseen = np.maximum(squares(field) - squares(shapes), 0)[:, None] * ratios**2
+        doubts = shapes**2 @ shrink + unseen
+        doubts += np.einsum("ij,ij->i", self._linear @ inverse, self._linear)[:, None]
+
+        # Leaving a pair out divides its residual by one minus its leverage.
+        forecasts, variances = places.copy(), 1 + doubts
+        variances[points] = 1 / np.maximum(1 - doubts[points], 1e-9)
+        misses = (scene.target[pairs[:, 1]] - places[points]) @ axes
+        forecasts[points] = scene.target[pairs[:, 1]] - (misses * variances[points]) @ axes.T
+        log_likelihood -= size / 2 * (np.linalg.slogdet(normal)[1] - size * math.log(stiffness))
+        log_likelihood -= _POSE_COST * (1 + size * (size - 1))
+        return Warp(places, forecasts, axes, variances * jitters**2, log_likelihood)
+
+
+def _modes(*blocks: Floats) -> tuple[Floats, Floats]:
+    """The squared singular values and the right singular vectors of some stacked rows."""
+    rows = np.vstack(blocks)
+    if len(rows) < rows.shape[1] / 2:
+        _, values, vectors = np.linalg.svd(rows, full_matrices=False)
+        return values**2, vectors.T
+    values, vectors = np.linalg.eigh(rows.T @ rows)
+    return np.maximum(values, 0), vectors
+
+
+def _sizes(
+    strengths: Floats, loads: Floats, scatters: Floats, count: int, extent: float
+) -> tuple[Floats, Floats, float]:
+    """The likeliest jitter and ratio for each axis, and the likelihood averaged over all."""
+    unexplained = scatters - 1 / (strengths + _RATIOS[:, None] ** -2.0) @ loads**2
+    flexibility = np.log1p(strengths * _RATIOS[:, None] ** 2).sum(axis=1)
+    jitters = _JITTERS[:, None]
+    prior = (
+        -(np.log(jitters / _JITTER) ** 2 + np.log(jitters * _RATIOS / (_BEND * extent)) ** 2) / 2
+    )
+    prior -= np.logaddexp.reduce(prior, axis=None)
+    spread = (count - 1) * np.log(2 * np.pi * jitters**2) + flexibility
+    logs = prior - (spread + np.maximum(unexplained, 0).T[:, None] / jitters**2) / 2
+    logs = logs.reshape(len(scatters), -1)
+    rows, columns = np.divmod(logs.argmax(axis=1), len(_RATIOS))
+    peaks = logs.max(axis=1)
+    total = peaks + np.log(np.exp(logs - peaks[:, None]).sum(axis=1))
+    return _JITTERS[rows], _RATIOS[columns], float(total.sum())
+
+
+def _matern(distances: Floats) -> Floats:
+    scaled = distances * (math.sqrt(5) / _LENGTH)
+    return (1 + scaled + scaled**2 / 3) * np.exp(-scaled)
+
+
+def _spread_out(points: Floats, count: int) -> Floats:
+    """Up to `count` of the points, each the furthest from those before it."""
+    if len(points) <= count:
+        return points
+    chosen, gaps = [0], np.full(len(points), np.inf)
+    while len(chosen) < count:
+        gaps = np.minimum(gaps, squares(points - points[chosen[-1]]))
+        chosen.append(int(gaps.argmax()))
+    return points[chosen]
