@@ -10,6 +10,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 import coterie
+from coterie.cli.match import match
 from coterie.cli.solve import solve
 from coterie.cli.terminal import Notes, note, output
 
@@ -21,6 +22,7 @@ _UsageError: Any = typer.BadParameter.__base__
 # Without markup, Typer never imports Rich, and takes nothing that a user typed for a style.
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(solve)
+app.command()(match)
 
 
 def _show_version(wanted: bool) -> None:

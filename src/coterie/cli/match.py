@@ -1,0 +1,97 @@
+"""``coterie match``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import coterie
+from coterie import extras, files
+from coterie.cli.flags import arguments_as_flags, flag
+from coterie.cli.terminal import output
+from coterie.errors import InputError
+from coterie.formats.tables import TableStyle
+
+_PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
+_ARGUMENTS = {"tolerance", "motion", "mirror", "seed", "encoding", "decimal"}
+_MOTIONS = "translation, rigid, similarity or deformable. By default rigid; for photos, deformable."
+
+
+def match(
+    source: Annotated[str, Argument(metavar="SOURCE", help="A table, .npy, PLY, or a photo.")],
+    target: Annotated[str, Argument(metavar="TARGET", help="The same, to find partners in.")],
+    tolerance: Annotated[
+        float | None, flag("T", "How far a true match may lie from its place, in TARGET's units.")
+    ] = None,
+    motion: Annotated[str | None, flag("KIND", _MOTIONS)] = None,
+    mirror: Annotated[bool, Option("--mirror", help="TARGET may be a mirror image.")] = False,
+    candidates: Annotated[str | None, flag("TABLE", "The only pairs that may match.")] = None,
+    row_by_row: Annotated[
+        bool, Option("--row-by-row", help="Row k of SOURCE may match only row k of TARGET.")
+    ] = False,
+    pin: Annotated[list[str] | None, flag("A,B", "Match these two points. Repeatable.")] = None,
+    forbid: Annotated[list[str] | None, flag("A,B", "Never match these. Repeatable.")] = None,
+    seed: Annotated[int, flag("N", "The random seed; 0 by default.")] = 0,
+    columns: Annotated[str | None, flag("X,Y[,Z]", "The coordinates' titles or numbers.")] = None,
+    encoding: Annotated[str, flag("E", "The tables' encoding, if not UTF-8.")] = "UTF-8",
+    decimal: Annotated[
+        str | None, flag("MARK", "point or comma, if the tables leave it open.")
+    ] = None,
+    save: Annotated[str | None, flag("PAIRS.csv", "Also write the pairs as a table.")] = None,
+    plot: Annotated[str | None, flag("PICTURE", "Also draw them: PNG, JPEG, SVG or PDF.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the answer as JSON.")] = False,
+) -> None:
+    """Pair the points of two files, or of two photos, when some have no partner."""
+    from coterie.cli import match_answers, match_inputs
+
+    _check_output("--save", save, (".csv",), [source, target, candidates])
+    _check_output("--plot", plot, _PICTURES, [source, target, candidates])
+    if plot is not None:
+        extras.require("vision", "--plot")
+    if candidates is not None and row_by_row:
+        raise InputError("--candidates and --row-by-row both list the candidates; give only one")
+    with arguments_as_flags(_ARGUMENTS):
+        style = TableStyle(encoding, decimal)
+        if match_inputs.are_photos(source, target):
+            if candidates or row_by_row or pin or forbid or columns:
+                raise InputError(
+                    "--candidates, --row-by-row, --pin, --forbid and --columns are for point "
+                    "files, not for photos"
+                )
+            job = match_inputs.from_photos(source, target, tolerance, mirror=mirror)
+        else:
+            job = match_inputs.from_point_files(source, target, tolerance, style, columns)
+            job = job.row_by_row() if row_by_row else job.with_candidates(candidates, style)
+        job = job._replace(motion=motion or job.motion)
+        found = coterie.match_points(
+            job.source.points,
+            job.target.points,
+            tolerance=job.tolerance,
+            motion=job.motion,
+            candidates=job.candidates,
+            scores=job.scores,
+            pinned=job.typed_pairs(pin or [], "--pin"),
+            forbidden=job.typed_pairs(forbid or [], "--forbid"),
+            mirror=mirror,
+            seed=seed,
+        )
+    # The answer comes first, so that a file that cannot be written does not cost it.
+    output(
+        *([match_answers.as_json(found, job)] if as_json else match_answers.as_lines(found, job))
+    )
+    if save is not None:
+        files.write_bytes(save, match_answers.as_table(found, job).encode())
+    if plot is not None:
+        match_answers.draw(plot, found, job, (source, target))
+
+
+def _check_output(
+    name: str, path: str | None, suffixes: tuple[str, ...], inputs: list[str | None]
+) -> None:
+    if path is None:
+        return
+    if Path(path).suffix.lower() not in suffixes:
+        wanted = " or ".join(suffixes)
+        raise InputError(f'{name}: expected a name that ends in {wanted}, found "{path}"')
+    if any(Path(path).resolve() == Path(other).resolve() for other in inputs if other):
+        raise InputError(f'{name}: "{path}" is an input, and would be overwritten')

@@ -1,0 +1,104 @@
+"""From the files and flags of ``coterie match`` to the arguments of `match_points`."""
+
+from __future__ import annotations
+
+import csv
+import mimetypes
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from coterie import extras
+from coterie.errors import InputError
+from coterie.formats.candidate_table import read_candidates
+from coterie.formats.messages import located
+from coterie.formats.points import PointFile, read_points
+from coterie.formats.tables import TableStyle
+from coterie.formats.typed_names import TypedNames
+from coterie.problem.arrays import Floats, Indices
+
+if TYPE_CHECKING:
+    from coterie.images import Pixels
+
+
+class Job(NamedTuple):
+    source: PointFile
+    target: PointFile
+    tolerance: float
+    motion: str
+    candidates: Indices | None = None
+    scores: Floats | None = None
+    photos: tuple[Pixels, Pixels] | None = None
+
+    def row_by_row(self) -> Job:
+        count, other = len(self.source.points), len(self.target.points)
+        if count != other:
+            raise InputError(
+                f"--row-by-row: expected equally many points, found {count} and {other}"
+            )
+        return self._replace(candidates=np.arange(count).repeat(2).reshape(-1, 2))
+
+    def with_candidates(self, path: str | None, style: TableStyle) -> Job:
+        if path is None:
+            return self
+        candidates, scores = read_candidates(path, style, *self._known())
+        return self._replace(candidates=candidates, scores=scores)
+
+    def typed_pairs(self, texts: list[str], flag: str) -> list[list[int]]:
+        known, pairs = self._known(), []
+        for text in texts:
+            try:
+                names = next(csv.reader([text], skipinitialspace=True))
+            except csv.Error:
+                names = []
+            if len(names) != 2:
+                raise InputError(
+                    f'{flag}: expected a source point and a target point, as in a,b, found "{text}"'
+                )
+            with located(f"{flag} {text}"):
+                pairs.append([known[side].index(names[side].strip()) for side in (0, 1)])
+        return pairs
+
+    def _known(self) -> tuple[TypedNames, TypedNames]:
+        return TypedNames(self.source.names), TypedNames(self.target.names)
+
+
+def are_photos(source: str, target: str) -> bool:
+    kinds = [mimetypes.guess_type(path, strict=False)[0] or "" for path in (source, target)]
+    first, second = (kind.startswith("image/") for kind in kinds)
+    if first != second:
+        photo, other = (source, target) if first else (target, source)
+        raise InputError(f"expected two photos or two point files; {photo} is a photo, {other} not")
+    return first
+
+
+def from_point_files(
+    source: str, target: str, tolerance: float | None, style: TableStyle, columns: str | None
+) -> Job:
+    titles = None if columns is None else [title.strip() for title in columns.split(",")]
+    if titles is not None and not (all(titles) and len(set(titles)) == len(titles) in (2, 3)):
+        raise InputError(f'--columns: expected two or three, as in ra,dec, found "{columns}"')
+    first, second = read_points(source, style, titles), read_points(target, style, titles)
+    if first.points.size and second.points.size and len(first.points.T) != len(second.points.T):
+        raise InputError(
+            f"{target}: expected {len(first.points.T)} coordinates a point as in {source}, "
+            f"found {len(second.points.T)}; the sets must have the same dimension"
+        )
+    if tolerance is None:
+        raise InputError(
+            f"--tolerance is needed: how far a true match may lie from its place, in the units of "
+            f"{target}. About three times the noise in a coordinate suits."
+        )
+    return Job(first, second, tolerance, "rigid")
+
+
+def from_photos(source: str, target: str, tolerance: float | None, *, mirror: bool) -> Job:
+    extras.require("vision", "Matching photos")
+    from coterie.images import read_image
+    from coterie.matching.photos import keypoints
+
+    photos = read_image(source), read_image(target)
+    found = keypoints(*photos, mirror=mirror)
+    first, second = (PointFile(points, range(len(points))) for points in found[:2])
+    tolerance = found.tolerance if tolerance is None else tolerance
+    return Job(first, second, tolerance, "deformable", found.candidates, found.scores, photos)

@@ -1,0 +1,79 @@
+"""Point files: tables, ``.npy`` and PLY."""
+
+import io
+import os
+import warnings
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coterie import files
+from coterie.errors import InputError
+from coterie.formats import numpy_files, point_table
+from coterie.formats.tables import TableStyle, read_table
+from coterie.problem.arguments import check_finite
+from coterie.problem.arrays import Floats
+from coterie.problem.names import Names
+
+
+class PointFile(NamedTuple):
+    points: Floats
+    names: Names
+    """The file's own names, or else the points' numbers from 0."""
+
+
+def read_points(
+    path: str | os.PathLike[str], style: TableStyle, columns: list[str] | None = None
+) -> PointFile:
+    """The points of a file, whose content shows its format. `columns` picks a table's."""
+    content, place = files.read_bytes(path), str(path)
+    if content.startswith(numpy_files.MAGIC):
+        array = _numpy(content, place)
+    elif content.startswith((b"ply\n", b"ply\r")) or ".ply" in Path(place.lower()).suffixes[-1:]:
+        array = _ply(content, place)
+    elif not content.strip():
+        array = np.zeros(0)
+    else:
+        points, names = point_table.parse(read_table(content, place, style), columns)
+        return PointFile(points, names or range(len(points)))
+    if array.dtype.kind not in "iuf":
+        raise InputError(f"{place}: expected real numbers, found {array.dtype}")
+    if array.shape != (0,) and (array.ndim != 2 or array.shape[1] not in (2, 3)):
+        raise InputError(f"{place}: expected shape (n, 2) or (n, 3), found {array.shape}")
+    check_finite(array, place)
+    return PointFile(array.astype(np.float64), range(len(array)))
+
+
+def _numpy(content: bytes, place: str) -> NDArray[Any]:
+    if not content.startswith(numpy_files.MAGIC[0]):
+        raise InputError(
+            f"{place}: expected points, found an archive; save a spreadsheet as CSV, "
+            "or an array with numpy.save"
+        )
+    with numpy_files._foreign_errors(place):
+        return numpy_files._array(content, place)
+
+
+def _ply(content: bytes, place: str) -> NDArray[Any]:
+    from trimesh.exchange.ply import load_ply
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            mesh = load_ply(io.BytesIO(content), fix_texture=False, skip_materials=True)
+        promised = mesh["metadata"]["_ply_raw"]["vertex"]["length"]
+        points = np.asarray(mesh.get("vertices", ()), np.float64)
+    except MemoryError:
+        raise
+    except Exception as error:  # A damaged file raises any of a dozen kinds.
+        raise InputError(
+            f"{place}: expected a PLY file whose vertices have x, y and z; "
+            f"it is truncated, damaged or something else ({error!r})"
+        ) from error
+    if len(points) != promised:
+        raise InputError(
+            f"{place}: the header calls for {promised:,} vertices, but the file ends with "
+            f"{len(points):,}; the file looks truncated"
+        )
+    return points

@@ -1,0 +1,92 @@
+"""Candidate matches between two photos, from SIFT. This needs the ``vision`` extra."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from coterie.images import Pixels
+from coterie.problem.arrays import Floats, Indices
+
+_LONGEST_SIDE = 2000
+"""Larger photos are shrunk first: SIFT needs about 200 bytes a pixel."""
+
+_FEATURES = 12_000
+_CONTRAST = 0.02
+_TOLERANCE = 2.0
+_RIVALS = 2
+_BAND = 1024
+
+
+class Keypoints(NamedTuple):
+    """Arguments for `match_points`. Points are (x, y) in pixels; (0, 0) is the first's centre."""
+
+    source: Floats
+    target: Floats
+    candidates: Indices
+    scores: Floats
+    tolerance: float
+    """A tolerance that suits the resolution at which the points were found."""
+
+
+def keypoints(source: Pixels, target: Pixels, *, mirror: bool = False) -> Keypoints:
+    """Each source keypoint with the two target keypoints that look most like it.
+
+    A score is how much nearer a descriptor is than the next. No candidate is dropped for a poor
+    score, since geometry is the better judge.
+    """
+    (first, owners, ours), (second, partners, theirs) = _features(source), _features(target)
+    if mirror:
+        # SIFT does not recognise a mirrored patch, so the mirrored photo is described as well.
+        places, more, descriptors = _features(np.ascontiguousarray(source[:, ::-1]))
+        places[:, 0] = source.shape[1] - 1 - places[:, 0]
+        owners, ours = np.append(owners, len(first) + more), np.vstack([ours, descriptors])
+        first = np.vstack([first, places])
+    tolerance = _TOLERANCE / _shrinking(target)
+    if not len(theirs):
+        return Keypoints(first, second, np.zeros((0, 2), np.int64), np.zeros(0), tolerance)
+    nearest, distances = _nearest(ours, theirs, min(_RIVALS + 1, len(theirs)))
+    following = np.column_stack([distances[:, 1:], np.full(len(distances), 2.0)])
+    scores = (1 - distances / np.maximum(following, 1e-6))[:, :_RIVALS]
+    # A runner-up is at best as likely as a winner that only just won.
+    scores[:, 1:] -= 1
+    rows, columns = np.indices(scores.shape).reshape(2, -1)
+    candidates = np.column_stack([owners[rows], partners[nearest[rows, columns]]])
+    return Keypoints(first, second, candidates, scores.ravel(), tolerance)
+
+
+def _shrinking(photo: Pixels) -> float:
+    return float(min(_LONGEST_SIDE / max(photo.shape), 1.0))
+
+
+def _features(photo: Pixels) -> tuple[Floats, Indices, NDArray[np.float32]]:
+    """The distinct places, the place of each descriptor, and the descriptors, of length 1."""
+    grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
+    size = np.array(grey.shape[::-1])
+    small = np.maximum(np.rint(size * _shrinking(photo)), 1).astype(int)
+    grey = cv2.resize(grey, small.tolist(), interpolation=cv2.INTER_AREA)
+    sift = cv2.SIFT.create(_FEATURES, contrastThreshold=_CONTRAST, enable_precise_upscale=True)
+    found, descriptors = sift.detectAndCompute(grey, None)
+    if not found:
+        return np.zeros((0, 2)), np.zeros(0, np.int64), np.zeros((0, 128), np.float32)
+    # SIFT describes a place once for each strong orientation.
+    places, owners = np.unique([point.pt for point in found], axis=0, return_inverse=True)
+    # Square roots compare histograms better than the counts do (RootSIFT).
+    roots = np.sqrt(descriptors / np.maximum(descriptors.sum(axis=1, keepdims=True), 1))
+    return (places + 0.5) * size / small - 0.5, owners, roots.astype(np.float32)
+
+
+def _nearest(
+    ours: NDArray[np.float32], theirs: NDArray[np.float32], count: int
+) -> tuple[Indices, Floats]:
+    """By matrix products, which are several times faster than OpenCV's exact matcher."""
+    nearest, cosines = np.zeros((len(ours), count), np.int64), np.zeros((len(ours), count))
+    for top in range(0, len(ours), _BAND):
+        table = ours[top : top + _BAND] @ theirs.T
+        rows = np.arange(len(table))
+        for k in range(count):
+            nearest[top + rows, k] = best = table.argmax(axis=1)
+            cosines[top + rows, k] = table[rows, best]
+            table[rows, best] = -1
+    return nearest, np.sqrt(np.maximum(2 - 2 * cosines, 0))
