@@ -1,0 +1,137 @@
+"""The attributes of two graphs' nodes or edges, and how far apart they are."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coterie.errors import InputError
+from coterie.matching.graphs.graph import Graph
+from coterie.matching.structures import per_component
+from coterie.problem.arguments import as_array, check_finite
+from coterie.problem.arrays import Floats, Indices
+
+_FIRST_TOLERANCE, _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.75, 0.1, 1.0
+"""In standard deviations of the attribute, where the caller gives no tolerance."""
+
+_TOLERANCE_PER_MEDIAN, _FEWEST_TO_FIT = 4.5, 5
+"""For Gaussian noise, that many median differences are three standard deviations."""
+
+_CATEGORY = 1e-3
+"""The tolerance of categories, which are numbered: different ones are far apart."""
+
+
+class Attribute(NamedTuple):
+    source: Floats
+    target: Floats
+    tolerance: float
+    spread: float = 0.0
+    """Its standard deviation, if the tolerance is to be fitted."""
+
+    def squares(self, left: Indices, right: Indices) -> Floats:
+        total = np.zeros(np.broadcast_shapes(left.shape, right.shape))
+        for one, other in zip(self.source.T, self.target.T, strict=True):
+            total += (one[left] - other[right]) ** 2
+        return total
+
+    def refitted(self, left: Indices, right: Indices) -> Attribute:
+        """With the tolerance that the noise of these matches suggests."""
+        squares = self.squares(left, right)
+        near = squares[squares < (2 * self.tolerance) ** 2]
+        if not self.spread or len(near) < _FEWEST_TO_FIT:
+            return self
+        share = _TOLERANCE_PER_MEDIAN * float(np.sqrt(np.median(near))) / self.spread
+        share = min(max(share, _LEAST_TOLERANCE), _MOST_TOLERANCE)
+        return self._replace(tolerance=share * self.spread)
+
+
+def distances(attributes: Sequence[Attribute], left: Indices, right: Indices) -> Floats:
+    """The mean squared difference, in tolerances, between source and target rows, broadcast."""
+    total = np.zeros(np.broadcast_shapes(left.shape, right.shape))
+    for attribute in attributes:
+        total += attribute.squares(left, right) / (attribute.tolerance**2 * len(attributes))
+    return total
+
+
+def node_attributes(graphs: Sequence[Graph], wanted: Any, tolerance: Any) -> list[Attribute]:
+    if (names := _names(wanted)) is not None:
+        _require_networkx(graphs, names, "node_attributes")
+        columns = {f'node attribute "{k}"': [g.node_values(k) for g in graphs] for k in names}
+    elif isinstance(wanted, tuple | list) and len(wanted) == 2:
+        columns = {"node_attributes": list(wanted)}
+    else:
+        raise InputError("node_attributes: expected names, or an array for each of the two graphs")
+    return _compared(columns, [graph.size for graph in graphs], tolerance, "node_tolerance")
+
+
+def edge_attributes(graphs: Sequence[Graph], wanted: Any, tolerance: Any) -> list[Attribute]:
+    columns: dict[str, list[Any]]
+    if wanted is None:
+        weights = [g.values if g.networkx is None else g.edge_values("weight", 1.0) for g in graphs]
+        # Against a graph without weights, only the structure can be compared.
+        plain = any((as_array(values, "weight") == 1).all() for values in weights)
+        columns = {} if plain and tolerance is None else {"edge weights": weights}
+    elif (names := _names(wanted)) is not None:
+        _require_networkx(graphs, names, "edge_attributes")
+        columns = {f'edge attribute "{k}"': [g.edge_values(k) for g in graphs] for k in names}
+    else:
+        raise InputError("edge_attributes: expected names; a matrix holds its own, as (n, n, k)")
+    return _compared(columns, [graph.edge_count for graph in graphs], tolerance, "edge_tolerance")
+
+
+def _names(wanted: Any) -> list[str] | None:
+    names = [] if wanted is None else [wanted] if isinstance(wanted, str) else wanted
+    named = isinstance(names, tuple | list) and all(isinstance(name, str) for name in names)
+    return list(dict.fromkeys(names)) if named else None
+
+
+def _require_networkx(graphs: Sequence[Graph], names: list[str], place: str) -> None:
+    for graph in graphs:
+        if names and graph.networkx is None:
+            raise InputError(f"{place}: names need networkx graphs, but {graph.place} is a matrix")
+
+
+def _compared(
+    columns: dict[str, list[Any]], counts: list[int], tolerance: Any, place: str
+) -> list[Attribute]:
+    given: list[float | None] = [None] * len(columns)
+    if tolerance is not None:
+        if not columns:
+            raise InputError(f"{place}: there are no such attributes to compare")
+        given[:] = per_component(tolerance, len(columns), place).tolist()
+    attributes = []
+    for (name, sides), limit in zip(columns.items(), given, strict=True):
+        arrays = [as_array(side, name) for side in sides]
+        for array, count in zip(arrays, counts, strict=True):
+            if array.shape[:1] != (count,):
+                raise InputError(f"{name}: expected {count} values, found shape {array.shape}")
+        if all(counts):
+            attributes.append(_attribute([a.reshape(len(a), -1) for a in arrays], limit, name))
+    return attributes
+
+
+def _attribute(arrays: list[Any], tolerance: float | None, name: str) -> Attribute:
+    source, target = arrays
+    if source.shape[1] != target.shape[1]:
+        raise InputError(
+            f"{name}: the source has {source.shape[1]} components, and the target {target.shape[1]}"
+        )
+    both = np.vstack(arrays)
+    if both.dtype.kind not in "iuf":
+        codes: dict[str, int] = {}
+        numbers = [codes.setdefault(repr(row), len(codes)) for row in both.tolist()]
+        both, tolerance = np.array(numbers)[:, None], _CATEGORY
+    else:
+        check_finite(source.squeeze(), f"{name} of the source")
+        check_finite(target.squeeze(), f"{name} of the target")
+    # Scaling keeps squares from overflowing, whatever the units.
+    unit = float(np.abs(both.astype(np.float64)).max(initial=0.0)) or 1.0
+    both = both / np.float64(unit)
+    source, target = both[: len(source)], both[len(source) :]
+    if tolerance is not None:
+        return Attribute(source, target, min(max(tolerance / unit, 1e-100), 1e100))
+    spread = float(np.sqrt(both.var(axis=0).sum()))
+    spread = spread if spread > 1e-12 else 0.0
+    return Attribute(source, target, _FIRST_TOLERANCE * spread or 1.0, spread)

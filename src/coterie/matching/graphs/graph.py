@@ -1,0 +1,102 @@
+"""A caller's graph, networkx or a matrix, as arcs and columns of attributes."""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from coterie.errors import InputError
+from coterie.problem.arguments import check_finite, check_item_count, finite_number, real_array
+from coterie.problem.arrays import Floats, Indices
+from coterie.problem.labels import named_matrix
+from coterie.problem.matrices import is_sparse
+from coterie.problem.names import quoted
+
+
+class Graph:
+    """An undirected edge is two arcs with one edge number. Loops are kept apart from the arcs."""
+
+    def __init__(self, graph: Any, place: str) -> None:
+        self.place = place
+        self.networkx = graph if hasattr(graph, "is_directed") else None
+        self.values = np.zeros((0, 1))
+        """The entries of a matrix, one row per edge."""
+        if self.networkx is None:
+            self.names, ends = self._read_matrix(graph)
+        else:
+            self.names, ends = self._read_networkx(graph)
+        self.size, self.edge_count = len(self.names), ends.shape[1]
+        edges, loops = np.arange(self.edge_count), ends[0] == ends[1]
+        self.loops = np.full(self.size, -1)
+        self.loops[ends[0, loops]] = edges[loops]
+        arcs = np.vstack([ends, edges])[:, ~loops]
+        if self.networkx is not None and not graph.is_directed():
+            arcs = np.hstack([arcs, arcs[[1, 0, 2]]])
+        self.tails, self.heads, self.edges = arcs
+        self.degrees = np.bincount(arcs[:2].ravel(), minlength=self.size)
+
+    @cached_property
+    def numbered(self) -> Any:
+        """The sparse adjacency matrix, whose entries are the edge numbers plus 1."""
+        return self.adjacency(self.edges + 1)
+
+    def adjacency(self, values: Floats | Indices) -> Any:
+        """The sparse matrix with a value per arc."""
+        matrix = sparse.csr_array((values, (self.tails, self.heads)), (self.size, self.size))
+        matrix.eliminate_zeros()
+        return matrix
+
+    def node_values(self, attribute: str) -> list[Any]:
+        values = self.networkx.nodes(data=attribute)  # type: ignore[union-attr]
+        for node, value in values:
+            if value is None:
+                raise InputError(f'{self.place}: node {quoted(node)} has no "{attribute}"')
+        return [value for _, value in values]
+
+    def edge_values(self, attribute: str, default: float | None = None) -> list[Any]:
+        values = list(self.networkx.edges(data=attribute, default=default))  # type: ignore[union-attr]
+        for *edge, value in values:
+            if value is None:
+                raise InputError(f'{self.place}: edge {tuple(edge)} has no "{attribute}"')
+        return [value for *_, value in values]
+
+    def _read_networkx(self, graph: Any) -> tuple[Sequence[Hashable], Indices]:
+        if graph.is_multigraph():
+            raise InputError(f"{self.place}: expected no parallel edges; nx.Graph(graph) has none")
+        position = {node: index for index, node in enumerate(graph)}
+        ends = np.array([(position[u], position[v]) for u, v in graph.edges], np.int64)
+        self.directed = bool(graph.is_directed())
+        return list(position), ends.reshape(-1, 2).T
+
+    def _read_matrix(self, matrix: Any) -> tuple[Sequence[Hashable], Indices]:
+        names, matrix = named_matrix(matrix, None, self.place)
+        shape = matrix.shape
+        if len(shape) not in (2, 3) or shape[0] != shape[1]:
+            raise InputError(
+                f"{self.place}: expected a graph, or a matrix of shape (n, n) or (n, n, k), "
+                f"found shape {shape}"
+            )
+        check_item_count(shape[0], self.place)
+        if is_sparse(matrix):
+            real_array(matrix.tocoo().data, self.place)
+            listed = sparse.coo_array(matrix, dtype=np.float64, copy=True)
+            listed.sum_duplicates()
+            listed.eliminate_zeros()
+            ends, self.values = np.array(listed.coords, np.int64), listed.data[:, None]
+            for k in np.flatnonzero(~np.isfinite(listed.data))[:1]:
+                finite_number(float(listed.data[k]), f"{self.place}{ends[:, k].tolist()}")
+        else:
+            array = real_array(matrix, self.place)
+            check_finite(array, self.place)
+            array = array if array.ndim == 3 else array[..., None]
+            ends = np.array(np.nonzero(array.any(axis=2)))
+            self.values = array[ends[0], ends[1]].astype(np.float64)
+        # The entries are in row-major order, and `mirrored` is that order in the transpose.
+        mirrored = np.lexsort(ends)
+        self.directed = not (
+            np.array_equal(ends[::-1, mirrored], ends)
+            and np.allclose(self.values[mirrored], self.values, rtol=1e-6, atol=0)
+        )
+        return names, ends

@@ -1,0 +1,136 @@
+"""The `match_graphs` function."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from coterie.errors import InputError
+from coterie.matching.graphs import attributes
+from coterie.matching.graphs.chance import p_value
+from coterie.matching.graphs.gains import Gains
+from coterie.matching.graphs.graph import Graph
+from coterie.matching.graphs.search import GraphSearch
+from coterie.matching.results import Matching
+from coterie.problem.arguments import as_array, finite_number, indices
+from coterie.problem.arrays import Indices, distinct
+from coterie.search.methods import checked_limits
+
+MAX_PAIRS, MAX_ARCS, MAX_ENTRIES = 10_000_000, 2_000_000, 20_000_000
+
+
+def match_graphs(
+    source: Any,
+    target: Any,
+    *,
+    node_attributes: str | Sequence[str] | tuple[ArrayLike, ArrayLike] | None = None,
+    edge_attributes: str | Sequence[str] | None = None,
+    node_tolerance: ArrayLike | None = None,
+    edge_tolerance: ArrayLike | None = None,
+    mismatch: float = 1.0,
+    candidates: ArrayLike | None = None,
+    pinned: ArrayLike = (),
+    time_limit: float | None = None,
+    seed: int = 0,
+) -> Matching:
+    """Match the nodes of two graphs one to one, leaving out those that have no partner.
+
+    Each edge that is matched to an edge gains 1 - d^2, where d is the distance between their
+    attributes in tolerances, and so does each node that has attributes. An edge loses `mismatch`
+    at most, as does one whose matched ends have no edge. The total gain is maximised.
+
+    Parameters
+    ----------
+    source, target
+        networkx graphs, or adjacency matrices in which 0 is no edge: (n, n), dense or sparse, or
+        (n, n, k) with a vector per edge. They may be directed, and of different sizes.
+    node_attributes
+        The names of the node attributes to compare, or an array for each graph with a row per
+        node. Numbers and vectors are compared by distance; anything else must be equal.
+    edge_attributes
+        The names of the edge attributes to compare. By default the weights, if both have them.
+    node_tolerance, edge_tolerance
+        How far a true match's attribute may lie from its partner's: one number, or one per
+        attribute. By default it is fitted.
+    mismatch
+        At 1, a node is matched if more of its edges agree than disagree. At 0, the answer has as
+        many common edges as possible, which finds a pattern among further edges.
+    candidates
+        (k, 2) index pairs: the only matches allowed. By default all.
+    pinned
+        (k, 2) index pairs that must match.
+    time_limit
+        Seconds to search, overrun by one hypothesis at most. By default effort follows the size.
+    seed
+        Without a time limit, a seed gives one answer.
+
+    Returns
+    -------
+    Matching
+        Its indices follow the order of the graphs' nodes, and `names` has the nodes themselves.
+
+    Raises
+    ------
+    InputError
+        For a malformed argument, or graphs too large to match without `candidates`.
+    """
+    limits = checked_limits(time_limit=time_limit, seed=seed)
+    if not 0 <= finite_number(mismatch, "mismatch") <= 1e6:
+        raise InputError(f"mismatch: expected a number from 0 to a million, found {mismatch}")
+    graphs = Graph(source, "source"), Graph(target, "target")
+    pins = _pairs(pinned, graphs, "pinned")
+    for nodes in pins.T:
+        if len(distinct(nodes)) < len(nodes):
+            raise InputError(f"pinned: node {np.bincount(nodes).argmax()} has two partners")
+    gains = Gains(
+        *graphs,
+        attributes.node_attributes(graphs, node_attributes, node_tolerance),
+        attributes.edge_attributes(graphs, edge_attributes, edge_tolerance),
+        float(mismatch),
+    )
+    allowed = None if candidates is None else _pairs(candidates, graphs, "candidates")
+    _check_size(gains, allowed)
+
+    search = GraphSearch(gains, pins, limits)
+    if allowed is not None:
+        search.among(allowed)
+    elif graphs[0].size and graphs[1].size:
+        search.everywhere()
+    pairs = search.pairs[np.argsort(search.pairs[:, 0])]
+    labels = np.full(graphs[0].size, -1)
+    labels[pairs[:, 0]] = pairs[:, 1]
+    names = [(graphs[0].names[i], graphs[1].names[j]) for i, j in pairs.tolist()]
+    named = not all(isinstance(graph.names, range) for graph in graphs)
+    return Matching(
+        labels=labels, p_value=p_value(search.gains, pairs), names=names if named else None
+    )
+
+
+def _pairs(values: ArrayLike, graphs: tuple[Graph, Graph], place: str) -> Indices:
+    """Index pairs, sorted and without repeats."""
+    array = as_array(values, place)
+    if array.size and (array.ndim != 2 or array.shape[1] != 2):
+        raise InputError(f"{place}: expected pairs, of shape (k, 2), found shape {array.shape}")
+    if array.size and array.dtype.kind not in "iu":
+        raise InputError(f"{place}: expected the nodes' positions, as list(graph).index gives them")
+    left, right = (
+        indices(nodes, graph.size, f"{place}, in the {graph.place}")
+        for nodes, graph in zip(array.reshape(-1, 2).T, graphs, strict=True)
+    )
+    return np.column_stack(np.divmod(distinct(left << 32 | right), 1 << 32))
+
+
+def _check_size(gains: Gains, candidates: Indices | None) -> None:
+    source, target = gains.source, gains.target
+    if candidates is not None:
+        if (entries := gains.entries(candidates)) > MAX_ENTRIES:
+            raise InputError(
+                f"candidates: edges link {entries:,} pairs of them, which is past the limit of "
+                f"{MAX_ENTRIES:,}; pass fewer candidates"
+            )
+    elif source.size * target.size > MAX_PAIRS or len(source.edges) + len(target.edges) > MAX_ARCS:
+        raise InputError(
+            f"Graphs of {source.size:,} and {target.size:,} nodes are past the limit of "
+            f"{MAX_PAIRS:,} pairs of nodes, or of {MAX_ARCS // 2:,} edges; pass candidates"
+        )

@@ -1,0 +1,179 @@
+import itertools
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy import sparse
+
+from coterie import InputError
+from coterie.matching.graphs import attributes, match_graphs
+from coterie.matching.graphs.gains import Gains
+from coterie.matching.graphs.graph import Graph
+
+
+def planted(matrix, dropped=(0, 0), seed=0):
+    """Two shuffled copies that each lack some nodes, and the true labels."""
+    random = np.random.default_rng(seed)
+    order = random.permutation(len(matrix))
+    left = random.permutation(order[dropped[0] :])
+    right = random.permutation(order[: len(matrix) - dropped[1]])
+    truth = [right.tolist().index(node) if node in right else -1 for node in left]
+    return matrix[left][:, left], matrix[right][:, right], truth
+
+
+def random_graph(nodes, density, seed=0, directed=False):
+    return nx.to_numpy_array(nx.gnp_random_graph(nodes, density, seed, directed))
+
+
+def gain_of(pairs, source, target, values, mismatch, directed):
+    total = sum(1 - (values[0][i] - values[1][a]) ** 2 for i, a in pairs)
+    for (i, a), (j, b) in itertools.product(pairs, repeat=2):
+        if (directed or i <= j) and (source[i, j] or target[a, b]):
+            alike = 1 - (source[i, j] - target[a, b]) ** 2 / 0.25
+            total += max(alike, -mismatch) if source[i, j] and target[a, b] else -mismatch
+    return total
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("seed", range(4))
+def test_against_every_matching(seed, directed):
+    random, mismatch = np.random.default_rng(seed), seed / 2
+    matrices = [(1 + random.random((n, n))) * (random.random((n, n)) < 0.5) for n in (4, 5)]
+    if not directed:
+        matrices = [np.triu(m) + np.triu(m, 1).T for m in matrices]
+    values = 1.5 * random.random(4), 1.5 * random.random(5)
+    graphs = [Graph(matrix, "graph") for matrix in matrices]
+    nodes = attributes.node_attributes(graphs, values, 1)
+    gains = Gains(*graphs, nodes, attributes.edge_attributes(graphs, None, 0.5), mismatch)
+    weights, totals = gains.weights(np.indices((4, 5)).reshape(2, -1).T), {}
+    for labels in itertools.product(range(-1, 5), repeat=4):
+        pairs = [(i, a) for i, a in enumerate(labels) if a >= 0]
+        if len({a for _, a in pairs}) == len(pairs):
+            totals[labels] = gain_of(pairs, *matrices, values, mismatch, directed)
+    tolerances = {"node_tolerance": 1, "edge_tolerance": 0.5}
+    found = match_graphs(*matrices, node_attributes=values, **tolerances, mismatch=mismatch)
+    best, pairs = max(totals.values()), found.pairs
+    assert totals[tuple(found.labels)] == pytest.approx(best)
+    assert gains.of_matching(pairs) == pytest.approx(best)
+    assert weights.value(pairs @ [5, 1]) == pytest.approx(best)
+    last = gains.given(pairs[:-1])[tuple(pairs[-1])] + gains.of_nodes(*pairs[-1:].T)[0]
+    assert gains.of_matching(pairs[:-1]) + last == pytest.approx(best)
+    assert best <= gains.ceiling()
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.grid_2d_graph(12, 9),
+        nx.random_regular_graph(3, 80, 0),
+        nx.balanced_tree(3, 4),
+        nx.karate_club_graph(),
+        nx.gnp_random_graph(60, 0.02, 0, directed=True),
+        nx.disjoint_union_all([nx.cycle_graph(6), nx.cycle_graph(3), nx.cycle_graph(3)]),
+    ],
+)
+def test_shuffled_copies(graph):
+    source, target, _ = planted(nx.to_numpy_array(graph))
+    labels = match_graphs(sparse.csr_array(source), target).labels
+    assert sorted(labels) == list(range(len(graph)))
+    assert (target[labels][:, labels] == source).all()
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("dropped", [(10, 0), (0, 10), (4, 4)])
+def test_unequal_sizes_and_outliers(dropped, directed):
+    source, target, truth = planted(random_graph(50, 0.25, 1, directed), dropped)
+    found = match_graphs(source, target)
+    assert found.labels.tolist() == truth
+    assert (found.significant, found.names, found.transform) == (True, None, None)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1.0, 1e200])
+def test_the_tolerance_of_noisy_weights_is_fitted(unit):
+    random = np.random.default_rng(0)
+    weights = np.triu(1 + random.random((30, 30)), 1)
+    source, target, truth = planted(weights + weights.T, (5, 5))
+    noise = np.triu(random.normal(0, 0.02, target.shape), 1)
+    assert match_graphs(source * unit, (target + noise + noise.T) * unit).labels.tolist() == truth
+
+
+def test_named_nodes_with_categories_and_vectors():
+    source, target = nx.cycle_graph("abcd"), nx.cycle_graph("wxyz")
+    target.add_edge("z", "extra", bond="single")
+    for graph, elements, double in ((source, "CCCO", "ad"), (target, "COCCH", "xy")):
+        nx.set_node_attributes(graph, dict(zip(graph, elements, strict=True)), "element")
+        nx.set_node_attributes(graph, (0.5, 1.0), "vector")
+        nx.set_edge_attributes(graph, "single", "bond")
+        graph.edges[tuple(double)]["bond"] = "double"
+    found = match_graphs(
+        source, target, node_attributes=["element", "vector"], edge_attributes="bond"
+    )
+    assert found.names == [("a", "y"), ("b", "z"), ("c", "w"), ("d", "x")]
+
+
+def test_vectors_on_the_edges_of_a_matrix():
+    source, target, truth = planted(np.random.default_rng(0).random((12, 12, 3)), (2, 0))
+    assert match_graphs(source, target).labels.tolist() == truth
+
+
+def test_without_mismatch_a_pattern_is_found_among_further_edges():
+    assert len(match_graphs(nx.cycle_graph(8), nx.complete_graph(9), mismatch=0).pairs) == 8
+    assert len(match_graphs(nx.cycle_graph(8), nx.complete_graph(9)).pairs) < 8
+
+
+def test_pinned_pairs_break_a_symmetry_and_hold_even_if_wrong():
+    path = nx.path_graph(7)
+    assert match_graphs(path, path, pinned=[(0, 6)]).labels.tolist() == [6, 5, 4, 3, 2, 1, 0]
+    assert match_graphs(path, path, pinned=[(0, 3), (1, 0)]).labels[:2].tolist() == [3, 0]
+
+
+def test_large_graphs_need_candidates():
+    size, random = 4000, np.random.default_rng(0)
+    graph = nx.to_scipy_sparse_array(nx.random_regular_graph(4, size, 0))
+    with pytest.raises(InputError, match="pass candidates"):
+        match_graphs(graph, graph)
+    partners = np.append(np.arange(size), random.integers(size, size=size))
+    candidates = np.column_stack([np.tile(np.arange(size), 2), partners])
+    assert (match_graphs(graph, graph, candidates=candidates).labels == np.arange(size)).all()
+
+
+def test_unrelated_graphs_are_not_significant():
+    for seed in range(10):
+        found = match_graphs(random_graph(14, 0.3, seed), random_graph(16, 0.3, 100 + seed))
+        assert len(found.pairs) > 5
+        assert found.significant is False
+
+
+def test_graphs_with_next_to_nothing():
+    assert match_graphs(nx.Graph(), nx.Graph()).labels.tolist() == []
+    assert match_graphs(nx.path_graph(2), np.zeros((0, 0))).labels.tolist() == [-1, -1]
+    assert match_graphs([[0]], [[0]]).labels.tolist() == [0]
+    assert match_graphs(nx.path_graph(3), nx.empty_graph(2)).significant is False
+    assert match_graphs(np.ones((2, 2)), np.ones((2, 2)), candidates=[]).labels.tolist() == [-1, -1]
+    found = match_graphs(np.zeros((2, 2)), np.zeros((3, 3)), node_attributes=([1, 9], [9, 5, 1]))
+    assert found.labels.tolist() == [2, 0]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"source": np.zeros((2, 3))}, "source: expected a graph, or a matrix"),
+        ({"target": [[0, np.nan], [1, 0]]}, r"target\[0, 1\]"),
+        ({"target": sparse.csr_array([[0, np.inf], [1, 0]])}, r"target\[0, 1\]"),
+        ({"source": nx.MultiGraph([(0, 1)])}, "parallel edges"),
+        ({"node_attributes": "colour"}, 'source: node 0 has no "colour"'),
+        ({"edge_attributes": "bond"}, r'edge \(0, 1\) has no "bond"'),
+        ({"source": np.eye(2), "node_attributes": "colour"}, "source is a matrix"),
+        ({"node_attributes": ([1, 2], [1, 2, 3])}, "expected 3 values"),
+        ({"node_attributes": ([1, 2, np.nan], [1, 2, 3])}, "finite"),
+        ({"node_attributes": (np.eye(3), [1, 2, 3])}, "components"),
+        ({"node_tolerance": 1}, "no such attributes"),
+        ({"edge_tolerance": 0}, "positive"),
+        ({"mismatch": -1}, "mismatch"),
+        ({"pinned": [(0, 1), (2, 1)]}, "two partners"),
+        ({"candidates": [(0, 3)]}, "in the target: index 3"),
+    ],
+)
+def test_bad_input(change, message):
+    with pytest.raises(InputError, match=message):
+        match_graphs(**{"source": nx.path_graph(3), "target": nx.path_graph(3), **change})
