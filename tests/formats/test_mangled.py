@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from coterie import InputError
+from coterie.formats.reading import read_any
 
 
 def saved(save, array):
@@ -74,6 +75,22 @@ def test_problem_files(read, name, draw):
             assert str(error).startswith(name)
         else:
             assert np.isfinite(problem.value(range(min(len(problem), 9))))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.qap", b"2\n0 1\n1 0\n\n0 3\n2 0\n"),
+        ("a.dd", b"gm 0 1\np 2 2 2 1\na 0 0 0 -1\na 1 1 1 2\ne 0 1 -4\ngm 1 2\np 2 1 0 0\n"),
+    ],
+)
+@quick
+@given(draw=st.data())
+def test_files_that_hold_no_selection(write, name, content, draw):
+    try:
+        read_any(write(name, draw.draw(mangled(content))))
+    except InputError as error:
+        assert str(error).startswith(name)
 
 
 @quick

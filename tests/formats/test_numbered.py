@@ -54,8 +54,8 @@ def test_dd_adds_every_edge_line_and_uses_each_point_once(read, describe):
         ("dd", DD.replace("a 1 0", "a 0 0"), "line 5: expected an id that no earlier line has"),
         ("dd", DD.replace("a 1 0", "a 1 2"), "line 5: expected a left point from 0 to 1"),
         ("dd", "p 1 1 99999999999 0\n", "truncated"),
-        ("dd", "gm 0 1\n" + DD, "line 1: multi-graph matching is not supported"),
-        ("qaplib", "1\n0\n0\n", "not supported"),
+        ("dd", "gm 0 1\n" + DD, "hold no selection problem"),
+        ("qaplib", "1\n0\n0\n", "hold no selection problem"),
     ],
 )
 def test_bad_files(read, format, content, message):

@@ -50,7 +50,7 @@ def test_a_binary_file_has_the_edges_of_its_text_twin(data):
     assert binary.violations(range(200)) == text.violations(range(200))
 
 
-def test_multi_graph_files_are_refused(data):
+def test_multi_graph_files_are_no_selection_problems(data):
     for path in (data / "problems/multi-matching").iterdir():
-        with pytest.raises(InputError, match="not supported"):
+        with pytest.raises(InputError, match="coterie solve"):
             read_problem(path)

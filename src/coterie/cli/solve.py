@@ -3,14 +3,13 @@
 import csv
 import re
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import coterie
 from coterie.cli import answers
+from coterie.cli.flags import arguments_as_flags, flag
 from coterie.cli.terminal import output, status_line
 from coterie.errors import InputError
 from coterie.formats import ProblemFile
@@ -20,40 +19,36 @@ from coterie.formats.typed_names import TypedNames
 from coterie.search.methods import checked_limits
 
 
-def _flag(metavar: str, help: str) -> Any:
-    return Option(metavar=metavar, help=help, show_default=False)
-
-
 def solve(
     file: Annotated[str, Argument(metavar="FILE", help="The problem, plain or gzipped.")],
-    format: Annotated[str | None, _flag("F", f"One of {', '.join(FORMATS)}.")] = None,
-    items: Annotated[str | None, _flag("TABLE", "Items with their scores and groups.")] = None,
-    size: Annotated[int | None, _flag("K", "Choose exactly K items.")] = None,
-    min_size: Annotated[int, _flag("K", "Choose at least K items.")] = 0,
-    max_size: Annotated[int | None, _flag("K", "Choose at most K items.")] = None,
-    include: Annotated[list[str] | None, _flag("NAME", "Choose this item. Repeatable.")] = None,
-    exclude: Annotated[list[str] | None, _flag("NAME", "Leave this item out. Repeatable.")] = None,
-    conflict: Annotated[list[str] | None, _flag("A,B", "Never choose both. Repeatable.")] = None,
+    format: Annotated[str | None, flag("F", f"One of {', '.join(FORMATS)}.")] = None,
+    items: Annotated[str | None, flag("TABLE", "Items with their scores and groups.")] = None,
+    size: Annotated[int | None, flag("K", "Choose exactly K items.")] = None,
+    min_size: Annotated[int, flag("K", "Choose at least K items.")] = 0,
+    max_size: Annotated[int | None, flag("K", "Choose at most K items.")] = None,
+    include: Annotated[list[str] | None, flag("NAME", "Choose this item. Repeatable.")] = None,
+    exclude: Annotated[list[str] | None, flag("NAME", "Leave this item out. Repeatable.")] = None,
+    conflict: Annotated[list[str] | None, flag("A,B", "Never choose both. Repeatable.")] = None,
     exactly_one_per_group: Annotated[
         bool, Option("--exactly-one-per-group", help="Choose one item from every group.")
     ] = False,
     clique: Annotated[
         bool, Option("--clique", help="Pairs not in an edge table conflict.")
     ] = False,
-    method: Annotated[str, _flag("M", "auto (the default), tabu or particle-filter.")] = "auto",
-    time_limit: Annotated[float | None, _flag("S", "Search for at most S seconds.")] = None,
-    iterations: Annotated[int | None, _flag("N", "Make at most N moves.")] = None,
-    target: Annotated[float | None, _flag("V", "Stop at an objective this good.")] = None,
-    seed: Annotated[int, _flag("N", "The random seed; 0 by default.")] = 0,
-    threads: Annotated[int | None, _flag("N", "Use at most N threads.")] = None,
-    particles: Annotated[int | None, _flag("N", "Particle filter: particles kept.")] = None,
-    followers: Annotated[int | None, _flag("N", "Particle filter: draws per particle.")] = None,
-    gamma: Annotated[float | None, _flag("G", "Particle filter: smaller is greedier.")] = None,
-    encoding: Annotated[str, _flag("E", "The tables' encoding, if not UTF-8.")] = "UTF-8",
+    method: Annotated[str, flag("M", "auto (the default), tabu or particle-filter.")] = "auto",
+    time_limit: Annotated[float | None, flag("S", "Search for at most S seconds.")] = None,
+    iterations: Annotated[int | None, flag("N", "Make at most N moves.")] = None,
+    target: Annotated[float | None, flag("V", "Stop at an objective this good.")] = None,
+    seed: Annotated[int, flag("N", "The random seed; 0 by default.")] = 0,
+    threads: Annotated[int | None, flag("N", "Use at most N threads.")] = None,
+    particles: Annotated[int | None, flag("N", "Particle filter: particles kept.")] = None,
+    followers: Annotated[int | None, flag("N", "Particle filter: draws per particle.")] = None,
+    gamma: Annotated[float | None, flag("G", "Particle filter: smaller is greedier.")] = None,
+    encoding: Annotated[str, flag("E", "The tables' encoding, if not UTF-8.")] = "UTF-8",
     decimal: Annotated[
-        str | None, _flag("MARK", "point or comma, if the tables leave it open.")
+        str | None, flag("MARK", "point or comma, if the tables leave it open.")
     ] = None,
-    save: Annotated[str | None, _flag("PROBLEM.json", "Also save the problem and rules.")] = None,
+    save: Annotated[str | None, flag("PROBLEM.json", "Also save the problem and rules.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print the answer as JSON.")] = False,
 ) -> None:
     """Choose the best items of FILE under hard rules.
@@ -64,7 +59,7 @@ def solve(
     """
     if save is not None and not save.lower().endswith((".json", ".json.gz")):
         raise InputError(f'--save: expected a name that ends in .json or .json.gz, found "{save}"')
-    with _arguments_as_flags():
+    with arguments_as_flags(_ARGUMENTS):
         chosen = _method(method, particles=particles, followers=followers, gamma=gamma)
         source = read_any(
             file,
@@ -128,10 +123,10 @@ def _progress(best: coterie.Result, source: ProblemFile) -> str:
 
 
 def _refuse_for_arrangements(**given: bool) -> None:
-    for flag in filter(given.get, given):
-        expected = "auto or tabu" if flag == "method" else "no such flag"
+    for name in filter(given.get, given):
+        expected = "auto or tabu" if name == "method" else "no such flag"
         raise InputError(
-            f"--{flag.replace('_', '-')}: QAPLIB and multi-graph files take {expected}"
+            f"--{name.replace('_', '-')}: QAPLIB and multi-graph files take {expected}"
         )
 
 
@@ -172,15 +167,3 @@ _ARGUMENTS = {
     *("time_limit", "iterations", "target", "seed", "threads", "particles", "followers", "gamma"),
     "exactly_one_per_group",
 }
-
-
-@contextmanager
-def _arguments_as_flags() -> Iterator[None]:
-    """The library checks every setting, but blames ``time_limit`` for ``--time-limit``."""
-    try:
-        yield
-    except InputError as error:
-        place, _, rest = str(error).partition(": ")
-        if place in _ARGUMENTS:
-            raise InputError(f"--{place.replace('_', '-')}: {rest}") from error
-        raise

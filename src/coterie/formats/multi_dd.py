@@ -42,10 +42,10 @@ def parse(content: bytes, place: str) -> MultiCosts:
 
 
 def _check(section: dd.Section, sizes: list[int], place: str) -> None:
-    if sum(sizes) * len(sizes) > 10 * MAX_ITEMS or sum(sizes) > MAX_ITEMS:
+    if sum(sizes) * len(sizes) > MAX_ITEMS:
         raise InputError(
-            f"{place}: {sum(sizes):,} points in {len(sizes)} graphs is past the limit of "
-            f"{MAX_ITEMS:,} points, and {10 * MAX_ITEMS:,} for points times graphs"
+            f"{place}: {sum(sizes):,} points times {len(sizes)} graphs is past the limit of "
+            f"{MAX_ITEMS:,}"
         )
     if len(distinct(section.pairs[:, 0] << 32 | section.pairs[:, 1])) < len(section.pairs):
         raise InputError(f"{place}: this section assigns the same two points twice")

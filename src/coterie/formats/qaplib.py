@@ -10,8 +10,6 @@ from coterie.search.permutations import QuadraticAssignment
 
 MAX_SIZE = 2000
 _LARGEST = 1e100
-_MORE_IN_HEADER = 2
-"""Some files put an optimum or a bound after n."""
 
 
 def parse(content: bytes, place: str) -> QuadraticAssignment:
@@ -28,10 +26,8 @@ def parse(content: bytes, place: str) -> QuadraticAssignment:
         )
     numbers = np.concatenate([_numbers(lines, row) for row in rows])
     wanted = 2 * size**2
-    # A short first line is a header. A long one goes straight on with the first matrix.
-    skipped = len(header) if len(header) <= 1 + _MORE_IN_HEADER else 1
-    if len(numbers) - 1 == wanted and len(header) > size:
-        skipped = 1
+    # After n, the first line may hold an optimum or a bound, or else go on with the first matrix.
+    skipped = 1 if len(header) > size and len(numbers) - len(header) != wanted else len(header)
     if len(numbers) - skipped != wanted:
         lines.refuse_count(wanted, len(numbers) - skipped, "matrix entries")
     return QuadraticAssignment(*numbers[skipped:].reshape(2, size, size))

@@ -70,7 +70,7 @@ def _by_opening(content: bytes, suffix: str) -> str | None:
         if re.search(rb"\n0[ \t]", head):
             return "mdplib"
         return "qubo" if re.search(rb"\n(\d+)[ \t]+\1[ \t]", head) else None
-    if size := re.match(rb"([1-9]\d{0,3})([ \t]+\d+){0,2}\n(?=[-\d.eE+ \t]+\n)", head):
+    if size := re.match(rb"([1-9]\d{0,3})([ \t]+\d+)*\n(?=[-\d.eE+ \t]+\n)", head):
         entries = len(re.sub(rb"(?m)^[c#%].*", b"", content).split()) - len(size[0].split())
         # A lone count marks a damaged file too, which its own parser explains best.
         damaged = size[2] is None and suffix == ".dat"

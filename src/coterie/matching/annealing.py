@@ -136,7 +136,7 @@ def _resolve_sharing(landscape: Landscape, labels: Indices) -> None:
     """Of the sites that share a label, the one that gains most over NULL keeps it."""
     for label in np.flatnonzero(np.bincount(labels[labels >= 0]) > 1):
         sites = np.flatnonzero(labels == label)
-        costs = np.array([landscape.costs(site, labels) for site in sites])
+        costs = np.array([landscape.costs(site, labels) for site in sites.tolist()])
         labels[np.delete(sites, (costs[:, label] - costs[:, -1]).argmin())] = -1
 
 

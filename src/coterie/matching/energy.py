@@ -90,7 +90,7 @@ def checked_neighbours(neighbours: Any, sites: int, labels: int) -> Rows:
         _check_size(sites * (sites - 1) // 2, labels)
         pairs = np.column_stack(np.triu_indices(sites, 1))
     else:
-        given = neighbours if is_sparse(neighbours) else as_array(neighbours, "neighbours")
+        given: Any = neighbours if is_sparse(neighbours) else as_array(neighbours, "neighbours")
         # With two sites, the pairs (0, 1) and (1, 0) mean the same when read as a matrix.
         if given.shape == (sites, sites):
             entries = given.tocoo().data if is_sparse(given) else given

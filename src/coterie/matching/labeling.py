@@ -17,6 +17,7 @@ from coterie.search.methods import checked_limits
 METHODS = ("auto", "icm", "annealed-icm", "relaxation", "annealed-relaxation")
 
 _LEAST_MOVES, _MOVES_PER_ITEM, _MOST_WORK = 20_000, 400, 2e9
+_SITES_PER_LABEL = 4
 _LARGEST = 1e200
 
 
@@ -130,6 +131,9 @@ def minimise(
     beliefs /= beliefs.sum(axis=1, keepdims=True)
 
     if method == "auto":
+        # With few labels relaxation is cheap, and it shapes whole regions, as single moves cannot.
+        if given is None and sites > _SITES_PER_LABEL * count:
+            given = annealing.relaxation(energy, beliefs, annealed=True)
         labels = _search(energy, given, limits.time_limit, limits.seed)
     elif method == "icm":
         labels = annealing.icm(energy, first)
@@ -168,7 +172,8 @@ def _checked_labels(start: ArrayLike, sites: int, count: int) -> Indices:
 
 
 def _usable(costs: Floats) -> NDArray[np.bool_]:
-    return ((costs > -_LARGEST) & (costs < _LARGEST)) | (costs == np.inf)
+    usable: NDArray[np.bool_] = ((costs > -_LARGEST) & (costs < _LARGEST)) | (costs == np.inf)
+    return usable
 
 
 def _check_costs(costs: NDArray[Any], place: str, *leading: int) -> None:

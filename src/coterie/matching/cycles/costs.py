@@ -95,7 +95,7 @@ class MultiCosts:
         return bound
 
     def per_set(self, labels: Indices) -> list[Indices]:
-        """An array per set: shared labels count from 0 as they first appear, and the rest are -1."""
+        """An array per set: shared labels count from 0 as they first appear; the rest are -1."""
         _, firsts, slots, counts = np.unique(
             labels, return_index=True, return_inverse=True, return_counts=True
         )

@@ -3,18 +3,17 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.matching.cycles.costs import Block, MultiCosts
 from coterie.matching.assignments import assignment_problem
+from coterie.matching.cycles.costs import Block, MultiCosts
 from coterie.problem.arrays import Floats, Indices
-from coterie.problem.weights import Weights
+from coterie.problem.matrices import padded_square
+from coterie.problem.weights import DensePairs, Weights
 from coterie.search import solve
 
-_LEAST_MOVES, _MOVES_PER_ITEM = 300, 2
+_LEAST_MOVES, _MOVES_PER_ITEM = 1000, 4
 
 
-def rematch(
-    costs: MultiCosts, labels: Indices, sides: NDArray[np.int8], seed: int
-) -> tuple[Indices, float]:
+def rematch(costs: MultiCosts, labels: Indices, sides: Indices, seed: int) -> tuple[Indices, float]:
     """New labels, and how much less they cost, which is never negative.
 
     `sides` is 1 or -1 for the sets of the two groups, and 0 for sets that share no label. Matches
@@ -33,12 +32,12 @@ def rematch(
         ends[0] * len(names) + ends[1], return_inverse=True, return_counts=True
     )
     joins = np.column_stack(np.divmod(keys, len(names)))
-    scores = -np.bincount(item_of, np.concatenate([block.costs for block in blocks]), len(keys))
+    unary = np.concatenate([block.costs for block in blocks])
+    scores = -np.bincount(item_of, unary, len(keys)).astype(np.float64)
 
     members = costs.members(halves, np.arange(len(labels)))
     reach = members @ costs.linked
     missing = np.einsum("ij,ij->i", reach[joins[:, 0]], members[joins[:, 1]]) - listed
-    scores = scores.astype(np.float64)
     scores[missing > 0] -= costs.unlisted * missing[missing > 0]
     present = names[joins[:, 0]] // 2 == names[joins[:, 1]] // 2
 
@@ -77,7 +76,7 @@ def _quadratic(
     if count < len(scores):
         possible = (first >= 0) & (second >= 0)
         first, second, values = first[possible], second[possible], values[possible]
-    weights = Weights.from_edges(scores[allowed], first, second, values)
+    weights = _weights(scores[allowed], first, second, values)
     problem = assignment_problem(weights, joins[allowed])
     start = np.flatnonzero(present[allowed])
     moves = _LEAST_MOVES + _MOVES_PER_ITEM * count
@@ -85,6 +84,19 @@ def _quadratic(
     if result.stop_reason == "interrupted":
         raise KeyboardInterrupt
     return allowed[result.selected], result.value - weights.value(start)
+
+
+def _weights(scores: Floats, first: Indices, second: Indices, values: Floats) -> Weights:
+    """Every block repeats the same pairs of items, and summing them in a table is far quicker."""
+    count = len(scores)
+    if 4 * len(values) < count**2:
+        return Weights.from_edges(scores, first, second, values)
+    table = np.bincount(first * count + second, values, count**2).reshape(count, count)
+    dense = padded_square(count)
+    np.add(table, table.T, out=dense[:, :count])
+    np.fill_diagonal(dense, 0.0)
+    dense /= 2
+    return Weights.from_parts(scores + table.diagonal(), DensePairs(dense))
 
 
 def _linear(joins: Indices, scores: Floats, halves: int) -> Indices:
@@ -101,4 +113,4 @@ def _linear(joins: Indices, scores: Floats, halves: int) -> Indices:
     where = np.append(rows, np.arange(len(own))), np.append(joins[useful, 1], own)
     table = sparse.csr_array((costs, np.array(where, np.int32)), (len(own), halves))
     partners = min_weight_full_bipartite_matching(table)[1]
-    return useful[partners[rows] == joins[useful, 1]]
+    return useful[np.flatnonzero(partners[rows] == joins[useful, 1])]

@@ -1,6 +1,7 @@
 """Which cuts to try: build a labeling set by set, polish it, then break up part and rebuild."""
 
 import itertools
+from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,7 +12,9 @@ from coterie.matching.cycles.rematch import rematch
 from coterie.problem.arrays import Indices
 from coterie.search.streams import Stream
 
-_ROUNDING = 1e-10
+_ROUNDING, _REMEMBERED = 1e-10, 8
+_CLOSE = 0.02
+"""Wide cuts are dear, and are tried on labels that cost at most this share more than the best."""
 
 
 class CycleStream(Stream):
@@ -44,13 +47,18 @@ class CycleStream(Stream):
 
     def _rounds(self, patience: float) -> Iterator[None]:
         idle = 0
+        polished: deque[float] = deque(maxlen=_REMEMBERED)
         for number in itertools.count():
             before = self._best[1]
             order = self._order()
             # Even rounds start afresh, and odd ones keep the best labels on some of the sets.
             kept = int(self._random.integers(2, max(3, self._sets - 1))) if number % 2 else 1
             yield from self._rebuild(order, min(kept, self._sets - 1))
-            yield from self._polish(order)
+            # A cost that was met before all but surely belongs to the same labels.
+            if all(_lower(self._cost, cost) or _lower(cost, self._cost) for cost in polished):
+                polished.append(self._cost)
+                yield from self._polish(order)
+                polished.append(self._cost)
             idle = 0 if _lower(self._best[1], before) else idle + 1
             if idle >= patience:
                 return
@@ -67,7 +75,7 @@ class CycleStream(Stream):
 
     def _rebuild(self, order: Indices, kept: int) -> Iterator[None]:
         """Keep the best labels of the first sets in `order`, and add the others one at a time."""
-        sides = np.zeros(self._sets, np.int8)
+        sides = np.zeros(self._sets, np.int64)
         sides[order[:kept]] = -1
         labels, points = self._best[0], len(self._labels)
         self._labels = np.where(sides[self._costs.set_of], labels, points + np.arange(points))
@@ -79,17 +87,33 @@ class CycleStream(Stream):
             yield
 
     def _polish(self, order: Indices) -> Iterator[None]:
-        """Match each set again to all others, until none of them gains."""
+        """Match each set again to all others, until none of them gains; then try wider cuts."""
+        alone = np.eye(self._sets, dtype=bool)[order]
         settled = 1
-        for lifted in itertools.cycle(order):
-            if settled >= self._sets:
+        while True:
+            for group in itertools.cycle(alone):
+                if settled >= self._sets:
+                    break
+                settled = 1 if self._move(np.where(group, 1, -1)) else settled + 1
+                yield
+            if self._cost > self._best[1] + _CLOSE * abs(self._best[1]):
                 return
-            sides = np.full(self._sets, -1, np.int8)
-            sides[lifted] = 1
-            settled = 1 if self._move(sides) else settled + 1
-            yield
+            for group in self._holders():
+                if self._move(np.where(group, 1, -1)):
+                    settled = 0
+                yield
+            if settled:
+                return
 
-    def _move(self, sides: NDArray[np.int8]) -> bool:
+    def _holders(self) -> NDArray[np.bool_]:
+        """The sets that have some label. A cut there can unite two labels of one landmark."""
+        holders = self._costs.members(self._labels, np.arange(len(self._labels))) > 0
+        counts = holders.sum(axis=1)
+        cuts = holders[(counts > 1) & (counts < self._sets - 1)]
+        cuts = np.unique(cuts ^ cuts[:, :1], axis=0)
+        return self._random.permutation(cuts)[: 2 * self._sets]
+
+    def _move(self, sides: Indices) -> bool:
         seed, before = int(self._random.integers(2**62)), self._cost
         self._labels, saving = rematch(self._costs, self._labels, sides, seed)
         self._cost -= saving

@@ -75,7 +75,7 @@ class Population(Stream):
         if len(self._costs) < len(self._members):
             return random.permutation(size)
         mother, father = self._members[random.permutation(len(self._members))[:2]]
-        child = np.where(random.random(size) < 0.5, mother, father)
+        child: Indices = np.where(random.random(size) < 0.5, mother, father)
         order, holders = random.permutation(size), np.full(size, -1)
         holders[child[order]] = order
         child[order[holders[child[order]] != order]] = np.flatnonzero(holders < 0)

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coterie.problem.arrays import Floats, Indices, aligned_zeros
 from coterie.search.model import new_record
@@ -58,11 +59,15 @@ def identity_layout(flows: Floats, distances: Floats) -> tuple[Terms, Layout]:
     gains = own + own[:, None] - costs - costs.T - 4 * halves[0, 0] * halves[1, 0]
     gains[np.triu_indices(size)] = -np.inf
     layout = Layout(
-        *(np.arange(size) for _ in range(3)),
-        _padded(costs),
-        _padded(gains, -np.inf),
-        *(_padded(np.zeros((rows, size))) for rows in (size, size, 3)),
-        new_record(_NOW, 0, 0, 0, (flows * distances).sum(), np.inf),
+        places=np.arange(size),
+        goal=np.arange(size),
+        best=np.arange(size),
+        costs=_padded(costs),
+        gains=_padded(gains, -np.inf),
+        returns=_padded(np.zeros((size, size))),
+        bans=_padded(np.zeros((size, size))),
+        changes=_padded(np.zeros((3, size))),
+        now=new_record(_NOW, 0, 0, 0, (flows * distances).sum(), np.inf),
     )
     return Terms(_padded(halves[0]), _padded(halves[1])), layout
 
@@ -72,7 +77,7 @@ def copied(layout: Layout, seed: int) -> Layout:
     return Layout._make([*arrays, new_record(_NOW, seed, 0, 0, layout.now["cost"], np.inf)])
 
 
-def _padded(array: Floats, filler: float = 0.0) -> Floats:
+def _padded(array: NDArray[Any], filler: float = 0.0) -> Floats:
     """A copy whose rows are whole vectors of eight numbers."""
     width = array.shape[-1]
     copy = aligned_zeros((*array.shape[:-1], -(-width // 8) * 8), np.float64)
