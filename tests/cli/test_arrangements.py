@@ -40,8 +40,12 @@ def test_qaplib_on_one_line(answer):
     assert answer(written("a.qap", " ".join(QAP.split())))["objective"] == 118
 
 
-def test_multi_graph(answer):
-    found = answer(written("a.dd", MULTI))
+@pytest.mark.parametrize(
+    "text",
+    [MULTI, "\ufeff" + MULTI.partition("\n")[2].replace("\n", " \r\n\r\n").replace(" ", "\t")],
+)
+def test_multi_graph(answer, text):
+    found = answer(written("a.txt", text))
     assert (found["objective"], found["labels"]) == (-9, [[0, 1], [1, 0], [0, 1, -1]])
     assert found["selected"] == [[g, h, k] for g, h in [(0, 1), (1, 2), (0, 2)] for k in (0, 1)]
 

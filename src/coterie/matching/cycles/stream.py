@@ -1,6 +1,7 @@
 """Which cuts to try: build a labeling set by set, polish it, then break up part and rebuild."""
 
 import itertools
+import math
 from collections import deque
 from collections.abc import Iterator
 
@@ -27,6 +28,7 @@ class CycleStream(Stream):
         self._sets = len(costs.linked)
         self._labels, self._cost = np.arange(len(costs.set_of)), 0.0
         self._best = self._labels, self._cost
+        self._polished: deque[float] = deque(maxlen=_REMEMBERED)
         self._moves, self._finished = self._rounds(patience), False
 
     def advance(self, moves: int, target: float) -> int:
@@ -47,18 +49,14 @@ class CycleStream(Stream):
 
     def _rounds(self, patience: float) -> Iterator[None]:
         idle = 0
-        polished: deque[float] = deque(maxlen=_REMEMBERED)
         for number in itertools.count():
             before = self._best[1]
             order = self._order()
             # Even rounds start afresh, and odd ones keep the best labels on some of the sets.
             kept = int(self._random.integers(2, max(3, self._sets - 1))) if number % 2 else 1
             yield from self._rebuild(order, min(kept, self._sets - 1))
-            # A cost that was met before all but surely belongs to the same labels.
-            if all(_lower(self._cost, cost) or _lower(cost, self._cost) for cost in polished):
-                polished.append(self._cost)
-                yield from self._polish(order)
-                polished.append(self._cost)
+            yield from self._polish(order)
+            self._polished.append(self._cost)
             idle = 0 if _lower(self._best[1], before) else idle + 1
             if idle >= patience:
                 return
@@ -92,6 +90,9 @@ class CycleStream(Stream):
         settled = 1
         while True:
             for group in itertools.cycle(alone):
+                # A cost that ended an earlier round all but surely belongs to the same labels.
+                if any(math.isclose(self._cost, c, rel_tol=_ROUNDING) for c in self._polished):
+                    return
                 if settled >= self._sets:
                     break
                 settled = 1 if self._move(np.where(group, 1, -1)) else settled + 1
