@@ -14,6 +14,7 @@ from coterie.cli.demo import demo
 from coterie.cli.detect import detect
 from coterie.cli.evaluate import evaluate
 from coterie.cli.learn import learn
+from coterie.cli.match import match
 from coterie.cli.solve import solve
 from coterie.cli.terminal import Notes, note, output
 
@@ -24,7 +25,7 @@ _UsageError: Any = typer.BadParameter.__base__
 
 # Without markup, Typer never imports Rich, and takes nothing that a user typed for a style.
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (solve, learn, detect, evaluate, demo):
+for command in (solve, match, learn, detect, evaluate, demo):
     app.command()(command)
 
 

@@ -27,7 +27,7 @@ def demo(
     from coterie.parts import PartDetector
     from coterie.parts.creatures import creatures
 
-    with arguments_as_flags("seed"):
+    with arguments_as_flags({"seed"}):
         detector = PartDetector(seed=seed)
     home = Path(folder)
     if any(home.glob("*")) and not (home / "train" / "creature-01.png").exists():

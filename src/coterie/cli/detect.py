@@ -46,7 +46,7 @@ def detect(
     from coterie.parts.model import THRESHOLD
     from coterie.parts.workers import Workers, one_blas_thread
 
-    with arguments_as_flags("threads"):
+    with arguments_as_flags({"threads"}):
         detector = PartDetector.load(model, threads=threads)
     batch = gather(inputs, detector.class_names, name, draw)
     if results is not None:
@@ -68,7 +68,7 @@ def detect(
     readable = results is None and not as_json and not batch.annotated
     records, failed = [], list[Source]()
     with (
-        arguments_as_flags("threshold", "min_size"),
+        arguments_as_flags({"threshold", "min_size"}),
         showing_progress() as progress,
         one_blas_thread(),
     ):

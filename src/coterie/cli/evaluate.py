@@ -36,7 +36,7 @@ def evaluate(
     from coterie.parts import PartDetector
     from coterie.parts.workers import Workers
 
-    with arguments_as_flags("min_size", "threads"):
+    with arguments_as_flags({"min_size", "threads"}):
         detector, dataset = PartDetector.load(model, threads=threads), read_dataset(data)
         if report is not None:
             files.check_writable(report, [model, data, *map(str, dataset.images)])

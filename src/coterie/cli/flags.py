@@ -1,6 +1,6 @@
-"""Declaring flags, and blaming them for the library's errors."""
+"""What the commands share in declaring their flags and blaming them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,7 +14,7 @@ def flag(metavar: str, help: str, *names: str) -> Any:
 
 
 @contextmanager
-def arguments_as_flags(*arguments: str) -> Iterator[None]:
+def arguments_as_flags(arguments: Collection[str]) -> Iterator[None]:
     """The library checks every setting, but blames ``time_limit`` for ``--time-limit``."""
     try:
         yield

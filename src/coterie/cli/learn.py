@@ -44,7 +44,7 @@ def learn(
 
     began = time.perf_counter()
     settings = ("preset", "descriptor", "parts", "part_distance", "box_height", "seed", "threads")
-    with arguments_as_flags(*settings):
+    with arguments_as_flags(settings):
         detector = PartDetector(
             preset,
             descriptor=descriptor,

@@ -3,67 +3,65 @@
 import csv
 import re
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import coterie
 from coterie.cli import answers
+from coterie.cli.flags import arguments_as_flags, flag
 from coterie.cli.terminal import output, status_line
 from coterie.errors import InputError
-from coterie.formats import read_problem
+from coterie.formats import ProblemFile
 from coterie.formats.messages import located
-from coterie.formats.reading import FORMATS
+from coterie.formats.reading import FORMATS, read_any
 from coterie.formats.typed_names import TypedNames
-
-
-def _flag(metavar: str, help: str) -> Any:
-    return Option(metavar=metavar, help=help, show_default=False)
+from coterie.search.methods import checked_limits
 
 
 def solve(
     file: Annotated[str, Argument(metavar="FILE", help="The problem, plain or gzipped.")],
-    format: Annotated[str | None, _flag("F", f"One of {', '.join(FORMATS)}.")] = None,
-    items: Annotated[str | None, _flag("TABLE", "Items with their scores and groups.")] = None,
-    size: Annotated[int | None, _flag("K", "Choose exactly K items.")] = None,
-    min_size: Annotated[int, _flag("K", "Choose at least K items.")] = 0,
-    max_size: Annotated[int | None, _flag("K", "Choose at most K items.")] = None,
-    include: Annotated[list[str] | None, _flag("NAME", "Choose this item. Repeatable.")] = None,
-    exclude: Annotated[list[str] | None, _flag("NAME", "Leave this item out. Repeatable.")] = None,
-    conflict: Annotated[list[str] | None, _flag("A,B", "Never choose both. Repeatable.")] = None,
+    format: Annotated[str | None, flag("F", f"One of {', '.join(FORMATS)}.")] = None,
+    items: Annotated[str | None, flag("TABLE", "Items with their scores and groups.")] = None,
+    size: Annotated[int | None, flag("K", "Choose exactly K items.")] = None,
+    min_size: Annotated[int, flag("K", "Choose at least K items.")] = 0,
+    max_size: Annotated[int | None, flag("K", "Choose at most K items.")] = None,
+    include: Annotated[list[str] | None, flag("NAME", "Choose this item. Repeatable.")] = None,
+    exclude: Annotated[list[str] | None, flag("NAME", "Leave this item out. Repeatable.")] = None,
+    conflict: Annotated[list[str] | None, flag("A,B", "Never choose both. Repeatable.")] = None,
     exactly_one_per_group: Annotated[
         bool, Option("--exactly-one-per-group", help="Choose one item from every group.")
     ] = False,
     clique: Annotated[
         bool, Option("--clique", help="Pairs not in an edge table conflict.")
     ] = False,
-    method: Annotated[str, _flag("M", "auto (the default), tabu or particle-filter.")] = "auto",
-    time_limit: Annotated[float | None, _flag("S", "Search for at most S seconds.")] = None,
-    iterations: Annotated[int | None, _flag("N", "Make at most N moves.")] = None,
-    target: Annotated[float | None, _flag("V", "Stop at an objective this good.")] = None,
-    seed: Annotated[int, _flag("N", "The random seed; 0 by default.")] = 0,
-    threads: Annotated[int | None, _flag("N", "Use at most N threads.")] = None,
-    particles: Annotated[int | None, _flag("N", "Particle filter: particles kept.")] = None,
-    followers: Annotated[int | None, _flag("N", "Particle filter: draws per particle.")] = None,
-    gamma: Annotated[float | None, _flag("G", "Particle filter: smaller is greedier.")] = None,
-    encoding: Annotated[str, _flag("E", "The tables' encoding, if not UTF-8.")] = "UTF-8",
+    method: Annotated[str, flag("M", "auto (the default), tabu or particle-filter.")] = "auto",
+    time_limit: Annotated[float | None, flag("S", "Search for at most S seconds.")] = None,
+    iterations: Annotated[int | None, flag("N", "Make at most N moves.")] = None,
+    target: Annotated[float | None, flag("V", "Stop at an objective this good.")] = None,
+    seed: Annotated[int, flag("N", "The random seed; 0 by default.")] = 0,
+    threads: Annotated[int | None, flag("N", "Use at most N threads.")] = None,
+    particles: Annotated[int | None, flag("N", "Particle filter: particles kept.")] = None,
+    followers: Annotated[int | None, flag("N", "Particle filter: draws per particle.")] = None,
+    gamma: Annotated[float | None, flag("G", "Particle filter: smaller is greedier.")] = None,
+    encoding: Annotated[str, flag("E", "The tables' encoding, if not UTF-8.")] = "UTF-8",
     decimal: Annotated[
-        str | None, _flag("MARK", "point or comma, if the tables leave it open.")
+        str | None, flag("MARK", "point or comma, if the tables leave it open.")
     ] = None,
-    save: Annotated[str | None, _flag("PROBLEM.json", "Also save the problem and rules.")] = None,
+    save: Annotated[str | None, flag("PROBLEM.json", "Also save the problem and rules.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print the answer as JSON.")] = False,
 ) -> None:
     """Choose the best items of FILE under hard rules.
+
+    A QAPLIB file gets its cheapest permutation, and a multi-graph .dd file its cheapest labels.
 
     Ctrl-C stops the search and prints the best answer so far.
     """
     if save is not None and not save.lower().endswith((".json", ".json.gz")):
         raise InputError(f'--save: expected a name that ends in .json or .json.gz, found "{save}"')
-    with _arguments_as_flags():
+    with arguments_as_flags(_ARGUMENTS):
         chosen = _method(method, particles=particles, followers=followers, gamma=gamma)
-        source = read_problem(
+        source = read_any(
             file,
             format,
             items=items,
@@ -72,6 +70,28 @@ def solve(
             encoding=encoding,
             decimal=decimal,
         )
+        if not isinstance(source, ProblemFile):
+            from coterie.cli.arrangements import solve_arrangement
+
+            _refuse_for_arrangements(
+                size=size is not None,
+                min_size=min_size != 0,
+                max_size=max_size is not None,
+                include=bool(include),
+                exclude=bool(exclude),
+                conflict=bool(conflict),
+                save=save is not None,
+                method=method not in ("auto", "tabu"),
+            )
+            limits = checked_limits(
+                time_limit=time_limit,
+                iterations=iterations,
+                target=target,
+                seed=seed,
+                threads=threads,
+            )
+            solve_arrangement(source, limits, as_json=as_json)
+            return
         known = TypedNames(source.problem.names)
         problem = source.problem.with_rules(
             include=_each(include or [], known, "--include"),
@@ -92,12 +112,22 @@ def solve(
                 target=None if target is None else source.sign * target,
                 seed=seed,
                 threads=threads,
-                callback=(lambda best: show(answers.as_progress(best, source))) if show else None,
+                callback=(lambda best: show(_progress(best, source))) if show else None,
             )
-    if as_json:
-        output(answers.as_json(result, source))
-    else:
-        output(*answers.as_lines(result, source, target))
+    answer = answers.of_selection(result, source)
+    output(*([answer.as_json()] if as_json else answer.as_lines(target)))
+
+
+def _progress(best: coterie.Result, source: ProblemFile) -> str:
+    return answers.as_progress(source.objective(best.value), best.elapsed)
+
+
+def _refuse_for_arrangements(**given: bool) -> None:
+    for name in filter(given.get, given):
+        expected = "auto or tabu" if name == "method" else "no such flag"
+        raise InputError(
+            f"--{name.replace('_', '-')}: QAPLIB and multi-graph files take {expected}"
+        )
 
 
 def _method(name: str, **settings: Any) -> "str | coterie.ParticleFilter":
@@ -137,15 +167,3 @@ _ARGUMENTS = {
     *("time_limit", "iterations", "target", "seed", "threads", "particles", "followers", "gamma"),
     "exactly_one_per_group",
 }
-
-
-@contextmanager
-def _arguments_as_flags() -> Iterator[None]:
-    """The library checks every setting, but blames ``time_limit`` for ``--time-limit``."""
-    try:
-        yield
-    except InputError as error:
-        place, _, rest = str(error).partition(": ")
-        if place in _ARGUMENTS:
-            raise InputError(f"--{place.replace('_', '-')}: {rest}") from error
-        raise
