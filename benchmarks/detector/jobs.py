@@ -1,10 +1,6 @@
 """The public jobs, and learning one as a user would."""
 
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""What the detector's commands share: progress, and choosing among a data set's classes and images."""
+"""What the detector's commands share: progress, and choosing classes and images."""
 
 import gc
 import sys

@@ -8,6 +8,9 @@ from coterie.parts import boxes
 from coterie.parts.star import Placements
 from coterie.problem.arrays import Floats
 
+_RIDGE = 1.0
+"""Against the mean variance of an offset."""
+
 
 @dataclass(frozen=True, eq=False)
 class BoxRule:
@@ -17,13 +20,13 @@ class BoxRule:
     intercept: Floats
 
     @classmethod
-    def fit(cls, offsets: Floats, targets: Floats, weights: Floats, ridge: float) -> "BoxRule":
+    def fit(cls, offsets: Floats, targets: Floats) -> "BoxRule":
         """Ridge regression of `BoxRule.targets` on offsets of shape (k, parts, 2)."""
-        inputs, share = offsets.reshape(len(offsets), -1), weights / weights.sum()
-        mean, target = share @ inputs, share @ targets
-        weighted = (inputs - mean).T * share
+        inputs = offsets.reshape(len(offsets), -1)
+        mean, target = inputs.mean(axis=0), targets.mean(axis=0)
+        weighted = (inputs - mean).T / len(inputs)
         spread = weighted @ (inputs - mean)
-        penalty = ridge * (np.trace(spread) / len(spread) + 0.1) * np.eye(len(spread))
+        penalty = _RIDGE * (np.trace(spread) / len(spread) + 0.1) * np.eye(len(spread))
         slopes = np.linalg.solve(spread + penalty, weighted @ (targets - target))
         return cls(slopes, target - mean @ slopes)
 

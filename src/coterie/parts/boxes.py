@@ -46,7 +46,7 @@ def covered(a: Floats, b: Floats) -> Floats:
 def holding(boxes: Floats, points: Floats) -> Flags:
     """Whether any of the boxes holds each point."""
     within = (points[:, None] >= boxes[:, :2]) & (points[:, None] <= boxes[:, 2:])
-    return np.asarray(within.all(axis=2).any(axis=1))
+    return np.asarray(np.any(np.all(within, axis=2), axis=1))
 
 
 def suppress(boxes: Floats, scores: Floats, overlap: float, cover: float, most: int) -> Indices:

@@ -34,11 +34,14 @@ class Entry(NamedTuple):
         return str(self.image) if named else f"images[{self.id}]"
 
     def objects(self, label: Label) -> Floats:
-        return self.boxes[np.array([c == label for c in self.classes], bool) & ~self.ignored]
+        return self.boxes.compress(~self.ignored & self._among(label), axis=0)
 
     def regions(self, label: Label) -> Floats:
         """The ignored boxes that concern a class."""
-        return self.boxes[np.array([c in (label, None) for c in self.classes], bool) & self.ignored]
+        return self.boxes.compress(self.ignored & self._among(label, None), axis=0)
+
+    def _among(self, *labels: Label | None) -> Flags:
+        return np.array([label in labels for label in self.classes], bool)
 
 
 class Dataset:

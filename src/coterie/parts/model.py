@@ -7,6 +7,7 @@ from scipy.special import expit
 
 from coterie.images import Pixels
 from coterie.parts.box_rule import BoxRule
+from coterie.parts.dataset import Label
 from coterie.parts.scales import Scales
 from coterie.parts.star import Star
 from coterie.problem.arrays import Floats, Indices
@@ -49,7 +50,7 @@ class Gallery:
 
 @dataclass(frozen=True, eq=False)
 class ClassModel:
-    name: str
+    name: Label
     star: Star
     box_rule: BoxRule
     scales: Scales

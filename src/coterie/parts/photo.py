@@ -1,10 +1,11 @@
 """Looking at a photo through a grid of cells, at any scale."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from coterie.images import Pixels
 from coterie.parts import boxes
@@ -32,10 +33,10 @@ class Frame(NamedTuple):
         counts = np.maximum(np.round(size / step), 1)
         return cls(window[:2], size / counts, int(counts[0]), int(counts[1]))
 
-    def to_photo(self, points: Floats) -> Floats:
+    def to_photo(self, points: NDArray[Any]) -> Floats:
         """Points, or boxes, from cells to pixels."""
         pairs = points.reshape(-1, 2) * self.step + self.origin
-        return pairs.reshape(points.shape)
+        return np.asarray(pairs).reshape(points.shape)
 
     def to_cells(self, points: Floats) -> Floats:
         pairs = (points.reshape(-1, 2) - self.origin) / self.step
@@ -45,8 +46,7 @@ class Frame(NamedTuple):
 class Photo:
     """An image and its halvings, so that any view is sampled from nearly its own scale."""
 
-    def __init__(self, pixels: Pixels, finest: float = 1.0) -> None:
-        """No view will take fewer than `finest` pixels for each of its own."""
+    def __init__(self, pixels: Pixels) -> None:
         self.height, self.width = pixels.shape[:2]
         self.window = np.array([0, 0, self.width, self.height], float)
         halvings = [pixels]
@@ -57,7 +57,7 @@ class Photo:
             )
             halvings.append(pixels)
         fitting = math.ceil(math.log2(max(self.width, self.height) / _LONGEST_SIDE))
-        self._first = min(max(_halvings_for(finest), fitting), len(halvings) - 1)
+        self._first = min(max(fitting, 0), len(halvings) - 1)
         self._halvings = halvings[self._first :]
 
     @property
@@ -66,7 +66,8 @@ class Photo:
 
     def view(self, frame: Frame, cell: int) -> Pixels:
         """What the frame covers, at `cell` pixels a cell. The border pixels continue outwards."""
-        wanted = _halvings_for(math.sqrt(frame.step[0] * frame.step[1]) / cell) - self._first
+        stride = math.sqrt(frame.step[0] * frame.step[1]) / cell
+        wanted = math.floor(math.log2(1.25 * stride)) - self._first
         level = min(max(wanted, 0), len(self._halvings) - 1)
         shrink, size = 2.0 ** (level + self._first), np.array([frame.columns, frame.rows])
         cos, sin = math.cos(frame.turn), math.sin(frame.turn)
@@ -82,7 +83,3 @@ class Photo:
             borderMode=cv2.BORDER_REPLICATE,
         )
         return np.asarray(warped, np.uint8)
-
-
-def _halvings_for(stride: float) -> int:
-    return max(0, math.floor(math.log2(1.25 * stride)))

@@ -9,6 +9,7 @@ import numpy as np
 from coterie.parts.arrays import Flags, Singles
 from coterie.parts.descriptors.base import Descriptor, FeatureMap
 from coterie.parts.kernels import springs
+from coterie.parts.kernels.springs import Shape
 from coterie.problem.arrays import Floats, Indices
 
 _FACING = np.array([[1, 1], [-1, 1]])
@@ -17,20 +18,15 @@ _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 @dataclass(frozen=True, eq=False)
 class Star:
-    """The score of a centre z is the best, over layouts l, of
+    """The score of a centre z is
 
-        biases[0, l] + sum over parts p of max_d (filters[p] . patch(z + rests[l, p] + d)
-                                               - springs[p] . d**2)
-
-    with |d| at most ``reach[p]`` on each axis. Lengths are in cells.
+    bias + sum over parts p of max_d (filters[p] . patch(z + rests[p] + d) - springs[p] . d**2)
     """
 
     filters: Singles
-    rests: Indices
-    springs: Singles
-    reach: Indices
+    shape: Shape
     biases: Floats
-    """By side and layout. With a second side, the mirror image is sought too."""
+    """One for each side. With a second, the mirror image is sought too."""
 
 
 class Placements(NamedTuple):
@@ -39,12 +35,11 @@ class Placements(NamedTuple):
     score: Floats
     side: Indices
     """1 where the object is the model's mirror image."""
-    layout: Indices
     centre: Indices
     parts: Indices
 
-    def take(self, which: Indices | Flags) -> "Placements":
-        return Placements(*(column[which] for column in self))
+    def take(self, which: Indices | Flags | list[int]) -> "Placements":
+        return self._make(column[which] for column in self)
 
     @property
     def facing(self) -> Indices:
@@ -52,13 +47,14 @@ class Placements(NamedTuple):
         return np.asarray(_FACING[self.side])
 
     @property
-    def offsets(self) -> Indices:
+    def offsets(self) -> Floats:
         """Where the parts lie from the centre, facing as the model does."""
-        return np.asarray((self.parts - self.centre[:, None]) * self.facing[:, None])
+        return np.asarray((self.parts - self.centre[:, None]) * self.facing[:, None], float)
 
     def part_boxes(self, span: int) -> Floats:
         """(k, parts, 4), in cells."""
-        return np.tile(self.parts + 0.5, 2) + span / 2 * np.array([-1, -1, 1, 1])
+        corner = np.asarray(self.parts - span // 2, float)
+        return np.concatenate([corner, corner + span], axis=2)
 
     def patches(self, features: FeatureMap, descriptor: Descriptor) -> Singles:
         """(k, parts, length), facing as the model does."""
@@ -72,47 +68,44 @@ class Scanner:
     """A star, ready to score feature maps."""
 
     def __init__(self, star: Star, descriptor: Descriptor) -> None:
-        self.star = star
-        self.filters = star.filters
+        self.star, self._filters = star, star.filters
         if len(star.biases) == 2:
-            self.filters = np.concatenate([star.filters, descriptor.mirrored(star.filters)])
-        self.rests = star.rests * _FACING[: len(star.biases), None, None]
-        self._margin = (np.ptp(star.rests, axis=0) + 2 * star.reach).max(axis=0)
+            self._filters = np.concatenate([star.filters, descriptor.mirrored(star.filters)])
+        self._shapes = [
+            star.shape._replace(rests=star.shape.rests * facing)
+            for facing in _FACING[: len(star.biases)]
+        ]
+        self._margin = 2 * star.shape.reach.max(axis=0)
 
     def scan(self, features: FeatureMap) -> "Scan":
-        star, rows, columns = self.star, features.rows, features.columns
-        responses = features.responses(self.filters)
-        scores = np.empty((*self.rests.shape[:2], rows, columns), np.float32)
-        scores[:] = star.biases[:, :, None, None]
+        rows, columns = features.rows, features.columns
+        responses = features.responses(self._filters)
+        scores = np.empty((len(self._shapes), rows, columns), np.float32)
+        scores[:] = self.star.biases[:, None, None]
         room = (columns + self._margin[0]) * (rows + self._margin[1]) + springs.SLACK
         scratch = np.zeros((2, room), np.float32)
-        sides = responses.reshape(len(self.rests), -1, *responses.shape[1:])
-        for side, rests, out in zip(sides, self.rests, scores, strict=True):
-            springs.add_parts(side, rests, star.springs, star.reach, scratch, out)
-        return Scan(self, responses, scores)
+        sides = responses.reshape(len(self._shapes), -1, *responses.shape[1:])
+        for side, shape, out in zip(sides, self._shapes, scores, strict=True):
+            springs.add_parts(side, shape, scratch, out)
+        return Scan(self.star.shape, sides, scores)
 
 
 class Scan(NamedTuple):
-    scanner: Scanner
+    shape: Shape
     responses: Singles
     scores: Singles
-    """By side, layout, row and column."""
+    """By side, row and column."""
 
     def peaks(self, least: float, most: int) -> Placements:
         """The best local maxima that score above `least`."""
-        _, layouts, rows, columns = self.scores.shape
-        scores = self.scores.reshape(-1, rows, columns)
-        y, x = peaks(scores.max(axis=0), least, most)
-        return self.at(*np.divmod(scores[:, y, x].argmax(axis=0), layouts), y, x)
+        y, x = peaks(self.scores.max(axis=0), least, most)
+        return self.at(self.scores[:, y, x].argmax(axis=0), y, x)
 
-    def at(self, side: Indices, layout: Indices, y: Indices, x: Indices) -> Placements:
-        star, centre = self.scanner.star, np.column_stack([x, y])
-        parts = centre[:, None] + self.scanner.rests[side, layout]
-        first, columns = side * len(star.filters), self.scores.shape[3]
-        springs.settle(self.responses, columns, first, star.springs, star.reach, parts)
-        return Placements(
-            self.scores[side, layout, y, x].astype(float), side, layout, centre, parts
-        )
+    def at(self, side: Indices, y: Indices, x: Indices) -> Placements:
+        centre = np.column_stack([x, y])
+        parts = centre[:, None] + self.shape.rests * _FACING[side, None]
+        springs.settle(self.responses, self.scores.shape[2], side, self.shape, parts)
+        return Placements(self.scores[side, y, x].astype(float), side, centre, parts)
 
 
 def peaks(scores: Singles, least: float, most: int) -> tuple[Indices, Indices]:

@@ -16,6 +16,7 @@ from coterie.parts.descriptors.base import Descriptor
 from coterie.parts.descriptors.feature_context import SIFT_LENGTH, WORDS, FeatureContext
 from coterie.parts.descriptors.hog import Hog
 from coterie.parts.finding import Finder
+from coterie.parts.kernels.springs import Shape
 from coterie.parts.learning.recipe import MAX_PARTS, Options
 from coterie.parts.model import Calibration, ClassModel, Gallery, Suppression
 from coterie.parts.scales import Scales
@@ -27,7 +28,7 @@ VERSION = 1
 
 _MAX_BYTES = 2**30
 _FARTHEST = 1000
-"""Cells. Kernels size their scratch space by the rests and the reach."""
+"""Cells. Kernels size their scratch space by the reach."""
 _NOT_A_MODEL = "not a Coterie model file, or a damaged one"
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, MemoryError, RuntimeError),
@@ -56,9 +57,10 @@ def pack(options: Options, finder: Finder) -> bytes:
 
 def unpack(content: bytes, place: str) -> tuple[Options, Finder]:
     try:
+        members = zipfile.ZipFile(io.BytesIO(content)).infolist()
+        if sum(member.file_size for member in members) > _MAX_BYTES:
+            raise InputError(f"larger than the limit of {_MAX_BYTES // 2**30} GiB, unpacked")
         with np.lib.npyio.NpzFile(io.BytesIO(content), allow_pickle=False) as archive:
-            if sum(member.file_size for member in archive.zip.infolist()) > _MAX_BYTES:
-                raise InputError(f"larger than the limit of {_MAX_BYTES // 2**30} GiB, unpacked")
             return _contents(archive)
     except InputError as error:
         raise InputError(f"{place}: {error}") from error
@@ -120,9 +122,9 @@ def _arrays_of(model: ClassModel) -> dict[str, Any]:
     star, scales, gallery = model.star, model.scales, model.gallery
     return {
         "filters": star.filters,
-        "rests": star.rests,
-        "springs": star.springs,
-        "reach": star.reach,
+        "rests": star.shape.rests,
+        "springs": star.shape.springs,
+        "reach": star.shape.reach,
         "biases": star.biases,
         "box_slopes": model.box_rule.slopes,
         "box_intercept": model.box_rule.intercept,
@@ -145,20 +147,18 @@ def _arrays_of(model: ClassModel) -> dict[str, Any]:
 def _model(name: str | int, read: _Reader, descriptor: Descriptor) -> ClassModel:
     filters = read.array("filters", np.float32, (-1, descriptor.length))
     parts = len(filters)
-    rests = read.array("rests", np.int64, (-1, parts, 2), -_FARTHEST, _FARTHEST)
-    biases = read.array("biases", np.float64, (-1, len(rests)))
+    shape = Shape(
+        read.array("rests", np.int64, (parts, 2), -_FARTHEST, _FARTHEST),
+        read.array("springs", np.float32, (parts, 2), 0),
+        read.array("reach", np.int64, (parts, 2), 0, _FARTHEST),
+    )
+    biases = read.array("biases", np.float64, (-1,))
     portraits = read.array("portraits", np.uint8, (-1, -1, -1, 3))
-    if len(biases) > 2 or max(parts, len(rests)) > MAX_PARTS:
+    if len(biases) > 2 or parts > MAX_PARTS:
         raise InputError(_NOT_A_MODEL)
     return ClassModel(
         name,
-        Star(
-            filters,
-            rests,
-            read.array("springs", np.float32, (parts, 2), 0),
-            read.array("reach", np.int64, (parts, 2), 0, _FARTHEST),
-            biases,
-        ),
+        Star(filters, shape, biases),
         BoxRule(
             read.array("box_slopes", np.float64, (2 * parts, 4)),
             read.array("box_intercept", np.float64, (4,)),

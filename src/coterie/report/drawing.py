@@ -2,7 +2,6 @@
 
 import colorsys
 import io
-from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont

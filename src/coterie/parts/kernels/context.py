@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coterie.parts.arrays import Singles
+from coterie.parts.kernels.vectors import dot
 from coterie.problem.arrays import Indices
 from coterie.search.kernels.jit import inline, kernel
 from coterie.search.kernels.simd import (
@@ -20,7 +21,6 @@ from coterie.search.kernels.simd import (
     natural,
     splat,
 )
-from coterie.parts.kernels.vectors import dot
 
 Words = NDArray[np.uint16]
 NEAREST = 5

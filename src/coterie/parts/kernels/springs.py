@@ -1,5 +1,7 @@
 """Parts on springs: the distance transform that scores every centre, and where the parts went."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from coterie.parts.arrays import Singles
@@ -11,43 +13,35 @@ SLACK = 4 * SINGLE_LANES
 """How far past its end the distance transform may read and write a scratch plane."""
 
 
+class Shape(NamedTuple):
+    """For each part, along x and y, in cells."""
+
+    rests: Indices
+    """Its usual offset from the centre."""
+    springs: Singles
+    """The cost of a squared step from there."""
+    reach: Indices
+    """The furthest that it may move."""
+
+
 @kernel
-def add_parts(
-    responses: Singles,
-    rests: Indices,
-    springs: Singles,
-    reach: Indices,
-    scratch: Singles,
-    scores: Singles,
-) -> None:
-    """To each layout's score at each centre z, add every part's best of R(z + rest + d) - a d².
+def add_parts(responses: Singles, shape: Shape, scratch: Singles, scores: Singles) -> None:
+    """To the score of each centre z, add every part's best of R(z + rest + d) - spring d^2.
 
-    `rests` is (layouts, parts, 2). Outside the map a part responds 0.
+    Outside the map a part responds 0.
     """
-    layouts, rows, columns = scores.shape
+    (rests, springs, reach), (rows, columns) = shape, scores.shape
+    plane, spread = scratch[0], scratch[1]
     for p in range(len(responses)):
-        left, right = _extent(rests, p, 0)
-        top, bottom = _extent(rests, p, 1)
         rx, ry = reach[p, 0], reach[p, 1]
-        pitch, height = columns + right - left + 2 * rx, rows + bottom - top
-        plane, spread = scratch[0], scratch[1]
-        _embed(responses[p], columns, left - rx, top - ry, pitch, height + 2 * ry, plane)
-        _transform(plane, pitch, springs[p, 1], ry, height * pitch, spread)
-        _transform(spread, 1, springs[p, 0], rx, height * pitch - 2 * rx, plane)
-        for layout in range(layouts):
-            first = (rests[layout, p, 1] - top) * pitch + rests[layout, p, 0] - left
-            for y in range(rows):
-                source, out = plane[first + y * pitch :], scores[layout, y]
-                for x in range(columns):
-                    out[x] += source[x]
-
-
-@inline
-def _extent(rests: Indices, part: int, axis: int) -> tuple[int, int]:
-    low = high = rests[0, part, axis]
-    for layout in range(1, len(rests)):
-        low, high = min(low, rests[layout, part, axis]), max(high, rests[layout, part, axis])
-    return low, high
+        left, top, pitch = rests[p, 0] - rx, rests[p, 1] - ry, columns + 2 * rx
+        _embed(responses[p], columns, left, top, pitch, rows + 2 * ry, plane)
+        _transform(plane, pitch, springs[p, 1], ry, rows * pitch, spread)
+        _transform(spread, 1, springs[p, 0], rx, rows * pitch - 2 * rx, plane)
+        for y in range(rows):
+            source, out = plane[y * pitch :], scores[y]
+            for x in range(columns):
+                out[x] += source[x]
 
 
 @inline
@@ -88,21 +82,12 @@ def _transform(
 
 
 @kernel
-def settle(
-    responses: Singles,
-    columns: int,
-    first: Indices,
-    springs: Singles,
-    reach: Indices,
-    places: Indices,
-) -> None:
-    """Move each part in `places` (objects, parts, 2) from its rest to its best cell.
-
-    The responses of object k's parts begin at ``first[k]``.
-    """
+def settle(responses: Singles, columns: int, sides: Indices, shape: Shape, places: Indices) -> None:
+    """Move each part in `places` (objects, parts, 2) from its rest to its best cell."""
+    _, springs, reach = shape
     for k in range(len(places)):
         for p in range(places.shape[1]):
-            response, best = responses[first[k] + p], np.float32(-np.inf)
+            response, best = responses[sides[k], p], np.float32(-np.inf)
             rest_x, rest_y = places[k, p, 0], places[k, p, 1]
             for y in range(rest_y - reach[p, 1], rest_y + reach[p, 1] + 1):
                 down = springs[p, 1] * np.float32((y - rest_y) ** 2)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from coterie.parts.arrays import Singles
+from coterie.parts.kernels.vectors import dot
 from coterie.problem.arrays import Floats, Indices
 from coterie.search.kernels.jit import kernel
-from coterie.parts.kernels.vectors import dot
 
 
 @kernel

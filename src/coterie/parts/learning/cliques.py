@@ -5,6 +5,7 @@ each other object that are most like the anchor, among those near it.
 """
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +16,12 @@ from coterie.problem import Problem
 from coterie.problem.arrays import Floats, Indices
 from coterie.search import Result, solve
 from coterie.search.methods import ParticleFilter
+from coterie.search.particle_filter import paper_gamma
 
 RADIUS = 0.2
 """Patches further apart than this share of the mean box height have no affinity."""
+GAMMA = 0.01
+"""Of the paper's, with which particles draw their followers almost blindly."""
 _ANCHORS_AT_ONCE = 32
 _TABU_MOVES_PER_OBJECT = 8
 
@@ -47,7 +51,7 @@ class PatchGraph:
         # Patches out of range rank last, nearest first: an object with none in range needs one.
         dislike = np.where(excess > 0, 2 + excess, -(vectors[anchors] @ vectors.T))
         columns = []
-        for begin, end in zip(starts[:-1], starts[1:], strict=True):
+        for begin, end in pairwise(starts):
             count = min(length, end - begin)
             columns.append(begin + np.argpartition(dislike[:, begin:end], count - 1)[:, :count])
         return [
@@ -70,7 +74,7 @@ class PatchGraph:
 
 def find_parts(job: Job, patches: Patches) -> Parts:
     recipe, seed = job.recipe, int(job.random.integers(2**31))
-    graph = PatchGraph(patches, stretched=recipe.whiten)
+    graph = PatchGraph(patches, stretched=not recipe.faithful)
     method = solver(job, len(patches.sizes))
 
     def match(anchors: Indices) -> list[tuple[Indices, float]]:
@@ -92,15 +96,13 @@ def solver(job: Job, size: int) -> Callable[[Problem, int], Result]:
     """The recipe's way to solve a problem whose answer has about `size` items."""
 
     def particles(problem: Problem, seed: int) -> Result:
-        from coterie.search.particle_filter import paper_gamma
-
-        gamma = job.recipe.gamma * paper_gamma(problem)
+        gamma = GAMMA * paper_gamma(problem)
         return solve(problem, method=ParticleFilter(gamma=gamma), seed=seed)
 
     def tabu(problem: Problem, seed: int) -> Result:
         return solve(problem, iterations=_TABU_MOVES_PER_OBJECT * size + 100, seed=seed, threads=1)
 
-    return particles if job.recipe.particle_filter else tabu
+    return particles if job.recipe.faithful else tabu
 
 
 def _anchors(job: Job, patches: Patches) -> Indices:

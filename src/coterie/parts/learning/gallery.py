@@ -21,7 +21,7 @@ def make_gallery(spotter: Spotter, offsets: Floats) -> Gallery:
 
     def portray(example: Example) -> tuple[Pixels, Floats]:
         photo = example.scene.photo()
-        seen = max(spotter.across_scales(example, photo), key=lambda seen: seen.merit)
+        seen = spotter.best(example, photo)
         parts = seen.view.frame.to_photo(seen.found.part_boxes(job.descriptor.span)[0])
         corners = np.vstack([parts, example.box]).reshape(-1, 2)
         extent = np.append(corners.min(axis=0), corners.max(axis=0))

@@ -9,15 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.parts import boxes
+from coterie.parts.arrays import Flags
+from coterie.parts.dataset import Label
 from coterie.parts.descriptors.base import Descriptor, FeatureMap
 from coterie.parts.learning.recipe import Recipe
 from coterie.parts.photo import Frame, Photo
 from coterie.parts.scales import Scales
-from coterie.parts.workers import Workers
+from coterie.parts.workers import Task, Workers
 from coterie.problem.arrays import Floats, Indices
-
-_MAX_SCANNED = 120
-"""Photos in one search for negatives."""
 
 
 class Scene(NamedTuple):
@@ -27,6 +26,10 @@ class Scene(NamedTuple):
     size: tuple[int, int]
     boxes: Floats
     ignore: Floats
+
+    def ignores(self, found: Floats) -> Flags:
+        """Whether each box lies mostly within an ignored one."""
+        return np.asarray(boxes.covered(found, self.ignore).max(axis=1, initial=0) >= 0.5)
 
 
 class Example(NamedTuple):
@@ -45,7 +48,7 @@ class View(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    name: str
+    name: Label
     recipe: Recipe
     descriptor: Descriptor
     unit: float
@@ -89,15 +92,23 @@ class Job:
         """All of ``range(count)``, or a random `most` of it, in order."""
         return np.sort(self.random.permutation(count)[:most])
 
-    def some_scenes(self, most: int = _MAX_SCANNED) -> list[tuple[Scene, np.random.Generator]]:
-        chosen = [self.scenes[k] for k in self.some(len(self.scenes), most)]
-        return list(zip(chosen, self.random.spawn(len(chosen)), strict=True))
+    def seeded(self, tasks: Sequence[Task]) -> list[tuple[Task, np.random.Generator]]:
+        return list(zip(tasks, self.random.spawn(len(tasks)), strict=True))
+
+    def some_scenes(self, most: int) -> list[tuple[Scene, np.random.Generator]]:
+        """Half with objects and half without, as far as there are enough of each."""
+        order = self.random.permutation(len(self.scenes))
+        boxed = [k for k in order if len(self.scenes[k].boxes)]
+        empty = [k for k in order if not len(self.scenes[k].boxes)]
+        empty = empty[: max(most // 2, most - len(boxed))]
+        return self.seeded([self.scenes[k] for k in sorted(empty + boxed[: most - len(empty)])])
 
     def glances(self, scene: Scene, random: np.random.Generator, cells: int) -> Iterator[View]:
         """A quick pyramid that is new each time: two levels an octave, and part of large levels."""
         photo, size = scene.photo(), np.array(scene.size, float)
-        step = self.scales.finest(*scene.size) * 2 ** (random.random() / 2)
-        while step <= self.scales.coarsest(*scene.size):
+        coarsest = self.scales.coarsest(*scene.size)
+        step = min(self.scales.finest(*scene.size) * 2 ** (random.random() / 2), coarsest)
+        while step <= coarsest:
             extent = size * min(1.0, step * math.sqrt(cells / size.prod()))
             corner = random.random(2) * (size - extent)
             yield self.look(photo, Frame.over(np.append(corner, corner + extent), step))

@@ -29,7 +29,7 @@ _VOCABULARY_OBJECTS = 60
 
 def prepare(dataset: Dataset, recipe: Recipe, workers: Workers, seed: int) -> list[Job]:
     labels = dataset.class_names
-    photos, sizes = _read(dataset, recipe, workers)
+    photos, sizes = _read(dataset, workers)
     scenes = [
         [_scene(label, *row) for row in zip(dataset._entries, photos, sizes, strict=True)]
         for label in labels
@@ -46,7 +46,7 @@ def prepare(dataset: Dataset, recipe: Recipe, workers: Workers, seed: int) -> li
 
 
 def _read(
-    dataset: Dataset, recipe: Recipe, workers: Workers
+    dataset: Dataset, workers: Workers
 ) -> tuple[list[Callable[[], Photo]], list[tuple[int, int]]]:
     def read(entry: Entry) -> tuple[Photo | None, list[str]]:
         pixels, faults = inspect(entry, LEARNABLE_SHARE)
@@ -58,7 +58,9 @@ def _read(
     photos: list[Callable[[], Photo]] = []
     sizes, faults, room = [], [], _KEPT_BYTES
     entries = dataset._entries
-    for entry, (photo, wrong) in zip(entries, workers.stream("Reading images", read, entries)):
+    for entry, (photo, wrong) in zip(
+        entries, workers.stream("Reading images", read, entries), strict=True
+    ):
         faults += wrong
         if photo and not faults:
             room -= photo.nbytes
@@ -100,9 +102,7 @@ def _descriptor(
 ) -> Descriptor:
     span = max(3, 2 * round((recipe.patch / unit - 1) / 2) + 1)
     if recipe.descriptor == Hog.name:
-        return Hog(
-            span, recipe.hog_cell, recipe.hog_bins, recipe.faint, recipe.odd, recipe.contrasts
-        )
+        return Hog(span)
     objects = [(scene, box) for scene in scenes for box in scene.boxes]
     crops = []
     for k in random.permutation(len(objects))[:_VOCABULARY_OBJECTS]:

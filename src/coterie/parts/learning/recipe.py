@@ -21,64 +21,31 @@ _BOX_HEIGHTS = (100, 1000)
 
 @dataclass(frozen=True)
 class Recipe:
-    descriptor: str = "hog"
+    """The values of the two presets were chosen by cross-validation on training images."""
+
+    faithful: bool
+    """The paper's stages: plain descriptors, the particle filter, and an SVM for each part."""
+    descriptor: str
+    cells: int
+    """In a box, and so the number of its patches."""
+    patch: float
+    parts: int
+    part_distance: float | None
+    """None is as far as leaves room for all parts."""
+    mirror: bool
+    references: int
+    """Objects whose patches serve as anchors."""
+    anchor_stride: int
+    shortlist: int
+    """Candidates per object for each anchor."""
+    stiffness: float
+    """A spring is this over twice the variance of its part's place."""
+    smallest: float
+    """The smallest object to seek, as a share of the smallest in training."""
+    size_prior: float
+    suppression: Suppression
     box_height: float | None = None
     """Boxes are scaled to this height, or else to `BOX_AREA`."""
-    cells: int = 300
-    """In a box, and so the number of its patches."""
-    patch: float = 70.0
-    parts: int = 16
-    part_distance: float | None = None
-    """By default as far as leaves room for all parts."""
-    mirror: bool = True
-    whiten: bool = True
-    references: int = 4
-    """Objects whose patches serve as anchors."""
-    anchor_stride: int = 2
-    matched: int = 48
-    """Objects that take part in matching. The rest are given the parts that these agree on."""
-    shortlist: int = 6
-    """Candidates per object for each anchor."""
-    particle_filter: bool = False
-    joint: bool = True
-    layouts: int = 1
-    stiffness: float = 0.03
-    ridge: float = 1.0
-    per_octave: int = 4
-    suppression: Suppression = Suppression(0.35, 0.65, 0.15)
-    size_prior: float = 0.07
-    side_prior: float = 0.04
-    # lab
-    hog_cell: int = 6
-    odd: int = 2
-    contrasts: int = 4
-    hog_bins: int = 16
-    faint: float = 4.0
-    K: int = 300
-    power: float = 0.3
-    reg: float = 1.0
-    C: float = 1.0
-    prior: float = 0.0
-    views: int = 250
-    turn: float = 0.08
-    stretch: float = 0.06
-    rounds: int = 2
-    neg_iou: float = 0.35
-    latent: float = 0.25
-    pull: float = 1.0
-    reach: float = 2.5
-    floor: float = 1.0
-    free: float = 0.0
-    room: float = 0.8
-    smallest: float = 0.7
-    balance: float = 1.0
-    gamma: float = 0.01
-    inside: float = 50.0
-    centre: bool = False
-    lda: bool = False
-    mine_cells: int = 6000
-    per_image: int = 12
-    mine_scenes: int = 50
 
     def magnification(self, box: Floats) -> Floats:
         """Normalised pixels per pixel of the photo, for one box or several."""
@@ -93,25 +60,37 @@ class Recipe:
 
 
 PRESETS = {
-    "default": Recipe(),
+    "default": Recipe(
+        faithful=False,
+        descriptor="hog",
+        cells=300,
+        patch=70.0,
+        parts=16,
+        part_distance=None,
+        mirror=True,
+        references=4,
+        anchor_stride=2,
+        shortlist=6,
+        stiffness=0.03,
+        smallest=0.7,
+        size_prior=0.07,
+        suppression=Suppression(overlap=0.35, cover=0.65, voting=0.15),
+    ),
     "paper": Recipe(
+        faithful=True,
         descriptor="feature-context",
         cells=1000,
         patch=61.0,
         parts=6,
         part_distance=60.0,
         mirror=False,
-        whiten=False,
         references=1,
         anchor_stride=1,
         shortlist=10,
-        particle_filter=True,
-        joint=False,
-        size_prior=0.0,
+        stiffness=0.15,
         smallest=0.85,
-        layouts=1,
-        stiffness=0.2,
-        suppression=Suppression(1.0, 0.5, 0.0),
+        size_prior=0.0,
+        suppression=Suppression(overlap=1.0, cover=0.5, voting=0.0),
     ),
 }
 

@@ -14,11 +14,14 @@ from coterie.problem import Problem
 from coterie.problem.arrays import Floats, Indices
 from coterie.search import solve
 
+_ROOM = 0.8
+"""The default least distance, against that of parts on a square grid that fills the box."""
+
 
 def salient_parts(job: Job, patches: Patches, parts: Parts) -> Indices:
     """The members of the parts with the greatest sum of weights, no two of them close."""
     recipe, seed = job.recipe, int(job.random.integers(2**31))
-    apart = recipe.room * math.sqrt(recipe.cells / recipe.parts)
+    apart = _ROOM * math.sqrt(recipe.cells / recipe.parts)
     if recipe.part_distance is not None:
         apart = recipe.part_distance / job.unit
     # Whitened weights may be negative, and a weak part is better than none.
@@ -29,7 +32,7 @@ def salient_parts(job: Job, patches: Patches, parts: Parts) -> Indices:
         conflict_matrix=mean_distances(patches.places[parts.members]) <= apart,
         max_size=recipe.parts,
     )
-    if recipe.particle_filter:
+    if recipe.faithful:
         chosen = solver(job, recipe.parts)(problem, seed).selected
     else:
         chosen = solve(problem, iterations=20_000, seed=seed, threads=1).selected

@@ -11,13 +11,17 @@ from coterie.parts.learning import svm
 from coterie.parts.learning.cliques import RADIUS
 from coterie.parts.learning.job import Example, Job, Scene
 from coterie.parts.learning.patches import box_view
-from coterie.parts.learning.shape import Shape
+from coterie.parts.learning.shape import fit_shape
 from coterie.parts.learning.whitening import background
 from coterie.parts.star import Star, peaks
 from coterie.problem.arrays import Floats
 
 _FIRST_NEGATIVES = 2000
-_NEGATIVES_A_ROUND = 1000
+_ROUNDS = 3
+_NEGATIVES_A_ROUND, _PHOTOS_A_ROUND, _CELLS_A_LEVEL = 1000, 50, 4000
+_CLEARANCE = 50.0
+"""Normalised pixels. A patch further than this from its part is a negative, even in the box."""
+_COST, _WEIGHT_OF_POSITIVES = 1.0, 400
 
 
 class _Placed(NamedTuple):
@@ -46,20 +50,21 @@ def train_separately(job: Job, matched: Sequence[Example], offsets: Floats) -> t
         samples[:count, :-1], samples[count:, :-1] = positives[part], negatives[part]
         samples[:, :-1] /= length
         signs = np.where(np.arange(total) < count, 1.0, -1.0)
-        costs = job.recipe.C * np.where(signs > 0, job.recipe.balance * 400 / count, 1.0)
+        costs = _COST * np.where(signs > 0, _WEIGHT_OF_POSITIVES / count, 1.0)
         weights, slack = svm.train(samples, signs, costs, np.ones(total), random)
         negatives[part] = negatives[part][slack[count:] > -0.3]
         return weights[:-1] / length, float(weights[-1])
 
-    for round_ in range(job.recipe.rounds + 1):
-        tasks = list(enumerate(job.random.spawn(len(positives))))
+    for round_ in range(_ROUNDS + 1):
+        tasks = job.seeded(range(len(positives)))
         filters, biases = map(np.array, zip(*job.workers.map("Training", fit, tasks), strict=True))
-        if round_ < job.recipe.rounds:
+        if round_ < _ROUNDS:
             hard = _hard_negatives(job, placed, filters, biases)
             negatives = [np.concatenate(both) for both in zip(negatives, hard, strict=True)]
     offsets = np.array([one.offsets for one in placed])
-    shape, _ = Shape.fit(job, offsets)
-    return Star(filters, *shape, np.full((1, len(shape.rests)), biases.sum())), offsets
+    return Star(
+        filters, fit_shape(offsets, job.recipe.stiffness), biases.sum(keepdims=True)
+    ), offsets
 
 
 def _place_all(
@@ -91,16 +96,16 @@ def _hard_negatives(
     job: Job, placed: list[_Placed], filters: Singles, biases: Floats
 ) -> list[Singles]:
     """For each part, the patches that score best though they are not near it."""
-    tasks = job.some_scenes(job.recipe.mine_scenes)
+    tasks = job.some_scenes(_PHOTOS_A_ROUND)
     most = -(-_NEGATIVES_A_ROUND // len(tasks))
-    clearance = job.recipe.inside / job.unit
+    clearance = _CLEARANCE / job.unit
 
     def mine(task: tuple[Scene, np.random.Generator]) -> list[Singles]:
         scene, random = task
         here = [one for one in placed if one.example.scene is scene]
         scores: list[list[Singles]] = [[] for _ in filters]
         patches: list[list[Singles]] = [[] for _ in filters]
-        for frame, features in job.glances(scene, random, job.recipe.mine_cells):
+        for frame, features in job.glances(scene, random, _CELLS_A_LEVEL):
             for part, response in enumerate(features.responses(filters)[..., : features.columns]):
                 y, x = peaks(np.ascontiguousarray(response), -1 - biases[part], 2 * most)
                 points = frame.to_photo(np.column_stack([x, y]) + 0.5)
@@ -108,14 +113,10 @@ def _hard_negatives(
                 for one in here:
                     true = boxes.centres(one.example.box) + one.offsets[part] * one.example.step
                     wrong &= np.linalg.norm(points - true, axis=1) > clearance * one.example.step
-                if job.recipe.inside > 1000:
-                    wrong = ~boxes.holding(scene.boxes, points)
                 scores[part].append(response[y, x][wrong])
                 patches[part].append(features.patches(np.column_stack([x, y])[wrong]))
         return [
             np.concatenate(found)[np.argsort(-np.concatenate(score))[:most]]
-            if found
-            else filters[:0]
             for score, found in zip(scores, patches, strict=True)
         ]
 

@@ -23,17 +23,14 @@ def calibrate(job: Job, model: ClassModel) -> Calibration:
     finder = Finder(job.descriptor, [model])
 
     def scores(scene: Scene) -> tuple[Floats, Floats]:
+        """The best on each object, and those of the false alarms."""
         found = finder.find(scene.photo())
         raw = logit(found.scores.clip(1e-15, 1 - 1e-15))
         overlaps = boxes.iou(found.boxes, scene.boxes)
-        ignored = boxes.covered(found.boxes, scene.ignore).max(axis=1, initial=0) >= 0.5
         hits = np.where(overlaps >= 0.5, raw[:, None], -np.inf).max(axis=0, initial=-np.inf)
-        return hits[hits > -np.inf], raw[(overlaps < 0.5).all(axis=1) & ~ignored]
+        return hits[hits > -np.inf], raw[(overlaps < 0.5).all(axis=1) & ~scene.ignores(found.boxes)]
 
-    boxed = [scene for scene in job.scenes if len(scene.boxes)]
-    empty = [scene for scene in job.scenes if not len(scene.boxes)]
-    scenes = [empty[k] for k in job.some(len(empty), _SCENES // 2)]
-    scenes += [boxed[k] for k in job.some(len(boxed), _SCENES - len(scenes))]
+    scenes = [scene for scene, _ in job.some_scenes(_SCENES)]
     found = job.workers.map("Choosing the threshold", scores, scenes)
     hits, false = (np.concatenate(column) for column in zip(*found, strict=True))
     # With too few of either to go by, the SVM's margins stand in.

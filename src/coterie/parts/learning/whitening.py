@@ -10,6 +10,9 @@ from coterie.parts.arrays import Singles
 from coterie.parts.learning.job import Job, Scene, View
 
 _SAMPLES = 8000
+_DIRECTIONS = 300
+_POWER = 0.3
+"""A half would whiten fully, and with a few dozen objects that fits their noise."""
 
 
 class Whitener(NamedTuple):
@@ -20,7 +23,6 @@ class Whitener(NamedTuple):
 
     @classmethod
     def fit(cls, job: Job) -> "Whitener":
-        recipe = job.recipe
         patches = background(job, _SAMPLES)
         mean = patches.mean(axis=0)
         patches -= mean
@@ -29,9 +31,9 @@ class Whitener(NamedTuple):
         spread, mean = spread + mirrored(mirrored(spread).T.copy()), mean + mirrored(mean[None])[0]
         variances, directions = scipy.linalg.eigh(spread / 2, driver="evd", check_finite=False)
         variances = np.maximum(variances, 1e-9)
-        gains = (variances + recipe.reg * variances.mean())[-recipe.K :] ** -recipe.power
-        gains /= np.sqrt(gains**2 @ variances[-recipe.K :])
-        return cls(mean / 2, np.ascontiguousarray(directions[:, -recipe.K :] * gains))
+        gains = (variances + variances.mean())[-_DIRECTIONS:] ** -_POWER
+        gains /= np.sqrt(gains**2 @ variances[-_DIRECTIONS:])
+        return cls(mean / 2, np.ascontiguousarray(directions[:, -_DIRECTIONS:] * gains))
 
     def __call__(self, patches: Singles) -> Singles:
         flat = (patches.reshape(-1, len(self.mean)) - self.mean) @ self.basis

@@ -1,0 +1,95 @@
+"""Whole placements of the star as examples for one SVM: on the objects, and false alarms."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.parts import boxes
+from coterie.parts.arrays import Flags, Singles
+from coterie.parts.box_rule import BoxRule
+from coterie.parts.learning.job import Example, Scene, View
+from coterie.parts.learning.sightings import Spotter
+from coterie.parts.learning.whitening import Whitener
+from coterie.parts.star import Placements
+from coterie.problem.arrays import Floats, Indices
+
+_COPIES = 250
+"""About how many positives there are. With fewer objects, the rest are distorted copies."""
+_MAX_OBJECTS = 1000
+_STRETCH, _TURN = 0.06, 0.08
+"""Standard deviations of a copy's log scale on each axis, and of its angle in radians."""
+
+_NEGATIVES_A_ROUND = 800
+_NEGATIVES_A_PHOTO = 12
+_CELLS_A_LEVEL = 6000
+_WRONG = 0.35
+"""A box whose IoU with every object is below this is a negative, even inside an object."""
+
+
+class Placed(NamedTuple):
+    looks: Singles
+    """The whitened patches of all parts, end to end."""
+    offsets: Floats
+    sides: Indices
+
+    @classmethod
+    def of(cls, seen: list[tuple[View, Placements]], spotter: Spotter, white: Whitener) -> "Placed":
+        descriptor = spotter.job.descriptor
+        looks = white(
+            np.concatenate([one.patches(view.features, descriptor) for view, one in seen])
+        )
+        return cls(
+            looks.reshape(len(looks), math.prod(looks.shape[1:])),
+            np.concatenate([one.offsets for _, one in seen]),
+            np.concatenate([one.side for _, one in seen]),
+        )
+
+    @classmethod
+    def join(cls, some: list["Placed"]) -> "Placed":
+        return cls._make(map(np.concatenate, zip(*some, strict=True)))
+
+    def take(self, which: Indices | Flags) -> "Placed":
+        return self._make(column[which] for column in self)
+
+
+def positives(spotter: Spotter, whitener: Whitener) -> tuple[Placed, Floats]:
+    """The star on each object and on copies of it, and the box rule's targets for those."""
+    job = spotter.job
+    chosen = [job.examples[k] for k in job.some(len(job.examples), _MAX_OBJECTS)]
+
+    def sight(task: tuple[Example, np.random.Generator]) -> tuple[Placed, Floats]:
+        example, random = task
+        photo = example.scene.photo()
+        seen = [spotter.best(example, photo)]
+        for _ in range(_COPIES // len(chosen) - 1):
+            step = seen[0].view.frame.step * np.exp(random.normal(0, _STRETCH, 2))
+            seen.append(spotter.sight(example, photo, step, random.normal(0, _TURN)))
+        targets = np.concatenate([BoxRule.targets(one.found, one.box) for one in seen])
+        return Placed.of([(one.view, one.found) for one in seen], spotter, whitener), targets
+
+    found = job.workers.map("Placing parts", sight, job.seeded(chosen))
+    return Placed.join([one for one, _ in found]), np.concatenate([boxed for _, boxed in found])
+
+
+def negatives(spotter: Spotter, whitener: Whitener) -> list[Placed]:
+    """Each photo's worst false alarms, of those that come near the SVM's margin."""
+    job = spotter.job
+    tasks = job.some_scenes(120)
+    most = max(_NEGATIVES_A_PHOTO, _NEGATIVES_A_ROUND // len(tasks))
+
+    def mine(task: tuple[Scene, np.random.Generator]) -> Placed:
+        scene, random = task
+        seen = []
+        for view in job.glances(scene, random, _CELLS_A_LEVEL):
+            found = spotter.scanner.scan(view.features).peaks(-1.1, 4 * most)
+            where = boxes.clipped(view.frame.to_photo(spotter.box_rule.boxes(found)), *scene.size)
+            wrong = boxes.iou(where, scene.boxes).max(axis=1, initial=0) < _WRONG
+            seen.append((view, found.take(wrong & ~scene.ignores(where))))
+        level = np.repeat(np.arange(len(seen)), [len(found.score) for _, found in seen])
+        worst = np.zeros(len(level), bool)
+        worst[np.argsort(-np.concatenate([found.score for _, found in seen]))[:most]] = True
+        seen = [(view, found.take(worst[level == k])) for k, (view, found) in enumerate(seen)]
+        return Placed.of(seen, spotter, whitener)
+
+    return job.workers.map("Mining negatives", mine, tasks)
