@@ -57,7 +57,7 @@ class Sweep:
         self._scene, self._random, self._freedom = scene, random, FREEDOM[scene.motion]
         self._source, self._scratch = _spatial(scene.source), Scratch.empty(len(scene.target))
         self._width, self._partners = _neighbourhoods(scene, width)
-        self._pivots = 6 if self._freedom.scales else 16
+        self._pivots = 6 if self._freedom.scales else 8
         self._panel: Indices | None = None
         if (listed := scene.few_candidates) is not None:
             self._pivots = 24 if self._freedom.scales else 128

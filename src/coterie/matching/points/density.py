@@ -14,6 +14,9 @@ from coterie.problem.arrays import Floats, Indices
 _NEIGHBOURS = (3, 10)
 """The density is estimated at a fine and a coarse scale, and the higher one is believed."""
 
+_THRESHOLDS = (1.3, 2.55)
+"""Estimates of the dimension that count as 2 and as 3. In space, caution costs little power."""
+
 
 class Density:
     """Where a random partner falls. A target point counts as often as it is a candidate."""
@@ -59,4 +62,4 @@ def _filled_dimensions(points: Floats) -> int:
     else:
         lengths = KDTree(points).query(points[:: len(points) // 400], range(2, 10))[0]
         logs = np.log(lengths[:, -1:] / lengths[:, :-1])
-    return int(np.clip(math.ceil(1 / max(logs.mean(), 0.1) - 0.3), 1, most))
+    return min(1 + int(np.searchsorted(_THRESHOLDS, 1 / max(logs.mean(), 0.1))), most)

@@ -21,6 +21,9 @@ _FIRST_BATCH, _LONGEST_BATCH = 4, 256
 _LEADERS, _DEFORMABLE_LEADERS = 6, 12
 """After each batch of source points, a guess is followed up if it is among the best so many."""
 
+_CONTENDER = 0.6
+"""Once a match is significant, a guess also needs this share of the most votes."""
+
 _HITS = 8
 """The search may stop once a match as large as the best would have had this many anchors tried."""
 
@@ -32,8 +35,12 @@ class Found(NamedTuple):
     """How many pinned pairs the motion fits."""
 
     @property
+    def significant(self) -> bool:
+        return self.log_p_value <= math.log(SIGNIFICANCE)
+
+    @property
     def merit(self) -> tuple[bool, int, float]:
-        return self.log_p_value <= math.log(SIGNIFICANCE), self.pins, self.match.value
+        return self.significant, self.pins, self.match.value
 
 
 class Search:
@@ -101,24 +108,31 @@ class Search:
                 leaders, fresh = [], _best_of_each_point(fresh)
             leaders = heapq.nlargest(self._leaders, leaders + fresh, key=lambda guess: guess.votes)
             for guess in leaders:
-                if guess.anchor not in old:
+                if guess.anchor not in old and self._may_improve(guess, leaders[0]):
                     self._follow(guess)
             yield tried
             if sweep.spent:
                 return
             fresh, due = [], due + min(due, _LONGEST_BATCH)
 
+    def _may_improve(self, guess: Guess, leader: Guess) -> bool:
+        best = self._best
+        if best is None or not best.significant:
+            return True
+        if self._growth:
+            # Local votes say little about how far a warp will grow.
+            return not (self._certain and _leads_to(guess, best.match))
+        return guess.votes >= _CONTENDER * leader.votes and not _leads_to(guess, best.match)
+
     def _follow(self, guess: Guess) -> None:
         scene, certain = self._scene, self._certain
         if not scene.candidates.spares_pins(np.array([guess.anchor]))[0]:
-            return
-        if certain and _leads_to(guess, certain):
             return
         pairs = consistent_pairs(scene, guess, self._seed)
         match = self._growth.grow(pairs) if self._growth else extend(scene, pairs)
         if match is None or not len(match.pairs):
             return
-        if certain and _rivals(match, certain):
+        if certain and scene.few_candidates is None and _rivals(match, certain):
             self._repetitive = True
             self._offer(slide(scene, match))
         self._offer(match)

@@ -26,6 +26,9 @@ _JITTERS = np.geomspace(0.15, 4.0, 14)
 _RATIOS = np.geomspace(0.1, 3000.0, 24)
 """The sizes that are tried: of the jitter, and of the field in jitters."""
 
+_LEAST_STIFFNESS = 1e-8
+"""Keeps the linear part solvable in float64 when the pairs do not span the space."""
+
 _POSE_COST = 2.0
 """The logarithm of how many values of an angle or a scale differ by more than the linear map."""
 
@@ -64,7 +67,8 @@ class Warps:
         moves = scene.target[pairs[:, 1]] - rough[points]
 
         # The linear part is solved for and taken out of both the moves and the field.
-        linear, stiffness = self._linear[points], (_JITTER / (_SHEAR * extent)) ** 2
+        linear = self._linear[points]
+        stiffness = max((_JITTER / (_SHEAR * extent)) ** 2, _LEAST_STIFFNESS)
         normal = linear.T @ linear + np.diag([0.0] + [stiffness] * size)
         inverse = np.linalg.inv(normal)
         solver, paired = inverse @ linear.T, self._field[points]

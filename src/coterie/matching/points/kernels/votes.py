@@ -23,6 +23,9 @@ from coterie.search.kernels.jit import inline, kernel
 _ROLLS = 8
 """How many voters are tried as the third pair."""
 
+_WORK_AN_ANCHOR = 1_500_000
+"""Reached only where the tolerance is so wide that nearly every pair fits."""
+
 
 @kernel
 def vote(
@@ -43,11 +46,14 @@ def vote(
     scan = len(around.points) * (4 if partners.listed else 2)
     for n in range(len(anchors)):
         anchor, votes[n], count, base_count = anchors[n], -1.0, 0, 0
+        enough = work + _WORK_AN_ANCHOR
         if freedom.turns:
             leeway = math.inf if freedom.scales else SLACK
             base_count = _gather(pivots, partners, anchor, 1.0, leeway, 0.0, bases)
         # The first turn is for no rotation at all, which needs no base.
         for base in range(-1, base_count):
+            if work > enough:
+                break
             source, target, scale = UPRIGHT, UPRIGHT, 1.0
             if base >= 0:
                 u, v = row(bases.source, base), row(bases.target, base)

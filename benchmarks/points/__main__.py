@@ -1,0 +1,30 @@
+"""Print every table of docs/benchmarks-points.md, and draw its plot."""
+
+import argparse
+import logging
+from pathlib import Path
+
+import coterie
+from benchmarks.points import cases, photos, putative, raw, verdicts
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("data", type=Path, help="the folder that holds points/ and images/oxford/")
+parser.add_argument("--plot", type=Path, default=Path("house.png"))
+tables = {
+    "few": raw.few_shared,
+    "large": raw.large,
+    "other": raw.other_sizes,
+    "house": lambda: raw.house(arguments.data, arguments.plot),
+    "many": lambda: raw.many_houses(arguments.data),
+    "poses": lambda: putative.poses(arguments.data),
+    "photos": lambda: photos.oxford(arguments.data),
+    "verdict": verdicts.calibration,
+}
+parser.add_argument("--only", nargs="+", choices=tables, default=tables)
+arguments = parser.parse_args()
+
+logging.getLogger("libmgm").setLevel(logging.ERROR)
+# The first call loads the kernels, which no table should count.
+coterie.match_points(*cases.planted(0, 20, 5, 2, 0.001)[:2], tolerance=0.01)
+for name in arguments.only:
+    print(tables[name](), flush=True)

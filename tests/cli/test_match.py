@@ -1,0 +1,135 @@
+import csv
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from coterie import extras
+
+FILES = ["examples/drawing.csv", "examples/measured.csv"]
+HOLES = [*FILES, "--tolerance", "0.3"]
+PAIRS = [[f"H{hole}", name] for hole, name in zip("1245689", "ajeigfd", strict=True)]
+
+
+@pytest.fixture
+def matched(run):
+    def matched(*arguments):
+        ran = run("match", *arguments, "--json")
+        assert (ran.code, ran.errors) == (0, [])
+        return json.loads(ran.out)
+
+    return matched
+
+
+def test_the_guide_shows_the_real_output(run):
+    guide = (Path(__file__).parents[2] / "docs/match.md").read_text()
+    command, shown = re.search(r"```console\n\$ coterie (.*?)\n(.*?)```", guide, re.DOTALL).groups()
+    assert run(*command.split()).out == shown
+
+
+def test_json_and_the_saved_table(matched):
+    found = matched(*HOLES, "--save", "pairs.csv")
+    assert (found["pairs"], found["significant"], found["labels"][:3]) == (PAIRS, True, [0, 9, -1])
+    moved = np.c_[found["source_points"], np.ones(7)] @ np.transpose(found["transform"])
+    misses = np.linalg.norm(moved[:, :2] - found["target_points"], axis=1)
+    assert found["residuals"] == pytest.approx(misses)
+    rows = list(csv.DictReader(Path("pairs.csv").read_text().splitlines()))
+    assert [[row["source"], row["target"]] for row in rows] == PAIRS
+    assert [float(row["target_y"]) for row in rows] == [y for _, y in found["target_points"]]
+
+
+def test_rules_and_candidates_go_by_name(matched):
+    assert matched(*HOLES, "--forbid", "H1,a", "--pin", "H2, j")["pairs"] == PAIRS[1:]
+    Path("few.csv").write_text("Score;Target;Source\n1;a;H1\n2;j;H2\n3;e;H4\n4;b;H5\n")
+    Path("bare.txt").write_text("H1 a\nH2 j\nH4 e\nH5 b\n")
+    for table in ("few.csv", "bare.txt"):
+        assert matched(*HOLES, "--candidates", table)["pairs"] == PAIRS[:3]
+
+
+def test_row_by_row_with_a_mirror_and_a_scale(run):
+    points = np.random.default_rng(0).random((60, 3))
+    np.save("a.npy", points)
+    np.save("b.npy", np.vstack([points[:55] * [-2, 2, 2] + [1, 2, 3], points[55:]]))
+    flags = "--tolerance", 0.01, "--motion", "similarity", "--mirror", "--row-by-row"
+    out = run("match", "a.npy", "b.npy", *flags).out
+    assert "55 pairs from 60 and 60 points" in out
+    assert "Motion:    mirror x, scale by 2, shift by (1, 2, 3)\n" in out
+
+
+def test_chance_and_empty_files_are_answers_not_errors(run):
+    np.save("unrelated.npy", np.random.default_rng(0).uniform(0, 100, (10, 2)))
+    ran = run("match", "unrelated.npy", *HOLES[1:])
+    assert (ran.code, "chance explains this match" in ran.out) == (0, True)
+    Path("none.csv").write_text("")
+    ran = run("match", "none.csv", *HOLES[1:], "--plot", "none.png", "--save", "pairs.csv")
+    assert (ran.code, "because no points match" in ran.out) == (0, True)
+
+
+def test_photos_and_their_plot(matched):
+    coarse = np.random.default_rng(0).integers(256, size=(30, 30, 3), dtype="u1")
+    photo = Image.fromarray(coarse).resize((180, 180))
+    photo.save("a.PNG")
+    photo.rotate(90).save("b.jpg", quality=95)
+    found = matched("a.PNG", "b.jpg", "--plot", "both.png")
+    x, y = np.transpose(found["source_points"])
+    assert (len(x) > 100, found["motion"], found["significant"]) == (True, "deformable", True)
+    assert np.c_[y, 179 - x] == pytest.approx(np.array(found["target_points"]), abs=2.5)
+    assert Image.open("both.png").size == (1100, 550)
+
+
+def test_the_plot_shows_the_names(matched):
+    Path(FILES[0]).write_text(Path(FILES[0]).read_text().replace("H1", "$\\H1$"))
+    matched(*HOLES, "--plot", "holes.svg")
+    assert all(text in Path("holes.svg").read_text() for text in ("$\\H1$", "H9", "7 pairs"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        (FILES, 2, "--tolerance is needed"),
+        ([*FILES, "--tolerance", "0"], 2, "--tolerance: expected a positive number"),
+        ([*HOLES, "--motion", "affine"], 2, "--motion: expected one of"),
+        ([*HOLES, "--pin", "H1"], 2, "--pin: expected a source point and a target point"),
+        ([*HOLES, "--pin", "H1,zz"], 2, "--pin H1,zz: "),
+        ([*HOLES, "--pin", "H1,a", "--forbid", "H1,a"], 3, "both pinned and forbidden"),
+        ([*HOLES, "--row-by-row"], 2, "expected equally many points, found 9 and 10"),
+        ([*HOLES, "--candidates", "bad.csv"], 2, 'bad.csv, line 3, column "target": '),
+        ([*HOLES, "--columns", "x"], 2, "--columns: expected two or three"),
+        ([*HOLES, "--columns", "x,q"], 2, 'drawing.csv: expected a column "q"'),
+        ([*HOLES, "--plot", "a.doc"], 2, "--plot: expected a name that ends in .png"),
+        ([*HOLES, "--save", FILES[0]], 2, "would be overwritten"),
+        (["absent.csv", *HOLES[1:]], 2, "absent.csv: cannot read"),
+        (["space.txt", *HOLES[1:]], 2, "expected 3 coordinates a point as in space.txt"),
+        (["a.jpg", *HOLES[1:]], 2, "expected two photos or two point files"),
+        (["a.jpg", "b.jpg", "--pin", "1,2"], 2, "not for photos"),
+        (["a.jpg", "b.jpg"], 2, "a.jpg: cannot read"),
+    ],
+)
+def test_bad_input_gets_one_line(run, arguments, code, message):
+    Path("bad.csv").write_text("source,target\nH1,a\nH2,zz\n")
+    Path("space.txt").write_text("1.5 2 3\n")
+    ran = run("match", *arguments)
+    assert (ran.code, ran.out, len(ran.errors)) == (code, "", 1)
+    assert message in ran.errors[0]
+
+
+def test_without_the_vision_extra(run, monkeypatch):
+    monkeypatch.setattr(extras, "find_spec", lambda _: None)
+    assert run("match", *HOLES).code == 0
+    for arguments in (["a.jpg", "b.jpg"], [*HOLES, "--plot", "a.png"]):
+        assert ".[vision]" in run("match", *arguments).errors[0]
+
+
+def test_matching_is_imported_at_its_first_use():
+    script = (
+        "import sys, coterie, coterie.cli.app; coterie.Matching;"
+        "assert not {'scipy', 'numba', 'cv2', 'trimesh'} & set(sys.modules);"
+        "assert all(getattr(coterie, n) is getattr(coterie.matching, n)"
+        "           for n in coterie.matching.__all__)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,0 +1,114 @@
+import gzip
+import io
+
+import numpy as np
+import pytest
+
+from coterie import InputError
+from coterie.formats.points import read_points
+from coterie.formats.tables import TableStyle
+
+FLAT = [[1.5, 2.25], [-3.5, 4.5], [0.5, 7.5]]
+SPATIAL = [[1.5, 2, 3], [4, 5, 6.5]]
+PLY = "ply\nformat {} 1.0\nelement vertex {}\n" + "".join(f"property float {a}\n" for a in "xyz")
+PLY += "end_header\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, columns=None, name="points.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        found = read_points(tmp_path / name, TableStyle(), columns)
+        return found.points.tolist(), list(found.names)
+
+    return read
+
+
+def npy(array):
+    np.save(stream := io.BytesIO(), array)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1.5,2.25\n-3.5,4.5\n0.5,7.5",
+        "  1.5e+000   2.25\r\n -3.5  4.5\r\n\r\n  .5  7.5 \r\n",
+        "# x y\n1.5 2.25\n# the second row\n-3.5 4.5\n0.5 7.5\n",
+        "\ufeffX;Y\n1,5;2,25\n-3,5;4,5\n0,5;7,5\n",
+        "Slide 4\n\nY (mm)\tX (mm)\tArea\n2.25\t1.5\t9\n4.5\t-3.5\t9\n7.5\t0.5\t8\n",
+        "Centroid X [um],Centroid Y [um],area\n1.5,2.25,1\n-3.5,4.5,2\n0.5,7.5,3\n",
+        "row,col\n1.5,2.25\n-3.5,4.5\n0.5,7.5\n",
+        "0,1\n1.5,2.25\n-3.5,4.5\n0.5,7.5\n",
+        npy(np.array(FLAT, "f4")),
+        gzip.compress(npy(FLAT)),
+    ],
+)
+def test_unnamed_points(read, content, caplog):
+    assert read(content) == (FLAT, [0, 1, 2])
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ("a 1.5 2 3\nb 4 5 6.5\n", ["a", "b"]),
+        ("1.5,2,3,a\n4,5,6.5,b\n", ["a", "b"]),
+        ("7,1.5,2,3\n9,4,5,6.5\n", ["7", "9"]),
+        ("x,y,z,ID\n1.5,2,3,007\n4,5,6.5,8\n", ["007", "8"]),
+        (",0,1,2\n0,1.5,2,3\n1,4,5,6.5\n", ["0", "1"]),
+        ('kind,name,x,y,z\nc,"Lee, J",1.5,2,3\nc,b,4,5,6.5\n', ["Lee, J", "b"]),
+    ],
+)
+def test_named_points(read, content, names):
+    assert read(content) == (SPATIAL, names)
+
+
+def test_columns_are_picked_by_title_or_number(read, caplog):
+    stars = "mag,RA,dec\n9,1.5,2.25\n8,-3.5,4.5\n7,0.5,7.5\n"
+    assert read(stars, ["ra", "dec"])[0] == read(stars, ["2", "3"])[0] == FLAT
+    assert not caplog.text
+    assert len(read(stars)[0][0]) == 3
+    assert 'read column "mag", column "RA", column "dec" as x, y and z' in caplog.text
+
+
+def test_doubtful_tables_are_pointed_out(read, caplog):
+    assert read("1,5,2\n2,3,4\n3,0,7\n")[0][0] == [1, 5, 2]
+    assert "--columns" in caplog.text
+    assert read("name,x,y\na,1,2\na,3,4\n")[1] == [0, 1]
+    assert "repeated names" in caplog.text
+
+
+def test_ply(read):
+    text = PLY.format("ascii", 2) + "1.5 2 3\n4 5 6.5\n"
+    binary = PLY.format("binary_big_endian", 2).encode() + np.array(SPATIAL, ">f4").tobytes()
+    assert read(text) == read(binary) == read(text.replace("\n", "\r\n")) == (SPATIAL, [0, 1])
+
+
+@pytest.mark.parametrize("content", ["", "x,y\n", npy(np.zeros((0, 3))), PLY.format("ascii", 0)])
+def test_no_points(read, content):
+    assert read(content) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("x,y\n1,2\n3,n/a\n", 'line 3: expected a number in column "y", found "n/a"'),
+        ("1,2\n3\n4,5\n", "line 2: expected a number in column 2, found nothing"),
+        ("1,2\n3,4,5\n6,7\n", "line 2: expected 2 cells as on most rows, found 3"),
+        ("1\n3,4\n6,7\n", "line 1: expected a header, or two or three coordinates"),
+        ("1,oops\n3,4\n6,7\n", "line 1: "),
+        ("1.5 2 3 4 5 6\n", "expected two or three columns of coordinates, found 6"),
+        ("hello\nworld\n", "line 1: expected two or three numbers"),
+        (npy(np.ones((4, 5))), r"expected shape \(n, 2\) or \(n, 3\)"),
+        (npy([[1, np.nan]]), r"\[0, 1\]: expected a finite number"),
+        (npy(np.array([[{}, {}]])), "pickled"),
+        (npy(FLAT)[:-8], "truncated"),
+        (b"PK\x03\x04", "save a spreadsheet as CSV"),
+        (PLY.format("ascii", 3) + "1 2 3\n4 5 6\n", "truncated"),
+        (PLY.format("binary_little_endian", 10**12), "truncated"),
+    ],
+)
+def test_bad_files_are_named(read, content, message):
+    with pytest.raises(InputError, match=f"points.csv.*{message}"):
+        read(content)

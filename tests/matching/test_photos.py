@@ -1,0 +1,59 @@
+import cv2
+import numpy as np
+import pytest
+
+from coterie import match_points
+from coterie.images import read_image
+from coterie.matching import photos
+
+
+def texture(seed, side=200):
+    coarse = np.random.default_rng(seed).integers(256, size=(side // 6, side // 6, 3), dtype="u1")
+    return cv2.resize(coarse, (side, side), interpolation=cv2.INTER_CUBIC)
+
+
+def matched(first, second, mirror=False):
+    found = photos.keypoints(first, second, mirror=mirror)
+    match = match_points(**found._asdict(), motion="deformable", mirror=mirror)
+    return match, found.source[match.pairs[:, 0]], found.target[match.pairs[:, 1]]
+
+
+def test_a_warp_that_no_homography_fits():
+    def origin(points):
+        return points + 6 * np.sin(points[..., ::-1] / 25)
+
+    pixels = np.indices((200, 200), "f4").transpose(2, 1, 0)
+    warped = cv2.remap(texture(0), origin(pixels).astype("f4"), None, cv2.INTER_LINEAR)
+    match, source, target = matched(texture(0), warped)
+    errors = np.linalg.norm(origin(target) - source, axis=1)
+    assert match.significant
+    assert (errors < 2).sum() >= max(200, 0.98 * len(errors))
+
+
+def test_a_mirrored_photo():
+    _, source, target = matched(texture(0, 120), texture(0, 120)[:, ::-1].copy(), mirror=True)
+    assert len(source) > 50
+    assert target == pytest.approx(source * [-1, 1] + [119, 0], abs=2)
+
+
+def test_a_shrunk_photo_keeps_its_own_coordinates(monkeypatch):
+    monkeypatch.setattr(photos, "_LONGEST_SIDE", 200)
+    _, source, target = matched(texture(0), texture(0).repeat(2, axis=0).repeat(2, axis=1))
+    assert np.median(np.abs(target - (2 * source + 0.5))) < 0.01
+
+
+def test_unrelated_and_blank_photos():
+    assert not matched(texture(0, 100), texture(1, 100))[0].significant
+    for pair in [
+        (texture(0), np.zeros((1, 1, 3), "u1")),
+        (np.zeros((50, 50, 3), "u1"), texture(0)),
+    ]:
+        assert len(matched(*pair)[0].pairs) == 0
+
+
+def test_oxford(data):
+    folder = data / "images/oxford/graf"
+    _, source, target = matched(read_image(folder / "img1.jpg"), read_image(folder / "img2.jpg"))
+    places = cv2.perspectiveTransform(source[None], np.loadtxt(folder / "H1to2p"))[0]
+    errors = np.linalg.norm(places - target, axis=1)
+    assert (errors < 3).sum() >= max(1050, 0.96 * len(errors))
