@@ -39,7 +39,9 @@ class Placements(NamedTuple):
     parts: Indices
 
     def take(self, which: Indices | Flags | list[int]) -> "Placements":
-        return self._make(column[which] for column in self)
+        return Placements(
+            self.score[which], self.side[which], self.centre[which], self.parts[which]
+        )
 
     @property
     def facing(self) -> Indices:

@@ -17,7 +17,7 @@ _CACHE_LINE = 64
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-    """Zeros of up to eight bytes that start on a cache line, so that no vector load straddles two."""
+    """Zeros, of eight bytes at most, that start on a cache line: no vector load straddles two."""
     raw = np.zeros(8 * math.prod(shape) + _CACHE_LINE, np.uint8)
     skip = -ctypes.addressof(ctypes.c_char.from_buffer(raw.data)) % _CACHE_LINE
     return np.ndarray(shape, dtype, raw, skip)

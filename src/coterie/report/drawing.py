@@ -38,7 +38,7 @@ def draw_detections(
         pen.rectangle(box.tolist(), outline=TRUTH, width=width)
     for k in reversed(range(len(found))):
         box = found.boxes[k] * zoom
-        _mark_parts(pen, found.parts[k] * zoom, max(2.5, np.sqrt(boxes.areas(box)) / 28))
+        _mark_parts(pen, found.parts[k] * zoom, max(2.5, float(boxes.areas(box)) ** 0.5 / 28))
         pen.rectangle(box.tolist(), outline=FOUND, width=width)
         label = f" {' '.join(str(found.classes[k]).split())} {found.scores[k]:.2f} "
         _, _, right, bottom = pen.textbbox((0, 0), label, font)

@@ -71,7 +71,7 @@ def encode(cosines: Singles, spreads: Singles, words: Words, codes: Singles) -> 
 
 @inline
 def _contender(row: Singles) -> np.float32:
-    """A positive value that few entries reach, but the largest `NEAREST` do if they are positive."""
+    """A positive value that the largest `NEAREST` positive entries reach, and few others."""
     tops, least = load(row, 0), _F(1e-6)
     for i in range(SINGLE_LANES, len(row), SINGLE_LANES):
         tops = maximum(tops, load(row, i))
@@ -85,7 +85,7 @@ def _contender(row: Singles) -> np.float32:
 def _insert(words: Words, values: Singles, word: int, value: np.float32) -> None:
     """Into a list of falling values, whose last drops out."""
     for j in range(NEAREST):
-        other, lower = np.int64(words[j]), value > values[j]
+        other, lower = words[j] + 0, value > values[j]
         words[j], word = (word if lower else other), (other if lower else word)
         values[j], value = max(value, values[j]), min(value, values[j])
 

@@ -18,6 +18,8 @@ from coterie.parts.scales import Scales
 from coterie.parts.workers import Task, Workers
 from coterie.problem.arrays import Floats, Indices
 
+_LEVELS_AN_OCTAVE = 4
+
 
 class Scene(NamedTuple):
     """A training photo, as one class sees it."""
@@ -76,7 +78,7 @@ class Job:
             self.recipe.smallest * float(np.quantile(values, 0.01, method="lower"))
             for values in (steps, steps / sides)
         )
-        return Scales(size, step, share, self.recipe.per_octave, self.recipe.size_prior)
+        return Scales(size, step, share, _LEVELS_AN_OCTAVE, self.recipe.size_prior)
 
     def look(self, photo: Photo, frame: Frame) -> View:
         return View(frame, self.descriptor.describe(photo.view(frame, self.descriptor.cell)))

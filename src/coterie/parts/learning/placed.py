@@ -50,7 +50,7 @@ class Placed(NamedTuple):
         return cls._make(map(np.concatenate, zip(*some, strict=True)))
 
     def take(self, which: Indices | Flags) -> "Placed":
-        return self._make(column[which] for column in self)
+        return Placed(self.looks[which], self.offsets[which], self.sides[which])
 
 
 def positives(spotter: Spotter, whitener: Whitener) -> tuple[Placed, Floats]:
