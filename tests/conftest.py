@@ -13,3 +13,11 @@ def data():
     if not folder.is_dir():
         pytest.skip("the public benchmark data is not at ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def creature_detector():
+    from coterie.parts import PartDetector
+    from coterie.parts.creatures import creatures
+
+    return PartDetector(threads=2).fit(creatures(12, seed=1))

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
@@ -24,7 +25,9 @@ def run(capsys):
         with pytest.raises(SystemExit) as ending:
             main([str(argument) for argument in arguments])
         out, err = capsys.readouterr()
-        lines = [line for line in err.splitlines() if "compil" not in line.lower()]
+        lines = [
+            line for line in err.splitlines() if not re.search("Compiling|: \\d+ of \\d+$", line)
+        ]
         return SimpleNamespace(code=ending.value.code, out=out, errors=lines)
 
     return run

@@ -87,7 +87,7 @@ PRESETS = {
         references=1,
         anchor_stride=1,
         shortlist=10,
-        stiffness=0.15,
+        stiffness=0.06,
         smallest=0.85,
         size_prior=0.0,
         suppression=Suppression(overlap=1.0, cover=0.5, voting=0.0),

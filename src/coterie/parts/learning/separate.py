@@ -19,9 +19,9 @@ from coterie.problem.arrays import Floats
 _FIRST_NEGATIVES = 2000
 _ROUNDS = 3
 _NEGATIVES_A_ROUND, _PHOTOS_A_ROUND, _CELLS_A_LEVEL = 1000, 50, 4000
-_CLEARANCE = 50.0
+_CLEARANCE = 60.0
 """Normalised pixels. A patch further than this from its part is a negative, even in the box."""
-_COST, _WEIGHT_OF_POSITIVES = 1.0, 400
+_COST, _WEIGHT_OF_POSITIVES = 0.07, 400
 
 
 class _Placed(NamedTuple):

@@ -1,0 +1,73 @@
+import contextlib
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from coterie import InputError
+from coterie.parts import PartDetector, storage
+from coterie.parts.creatures import creatures
+
+IMAGE = creatures(1, seed=2).images[0]
+
+
+@pytest.fixture(scope="module")
+def saved(creature_detector, tmp_path_factory):
+    path = tmp_path_factory.mktemp("models") / "creature.model"
+    creature_detector.save(path)
+    return path
+
+
+def rewritten(saved, path, **changes):
+    with path.open("wb") as file:
+        np.savez(file, **{**np.load(saved), **changes})
+    return path
+
+
+def test_a_loaded_model_detects_and_saves_the_same(creature_detector, saved, tmp_path):
+    loaded = PartDetector.load(saved)
+    ours, theirs = (one.detect(IMAGE, threshold=0) for one in (loaded, creature_detector))
+    for column in "boxes", "scores", "classes", "parts":
+        assert np.array_equal(getattr(ours, column), getattr(theirs, column))
+    loaded.save(tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == saved.read_bytes()
+
+
+def test_a_later_version_is_refused(saved, tmp_path):
+    header = json.loads(str(np.load(saved)["header"])) | {"version": 99}
+    with pytest.raises(InputError, match="version 99 needs a newer Coterie"):
+        PartDetector.load(rewritten(saved, tmp_path / "m", header=json.dumps(header)))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"span": 9},
+        {"0/filters": np.zeros((16, 5), np.float32)},
+        {"0/reach": np.full((16, 2), -1)},
+        {"0/rests": np.full((16, 2), 10**12)},
+        {"0/rests": np.zeros((15, 2), int)},
+        {"0/biases": np.zeros(3)},
+        {"0/springs": np.full((16, 2), np.nan, np.float32)},
+        {"0/tree": np.full((15, 2), 16)},
+        {"0/size": np.array([{}, {}], object)},
+        {"header": "[]"},
+    ],
+)
+def test_arrays_that_do_not_fit_are_refused(saved, tmp_path, change):
+    with pytest.raises(InputError, match="damaged"):
+        PartDetector.load(rewritten(saved, tmp_path / "m", **change))
+
+
+@settings(max_examples=40)
+@given(st.floats(0, 1), st.binary(min_size=1, max_size=4))
+def test_a_cut_file_is_refused_and_a_changed_one_does_no_harm(saved, share, junk):
+    content = saved.read_bytes()
+    at = int(share**0.1 * (len(content) - 30))
+    with pytest.raises(InputError, match="damaged"):
+        storage.unpack(content[:at], "m")
+    with contextlib.suppress(InputError):
+        changed = storage.unpack(content[:at] + junk + content[at + len(junk) :], "m")
+        assert storage.pack(*changed) == content
