@@ -11,7 +11,7 @@ from coterie.problem.arrays import Floats
 
 _SCENES = 24
 _FALSE_ALARMS_A_PHOTO = 0.3
-_CAUTION = 0.15
+_CAUTION = 0.18
 
 
 def calibrate(job: Job, model: ClassModel) -> Calibration:
