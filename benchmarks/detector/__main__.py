@@ -19,6 +19,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
     parser.add_argument("--plot", type=Path, help="write precision-recall curves here")
     arguments = parser.parse_args()
+    if "robustness" in arguments.only and not {"default", "paper"} & {*arguments.only}:
+        parser.error("robustness uses the models of default or paper")
     for preset in "default", "paper":  # Compiling is not part of any timing.
         PartDetector(preset, parts=2).fit(creatures(4, 0))
     quality = Quality(arguments.data)

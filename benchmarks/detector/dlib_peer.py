@@ -22,6 +22,17 @@ class Settings(NamedTuple):
 
 GRID = [Settings(c, flips, reach) for c in (5, 50) for flips in (False, True) for reach in (0.7, 1)]
 
+BEST = {
+    "giraffes": Settings(50, False, 1),
+    "swans": Settings(50, False, 1),
+    "mugs": Settings(50, False, 1),
+    "bottles": Settings(5, True, 0.7),
+    "applelogos": Settings(50, False, 0.7),
+    "pedestrians": Settings(5, True, 1),
+    "raccoons": Settings(5, True, 1),
+}
+"""Of the grid, as found by `tune_dlib`."""
+
 
 class Dlib:
     """It refuses mixed shapes and small boxes, so boxes get one shape and images are enlarged."""

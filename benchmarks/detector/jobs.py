@@ -27,7 +27,7 @@ def split(data: Path, job: str, part: str) -> Dataset:
 def learn(annotations: Path, *flags: object) -> Learned:
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "model"
-        call = run("learn", annotations, "-o", model, *flags)
+        call = run("learn", annotations, "-o", model, "--threads", 2, *flags)
         return Learned(PartDetector.load(model), call.seconds, call.megabytes)
 
 

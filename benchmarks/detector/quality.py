@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.detector.dlib_peer import BEST, Dlib
 from benchmarks.detector.jobs import ETHZ, JOBS, SEEDS, Learned, learn, score, split
-from benchmarks.detector.robustness import CHANGES
+from benchmarks.detector.robustness import CHANGES, mirrored
 from benchmarks.solver.markdown import duration, table
 from coterie.parts import Evaluation, evaluate
 from coterie.parts.model import THRESHOLD
@@ -40,14 +40,19 @@ class Quality:
         return table("The paper's preset", ["Job", *_COLUMNS], rows)
 
     def robustness(self) -> str:
-        """For the first seed's models, of the jobs that the paper has."""
+        """For the first seed's models so far, of the jobs that the paper has."""
         rows = []
         for (job, system), learned in self._first.items():
             if job in PAPER_FLAGS:
                 test = split(self._data, job, "test")
                 scores = [self._scores[job, system][0]]
-                scores += [score(learned.detector, change(test)) for change in CHANGES.values()]
-                rows.append([job, system, *(f"{one.ap50:.3f}" for one in scores)])
+                scores += [
+                    score(learned.detector, change(test))
+                    for change in CHANGES.values()
+                    if system == "default" or change is not mirrored  # The paper never mirrors.
+                ]
+                figures = [f"{one.ap50:.3f}" for one in scores]
+                rows.append([job, system, *figures, *[""] * (1 + len(CHANGES) - len(figures))])
         return table("Robustness", ["Job", "Preset", "Unchanged", *CHANGES], rows)
 
     def plot(self, path: Path) -> None:

@@ -31,6 +31,16 @@ def scaled(test: Dataset, zoom: float) -> Dataset:
     return Dataset(images, [zoom * found for found in test.boxes()], str(test.class_names[0]))
 
 
+def distant(test: Dataset) -> Dataset:
+    """Half scale in a photo of the same size, so the objects are smaller against it too."""
+    small = scaled(test, 0.5)
+    images = [
+        np.pad(pixels, [(0, pixels.shape[0]), (0, pixels.shape[1]), (0, 0)], "edge")
+        for pixels in map(read_image, small.images)
+    ]
+    return Dataset(images, small.boxes(), str(test.class_names[0]))
+
+
 def mirrored(test: Dataset) -> Dataset:
     images = [read_image(image)[:, ::-1] for image in test.images]
     flipped = [
@@ -43,6 +53,7 @@ def mirrored(test: Dataset) -> Dataset:
 CHANGES = {
     "A quarter covered": covered,
     "Half scale": lambda test: scaled(test, 0.5),
+    "Half scale, same canvas": distant,
     "Double scale": lambda test: scaled(test, 2),
     "Mirrored": mirrored,
 }

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
@@ -31,7 +32,9 @@ def read_image(image: ImageLike, place: str = "image") -> Pixels:
     """
     if isinstance(image, str | os.PathLike):
         with _opened(image) as opened:
-            return read_image(opened, str(image))
+            return read_image(
+                _deep_colour(opened) if _is_deep_colour(opened) else opened, str(image)
+            )
     if isinstance(image, Image.Image):
         upright = ImageOps.exif_transpose(image)
         deep = upright.mode.startswith(("I", "F"))
@@ -66,6 +69,17 @@ def _opened(path: str | os.PathLike[str]) -> Iterator[Image.Image]:
     except (OSError, ValueError, SyntaxError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: cannot read: {cause}") from error
+
+
+def _is_deep_colour(image: Image.Image) -> bool:
+    return image.mode in ("RGB", "RGBA") and "RGB;16" in str(getattr(image, "tile", ""))
+
+
+def _deep_colour(image: Image.Image) -> NDArray[Any] | Image.Image:
+    """Pillow keeps only the high byte of 16-bit colour, which leaves 10-bit files black."""
+    content = np.fromfile(getattr(image, "filename", ""), np.uint8)
+    decoded = cv2.imdecode(content, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR)
+    return image if decoded is None else decoded[..., ::-1]
 
 
 def _from_array(array: Any, place: str) -> Pixels:

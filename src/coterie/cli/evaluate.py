@@ -1,6 +1,7 @@
 """``coterie evaluate``."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -34,6 +35,7 @@ def evaluate(
 ) -> None:
     """Score a detector against boxed photos that it did not learn from."""
     from coterie.parts import PartDetector
+    from coterie.parts.checks import check_for_scoring
     from coterie.parts.workers import Workers
 
     with arguments_as_flags({"min_size", "threads"}):
@@ -43,7 +45,8 @@ def evaluate(
         theirs = dataset.class_names if name is None else [named(name, dataset.class_names)]
         dataset = dataset.with_classes(counterparts(theirs, detector.class_names, data))
         with showing_progress() as progress:
-            dataset = sound(dataset, Workers.of(threads, progress), 0, skip=skip_bad)
+            check = partial(check_for_scoring, workers=Workers.of(threads, progress))
+            dataset = sound(dataset, check, skip=skip_bad)
         if not dataset.class_names:
             raise InputError(f"{data}: no boxes are left to score against")
         title = f"{Path(model).name} on {Path(data).resolve().name}"

@@ -1,6 +1,7 @@
 """``coterie learn``."""
 
 import time
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
@@ -33,14 +34,15 @@ def learn(
     no_mirror: Annotated[
         bool, Option("--no-mirror", help="A mirror image is not the object, as with text.")
     ] = False,
+    no_thumbnails: Annotated[
+        bool, Option("--no-thumbnails", help="Keep pictures of the objects out of the model.")
+    ] = False,
     skip_bad: Annotated[bool, SKIP_BAD] = False,
     seed: Annotated[int, flag("N", "The random seed; 0 by default.")] = 0,
     threads: Annotated[int | None, flag("N", "Use at most N threads.")] = None,
 ) -> None:
     """Learn a detector from boxed photos."""
     from coterie.parts import PartDetector
-    from coterie.parts.checks import LEARNABLE_SHARE
-    from coterie.parts.workers import Workers
 
     began = time.perf_counter()
     settings = ("preset", "descriptor", "parts", "part_distance", "box_height", "seed", "threads")
@@ -60,9 +62,8 @@ def learn(
     if classes:
         dataset = dataset.with_classes([named(name, dataset.class_names) for name in classes])
     with showing_progress() as progress:
-        dataset = sound(dataset, Workers.of(threads, progress), LEARNABLE_SHARE, skip=skip_bad)
-        detector.fit(dataset, progress=progress)
-    detector.save(model)
+        dataset = sound(dataset, partial(detector.fit, progress=progress), skip=skip_bad)
+    detector.save(model, thumbnails=not no_thumbnails)
     output(
         *(
             f"{one.name}: {len(one.star.filters)} parts, from "

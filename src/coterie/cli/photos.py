@@ -3,7 +3,7 @@
 import gc
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ from coterie.errors import InputError
 if TYPE_CHECKING:
     from coterie.parts import Dataset
     from coterie.parts.dataset import Label
-    from coterie.parts.workers import Progress, Workers
+    from coterie.parts.workers import Progress
 
 _LOG_SECONDS = 5.0
 
@@ -67,16 +67,21 @@ def counterparts(
     )
 
 
-def sound(dataset: "Dataset", workers: "Workers", least_share: float, *, skip: bool) -> "Dataset":
-    """The data set, once checked. With `skip`, faulty images are named and left out."""
-    from coterie.parts.checks import faults_by_image
+def sound(dataset: "Dataset", use: Callable[["Dataset"], object], *, skip: bool) -> "Dataset":
+    """Use the data set, and name any faults. With `skip`, use and return its sound images."""
+    from coterie.parts.checks import DataError
 
-    faults = faults_by_image(dataset, workers, least_share)
+    try:
+        use(dataset)
+        return dataset
+    except DataError as error:
+        faults = error.by_image
     for fault in (fault for of_image in faults for fault in of_image):
         note(fault)
     bad = f"{sum(map(bool, faults))} of {len(faults)} images"
-    if any(faults) and not skip:
-        raise InputError(f"{bad} have faults; mend them, or leave them out with --skip-bad")
-    if any(faults):
-        note(f"Leaving out {bad}.")
-    return dataset[[k for k, of_image in enumerate(faults) if not of_image] or slice(0)]
+    if not skip:
+        raise InputError(f"faults in {bad}; mend them, or leave those out with --skip-bad")
+    note(f"Leaving out {bad}.")
+    rest = dataset[[k for k, of_image in enumerate(faults) if not of_image] or slice(0)]
+    use(rest)
+    return rest

@@ -7,6 +7,6 @@ require("vision", "The detector")
 from coterie.parts.dataset import Dataset  # noqa: E402
 from coterie.parts.detections import Detections  # noqa: E402
 from coterie.parts.detector import PartDetector  # noqa: E402
-from coterie.parts.evaluation import Evaluation, evaluate  # noqa: E402
+from coterie.parts.evaluation import Curve, Evaluation, evaluate  # noqa: E402
 
-__all__ = ["Dataset", "Detections", "Evaluation", "PartDetector", "evaluate"]
+__all__ = ["Curve", "Dataset", "Detections", "Evaluation", "PartDetector", "evaluate"]

@@ -16,15 +16,16 @@ _LISTED = 20
 
 
 class DataError(InputError):
-    """Faults in a data set. `faults` has a sentence for each; the message lists the first few."""
+    """Faults in a data set. `by_image` has a sentence for each; the message lists the first few."""
 
-    def __init__(self, faults: list[str]) -> None:
-        self.faults = faults
+    def __init__(self, by_image: list[list[str]]) -> None:
+        self.by_image = by_image
+        faults = [fault for of_image in by_image for fault in of_image]
         more = [f"and {len(faults) - _LISTED} more faults"] if len(faults) > _LISTED else []
         super().__init__("\n".join(faults[:_LISTED] + more))
 
-    def __reduce__(self) -> tuple[type, tuple[list[str]]]:
-        return type(self), (self.faults,)
+    def __reduce__(self) -> tuple[type, tuple[list[list[str]]]]:
+        return type(self), (self.by_image,)
 
 
 def inspect(entry: Entry, least_share: float) -> tuple[Pixels | None, list[str]]:
@@ -36,8 +37,10 @@ def inspect(entry: Entry, least_share: float) -> tuple[Pixels | None, list[str]]
     return pixels, list(_box_faults(entry, pixels.shape[1], pixels.shape[0], least_share))
 
 
-def faults_by_image(dataset: Dataset, workers: Workers, least_share: float) -> list[list[str]]:
-    return workers.map("Checking images", lambda e: inspect(e, least_share)[1], dataset._entries)
+def check_for_scoring(dataset: Dataset, workers: Workers) -> None:
+    faults = workers.map("Checking images", lambda entry: inspect(entry, 0)[1], dataset._entries)
+    if any(faults):
+        raise DataError(faults)
 
 
 def _box_faults(entry: Entry, width: int, height: int, least_share: float) -> Iterator[str]:

@@ -61,6 +61,7 @@ class PartDetector:
         options = Options(preset, descriptor, parts, part_distance, box_height, mirror, seed)
         self._options, self._threads = options.checked(), Workers.of(threads).threads
         self._learned: Finder | None = None
+        self._learned_with: Any = None
 
     def fit(
         self,
@@ -88,6 +89,7 @@ class PartDetector:
             raise InputError("boxes: a Dataset has its own boxes, classes and ignored boxes")
         with one_blas_thread():
             self._learned = learn(images, self._options, Workers(self._threads, progress))
+        self._learned_with = self._options._asdict()
         return self
 
     def detect(
@@ -133,15 +135,22 @@ class PartDetector:
     def class_names(self) -> list[Label]:
         return [model.name for model in self._finder.models]
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one versioned file. It holds thumbnails of up to ten training objects a class."""
-        files.write_bytes(path, storage.pack(self._options, self._finder))
+    def save(self, path: str | os.PathLike[str], *, thumbnails: bool = True) -> None:
+        """Write one versioned file.
+
+        With `thumbnails` it holds small pictures of up to ten training objects of each class, on
+        which a report shows the parts.
+        """
+        content = storage.pack(self._learned_with, self._finder, thumbnails=thumbnails)
+        files.write_bytes(path, content)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, threads: int | None = None) -> PartDetector:
-        """Open a file written by `save`."""
+        """Open a file written by `save`. To learn again with other than default settings, start anew."""
         detector = cls(threads=threads)
-        detector._options, detector._learned = storage.unpack(files.read_bytes(path), str(path))
+        detector._learned_with, detector._learned = storage.unpack(
+            files.read_bytes(path), str(path)
+        )
         return detector
 
     def __repr__(self) -> str:

@@ -1,6 +1,8 @@
 """Looking at a photo through a grid of cells, at any scale."""
 
 import math
+from collections.abc import Iterator
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import cv2
@@ -33,6 +35,15 @@ class Frame(NamedTuple):
         counts = np.maximum(np.round(size / step), 1)
         return cls(window[:2], size / counts, int(counts[0]), int(counts[1]))
 
+    def tiles(self, side: int, margin: int) -> Iterator[tuple["Frame", tuple[slice, slice]]]:
+        """Pieces that overlap by twice `margin`, and the rows and columns that are each one's own."""
+        for rows, columns in product(
+            *(_pieces(n, side, margin) for n in (self.rows, self.columns))
+        ):
+            (top, height, own_rows), (left, width, own_columns) = rows, columns
+            origin = self.origin + self.step * (left, top)
+            yield Frame(origin, self.step, width, height), (own_rows, own_columns)
+
     def to_photo(self, points: NDArray[Any]) -> Floats:
         """Points, or boxes, from cells to pixels."""
         pairs = points.reshape(-1, 2) * self.step + self.origin
@@ -41,6 +52,13 @@ class Frame(NamedTuple):
     def to_cells(self, points: Floats) -> Floats:
         pairs = (points.reshape(-1, 2) - self.origin) / self.step
         return pairs.reshape(points.shape)
+
+
+def _pieces(length: int, side: int, margin: int) -> Iterator[tuple[int, int, slice]]:
+    count = -(-length // side)
+    for begin, end in pairwise(length * k // count for k in range(count + 1)):
+        first = max(begin - margin, 0)
+        yield first, min(end + margin, length) - first, slice(begin - first, end - first)
 
 
 class Photo:

@@ -5,9 +5,13 @@ from dataclasses import dataclass
 
 from coterie.problem.arrays import Floats
 
-FINEST_STEP = 1.5
+FINEST_STEP = 0.7
 """Pixels a cell. Enlarging a photo further shows nothing new."""
-MAX_CELLS = 500_000
+_FINEST_BY_SHARE = 1.5
+"""A photo is not enlarged past this step merely because it is small."""
+_LARGER_SCENES = 4.0
+"""A photo of yet more pixels is taken to be sharper than those in training, not wider."""
+MAX_CELLS = 16_000_000
 """In one level of a pyramid."""
 
 
@@ -35,7 +39,8 @@ class Scales:
 
     def finest(self, width: int, height: int, min_size: float | None = None) -> float:
         side = math.sqrt(width * height)
-        step = min(self.step, self.share * side)
+        by_share = max(self.share * side, _FINEST_BY_SHARE)
+        step = max(min(self.step, by_share), self.share * side / _LARGER_SCENES)
         if min_size is not None:
             step = min_size / math.sqrt(self.size.prod())
         return max(step, FINEST_STEP, side / math.sqrt(MAX_CELLS))

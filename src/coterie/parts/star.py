@@ -14,6 +14,7 @@ from coterie.problem.arrays import Floats, Indices
 
 _FACING = np.array([[1, 1], [-1, 1]])
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
+_ALL = (slice(None), slice(None))
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,9 +99,9 @@ class Scan(NamedTuple):
     scores: Singles
     """By side, row and column."""
 
-    def peaks(self, least: float, most: int) -> Placements:
+    def peaks(self, least: float, most: int, within: tuple[slice, slice] = _ALL) -> Placements:
         """The best local maxima that score above `least`."""
-        y, x = peaks(self.scores.max(axis=0), least, most)
+        y, x = peaks(self.scores.max(axis=0), least, most, within)
         return self.at(self.scores[:, y, x].argmax(axis=0), y, x)
 
     def at(self, side: Indices, y: Indices, x: Indices) -> Placements:
@@ -110,9 +111,13 @@ class Scan(NamedTuple):
         return Placements(self.scores[side, y, x].astype(float), side, centre, parts)
 
 
-def peaks(scores: Singles, least: float, most: int) -> tuple[Indices, Indices]:
+def peaks(
+    scores: Singles, least: float, most: int, within: tuple[slice, slice] = _ALL
+) -> tuple[Indices, Indices]:
     """Rows and columns of the best local maxima above `least`."""
-    found = np.flatnonzero((scores > least) & (scores >= cv2.dilate(scores, _NEIGHBOURS)))
+    tops = np.zeros(scores.shape, bool)
+    tops[within] = ((scores > least) & (scores >= cv2.dilate(scores, _NEIGHBOURS)))[within]
+    found = np.flatnonzero(tops)
     if len(found) > most:
         found = found[np.argpartition(-scores.ravel()[found], most)[:most]]
     return np.divmod(found, scores.shape[1])

@@ -17,7 +17,7 @@ from coterie.parts.descriptors.feature_context import SIFT_LENGTH, WORDS, Featur
 from coterie.parts.descriptors.hog import Hog
 from coterie.parts.finding import Finder
 from coterie.parts.kernels.springs import Shape
-from coterie.parts.learning.recipe import MAX_PARTS, Options
+from coterie.parts.learning.recipe import MAX_PARTS
 from coterie.parts.model import Calibration, ClassModel, Gallery, Suppression
 from coterie.parts.scales import Scales
 from coterie.parts.star import Star
@@ -27,8 +27,8 @@ FORMAT = "coterie-detector"
 VERSION = 1
 
 _MAX_BYTES = 2**30
-_FARTHEST = 1000
-"""Cells. Kernels size their scratch space by the reach."""
+_LONGEST = 5000
+"""The side of a box, in cells."""
 _NOT_A_MODEL = "not a Coterie model file, or a damaged one"
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, MemoryError, RuntimeError),
@@ -36,12 +36,13 @@ _DAMAGE = (
 )
 
 
-def pack(options: Options, finder: Finder) -> bytes:
+def pack(options: Any, finder: Finder, *, thumbnails: bool = True) -> bytes:
+    """`options` are kept for the record. Nothing reads them, so later releases may have others."""
     descriptor = finder.descriptor
     header = {
         "format": FORMAT,
         "version": VERSION,
-        "options": options._asdict(),
+        "options": options,
         "descriptor": descriptor.name,
         "classes": [model.name for model in finder.models],
     }
@@ -49,13 +50,13 @@ def pack(options: Options, finder: Finder) -> bytes:
     if isinstance(descriptor, FeatureContext):
         arrays |= {"words": descriptor.words, "spreads": descriptor.spreads}
     for k, model in enumerate(finder.models):
-        arrays |= {f"{k}/{key}": value for key, value in _arrays_of(model).items()}
+        arrays |= {f"{k}/{key}": value for key, value in _arrays_of(model, thumbnails).items()}
     content = io.BytesIO()
     np.savez_compressed(content, **arrays)
     return content.getvalue()
 
 
-def unpack(content: bytes, place: str) -> tuple[Options, Finder]:
+def unpack(content: bytes, place: str) -> tuple[Any, Finder]:
     try:
         members = zipfile.ZipFile(io.BytesIO(content)).infolist()
         if sum(member.file_size for member in members) > _MAX_BYTES:
@@ -68,7 +69,7 @@ def unpack(content: bytes, place: str) -> tuple[Options, Finder]:
         raise InputError(f"{place}: {_NOT_A_MODEL}") from error
 
 
-def _contents(archive: Mapping[str, Any]) -> tuple[Options, Finder]:
+def _contents(archive: Mapping[str, Any]) -> tuple[Any, Finder]:
     header = json.loads(str(archive["header"]))
     if header["format"] != FORMAT:
         raise InputError(_NOT_A_MODEL)
@@ -79,7 +80,7 @@ def _contents(archive: Mapping[str, Any]) -> tuple[Options, Finder]:
         raise InputError(_NOT_A_MODEL)
     descriptor = _descriptor(header["descriptor"], _Reader(archive, ""))
     models = [_model(name, _Reader(archive, f"{k}/"), descriptor) for k, name in enumerate(names)]
-    return Options(**header["options"]).checked(), Finder(descriptor, models)
+    return header.get("options"), Finder(descriptor, models)
 
 
 class _Reader:
@@ -96,10 +97,12 @@ class _Reader:
         low: float = -1e9,
         high: float = 1e9,
     ) -> NDArray[Any]:
-        """A -1 in `shape` stands for any positive length."""
+        """A -1 in `shape` stands for any positive length, and a -2 for any length."""
         array = np.asarray(self._archive[self._prefix + key]).astype(dtype, "C", "safe")
         lengths = zip(array.shape, shape, strict=True)
-        fits = all(found == wanted or (wanted < 0 < found) for found, wanted in lengths)
+        fits = all(
+            found == wanted or (wanted < 0 and found >= wanted + 2) for found, wanted in lengths
+        )
         if not fits or not ((array >= low) & (array <= high)).all():
             raise InputError(f'a damaged model file: "{self._prefix + key}" is not as expected')
         return array
@@ -118,7 +121,8 @@ def _descriptor(name: str, read: _Reader) -> Descriptor:
     raise InputError(f"the descriptor {name!r} needs a newer Coterie")
 
 
-def _arrays_of(model: ClassModel) -> dict[str, Any]:
+def _arrays_of(model: ClassModel, thumbnails: bool) -> dict[str, Any]:
+    shown = slice(None if thumbnails else 0)
     star, scales, gallery = model.star, model.scales, model.gallery
     return {
         "filters": star.filters,
@@ -138,8 +142,8 @@ def _arrays_of(model: ClassModel) -> dict[str, Any]:
         "voting": model.suppression.voting,
         "score_middle": model.calibration.middle,
         "score_unit": model.calibration.unit,
-        "portraits": gallery.portraits,
-        "portrait_parts": gallery.parts,
+        "portraits": gallery.portraits[shown],
+        "portrait_parts": gallery.parts[shown],
         "tree": gallery.tree,
     }
 
@@ -147,13 +151,15 @@ def _arrays_of(model: ClassModel) -> dict[str, Any]:
 def _model(name: str | int, read: _Reader, descriptor: Descriptor) -> ClassModel:
     filters = read.array("filters", np.float32, (-1, descriptor.length))
     parts = len(filters)
+    size = read.array("size", np.float64, (2,), 0.01, _LONGEST)
+    farthest = 2 * size.max() + 4 * descriptor.span
     shape = Shape(
-        read.array("rests", np.int64, (parts, 2), -_FARTHEST, _FARTHEST),
+        read.array("rests", np.int64, (parts, 2), -farthest, farthest),
         read.array("springs", np.float32, (parts, 2), 0),
-        read.array("reach", np.int64, (parts, 2), 0, _FARTHEST),
+        read.array("reach", np.int64, (parts, 2), 0, farthest),
     )
     biases = read.array("biases", np.float64, (-1,))
-    portraits = read.array("portraits", np.uint8, (-1, -1, -1, 3))
+    portraits = read.array("portraits", np.uint8, (-2, -1, -1, 3))
     if len(biases) > 2 or parts > MAX_PARTS:
         raise InputError(_NOT_A_MODEL)
     return ClassModel(
@@ -164,7 +170,7 @@ def _model(name: str | int, read: _Reader, descriptor: Descriptor) -> ClassModel
             read.array("box_intercept", np.float64, (4,)),
         ),
         Scales(
-            read.array("size", np.float64, (2,), 0.01),
+            size,
             read.number("finest_step", 0),
             read.number("finest_share", 1e-9),
             int(read.number("per_octave", 1, 20)),

@@ -39,11 +39,10 @@ def report_page(
 ) -> bytes:
     classes = []
     for model in detector._finder.models:
-        section: dict[str, Any] = {
-            "name": model.name,
-            "patches": _inline(drawing.encoded(drawing.draw_patches(model.gallery))),
-            "trees": [_inline(drawing.encoded(tree)) for tree in drawing.draw_trees(model.gallery)],
-        }
+        section: dict[str, Any] = {"name": model.name}
+        if trees := drawing.draw_trees(model.gallery):
+            section["trees"] = [_inline(drawing.encoded(tree)) for tree in trees]
+            section["patches"] = _inline(drawing.encoded(drawing.draw_patches(model.gallery)))
         if curve := evaluation.classes.get(model.name):
             section |= {"curve": curve, "plot": _inline(draw_curve(curve), "png")}
             for kind, cases in _cases(model.name, dataset, detections).items():

@@ -4,7 +4,7 @@ An image is divided into square cells, and there is one patch centred on each ce
 addressed as (x, y). A patch whose centre lies outside the image is described by zeros.
 """
 
-from typing import Any, ClassVar, Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
@@ -27,10 +27,9 @@ class FeatureMap(Protocol):
 
 
 class Descriptor(Protocol):
-    """A dataclass of numbers and arrays, which a model file stores field by field."""
+    """Stored models depend on every constant of a descriptor, so a changed one needs a new name."""
 
     name: ClassVar[str]
-    __dataclass_fields__: ClassVar[dict[str, Any]]
 
     @property
     def cell(self) -> int:

@@ -20,8 +20,8 @@ from coterie.parts.photo import Frame, Photo
 from coterie.parts.workers import Workers
 
 MIN_EXAMPLES = 3
-MIN_SIDE = 8.0
-"""Boxes with a shorter side than this, in pixels, show too little to learn from."""
+MIN_AREA = 14**2
+"""Smaller boxes, in pixels, show too little to learn from."""
 _KEPT_BYTES = 400 * 2**20
 """Photos past this are read again whenever they are needed."""
 _VOCABULARY_OBJECTS = 60
@@ -61,20 +61,20 @@ def _read(
     for entry, (photo, wrong) in zip(
         entries, workers.stream("Reading images", read, entries), strict=True
     ):
-        faults += wrong
-        if photo and not faults:
+        faults.append(wrong)
+        if photo:
             room -= photo.nbytes
             kept = functools.partial(lambda photo: photo, photo)
             photos.append(kept if room > 0 else functools.partial(again, entry))
             sizes.append((photo.width, photo.height))
-    if faults:
+    if any(faults):
         raise DataError(faults)
     return photos, sizes
 
 
 def _scene(label: Label, entry: Entry, photo: Callable[[], Photo], size: tuple[int, int]) -> Scene:
     objects = boxes.clipped(entry.objects(label), *size)
-    tiny = boxes.sizes(objects).min(axis=1) < MIN_SIDE
+    tiny = (boxes.areas(objects) < MIN_AREA) | (boxes.sizes(objects).min(axis=1) < 2)
     return Scene(photo, size, objects[~tiny], np.vstack([entry.regions(label), objects[tiny]]))
 
 
@@ -85,7 +85,7 @@ def _check_counts(dataset: Dataset, scenes: Sequence[Sequence[Scene]]) -> None:
     for label, one_class in zip(dataset.class_names, scenes, strict=True):
         usable = sum(len(scene.boxes) for scene in one_class)
         tiny = sum(map(len, dataset.boxes(label))) - usable
-        small = f"{tiny} with a side under {MIN_SIDE:g} pixels"
+        small = f"{tiny} under {MIN_AREA} pixels in area or 2 across"
         if usable < MIN_EXAMPLES:
             faults.append(
                 f'too few examples of "{label}": expected at least {MIN_EXAMPLES} boxes, found '

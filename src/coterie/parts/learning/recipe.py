@@ -56,7 +56,8 @@ class Recipe:
     def unit(self, all_boxes: Floats) -> float:
         """Normalised pixels per cell."""
         area = np.mean(boxes.areas(all_boxes) * self.magnification(all_boxes) ** 2)
-        return math.sqrt(area / self.cells)
+        # Narrow boxes of a set height would otherwise give patches of very many cells.
+        return math.sqrt(max(area, BOX_AREA / 2) / self.cells)
 
 
 PRESETS = {

@@ -1,8 +1,11 @@
 """Choosing the score at which a detection is worth showing."""
 
+import logging
+
 import numpy as np
 from scipy.special import logit
 
+from coterie.errors import InputError
 from coterie.parts import boxes
 from coterie.parts.finding import Finder
 from coterie.parts.learning.job import Job, Scene
@@ -12,6 +15,7 @@ from coterie.problem.arrays import Floats
 _SCENES = 24
 _FALSE_ALARMS_A_PHOTO = 0.3
 _CAUTION = 0.18
+_LEAST_GAP = 0.05
 
 
 def calibrate(job: Job, model: ClassModel) -> Calibration:
@@ -33,9 +37,22 @@ def calibrate(job: Job, model: ClassModel) -> Calibration:
     scenes = [scene for scene, _ in job.some_scenes(_SCENES)]
     found = job.workers.map("Choosing the threshold", scores, scenes)
     hits, false = (np.concatenate(column) for column in zip(*found, strict=True))
-    # With too few of either to go by, the SVM's margins stand in.
-    top = float(np.median(hits)) if len(hits) else 1.0
     rank = int(_FALSE_ALARMS_A_PHOTO * len(scenes))
+    top = float(np.median(hits)) if len(hits) else -np.inf
+    # With too few false alarms to go by, the SVM's margins stand in.
     floor = float(np.sort(false)[::-1][rank]) if len(false) > rank else top - 2
-    gap = max(top - floor, 0.1)
+    found_again = np.count_nonzero(hits > floor + _LEAST_GAP)
+    _check_learned(job, int(found_again), sum(len(scene.boxes) for scene in scenes))
+    gap = max(top - floor, _LEAST_GAP)
     return Calibration(floor + _CAUTION * gap, gap / 5)
+
+
+def _check_learned(job: Job, found: int, objects: int) -> None:
+    advice = "Are the boxes in the right place, on objects that can be seen and look alike?"
+    if not found:
+        raise InputError(f'nothing could be learned about "{job.name}". {advice}')
+    if found < objects / 2:
+        logging.getLogger("coterie").warning(
+            f'The model of "{job.name}" finds only {found} of {objects} of its own training '
+            f"objects. {advice}"
+        )
