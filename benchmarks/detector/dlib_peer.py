@@ -66,7 +66,7 @@ class Dlib:
             corners = [(r.left(), r.top(), r.right() + 1, r.bottom() + 1) for r in found]
             where = boxes.clipped(np.reshape(corners, (-1, 4)) / zoom, *pixels.shape[1::-1])
             names, parts = np.full(len(where), self.name), np.zeros((len(where), 0, 4))
-            yield Detections(where, np.array(scores, float), names, parts)
+            yield Detections(where, np.array(scores, float), names, parts, np.zeros(len(where)))
 
 
 def _zoomed(pixels: Pixels, zoom: float) -> Pixels:

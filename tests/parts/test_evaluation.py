@@ -9,7 +9,8 @@ from coterie.parts import Dataset, Detections, evaluate
 
 def detections(boxes, scores, classes):
     boxes = np.reshape(boxes, (-1, 4)).astype(float)
-    return Detections(boxes, np.array(scores), np.array(classes), np.zeros((len(boxes), 0, 4)))
+    parts, angles = np.zeros((len(boxes), 0, 4)), np.zeros(len(boxes))
+    return Detections(boxes, np.array(scores), np.array(classes), parts, angles)
 
 
 def records(image, boxes, classes, **columns):

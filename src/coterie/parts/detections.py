@@ -1,7 +1,7 @@
 """The objects found in one image."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -25,19 +25,23 @@ class Detections:
     parts
         (k, parts, 4): the box of each part, which may reach past the image. Where a class has
         fewer parts than another, the rest are NaN.
+    angles
+        Degrees by which each object is turned, counter-clockwise as seen, from -180 to 180.
+        They are 0 unless rotations were sought. Boxes stay parallel to the image's sides.
     """
 
     boxes: Floats
     scores: Floats
     classes: NDArray[np.str_]
     parts: Floats
+    angles: Floats
 
     def __len__(self) -> int:
         return len(self.scores)
 
     def __getitem__(self, which: Any) -> "Detections":
         rows = np.atleast_1d(np.arange(len(self))[which])
-        return Detections(self.boxes[rows], self.scores[rows], self.classes[rows], self.parts[rows])
+        return Detections(*(getattr(self, column.name)[rows] for column in fields(self)))
 
 
 def merged(groups: Sequence[Detections]) -> Detections:
@@ -49,5 +53,6 @@ def merged(groups: Sequence[Detections]) -> Detections:
         np.concatenate([group.scores for group in groups]),
         np.concatenate([group.classes for group in groups]),
         parts,
+        np.concatenate([group.angles for group in groups]),
     )
     return together[np.argsort(-together.scores, kind="stable")]

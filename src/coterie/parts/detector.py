@@ -146,7 +146,7 @@ class PartDetector:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, threads: int | None = None) -> PartDetector:
-        """Open a file written by `save`. To learn again with other than default settings, start anew."""
+        """Open a file written by `save`. Calling `fit` on the result uses default settings."""
         detector = cls(threads=threads)
         detector._learned_with, detector._learned = storage.unpack(
             files.read_bytes(path), str(path)

@@ -73,7 +73,8 @@ class _Candidates:
         kept = boxes.suppress(where, scores, rule.overlap, rule.cover, MAX_DETECTIONS)
         result = _voted(where, scores, kept, rule.voting) if rule.voting else where[kept]
         names = np.full(len(kept), model.name)
-        return Detections(result, model.calibration(scores[kept]), names, self._parts[kept])
+        scores, angles = model.calibration(scores[kept]), np.zeros(len(kept))
+        return Detections(result, scores, names, self._parts[kept], angles)
 
 
 def _room(strong: int) -> int:

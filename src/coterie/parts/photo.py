@@ -36,7 +36,7 @@ class Frame(NamedTuple):
         return cls(window[:2], size / counts, int(counts[0]), int(counts[1]))
 
     def tiles(self, side: int, margin: int) -> Iterator[tuple["Frame", tuple[slice, slice]]]:
-        """Pieces that overlap by twice `margin`, and the rows and columns that are each one's own."""
+        """Pieces that overlap by twice `margin`, and each one's own rows and columns."""
         for rows, columns in product(
             *(_pieces(n, side, margin) for n in (self.rows, self.columns))
         ):

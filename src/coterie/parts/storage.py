@@ -97,7 +97,7 @@ class _Reader:
         low: float = -1e9,
         high: float = 1e9,
     ) -> NDArray[Any]:
-        """A -1 in `shape` stands for any positive length, and a -2 for any length."""
+        """In `shape`, -1 stands for any positive length, and -2 for any length."""
         array = np.asarray(self._archive[self._prefix + key]).astype(dtype, "C", "safe")
         lengths = zip(array.shape, shape, strict=True)
         fits = all(

@@ -55,7 +55,7 @@ class Recipe:
 
     def unit(self, all_boxes: Floats) -> float:
         """Normalised pixels per cell."""
-        area = np.mean(boxes.areas(all_boxes) * self.magnification(all_boxes) ** 2)
+        area = float(np.mean(boxes.areas(all_boxes) * self.magnification(all_boxes) ** 2))
         # Narrow boxes of a set height would otherwise give patches of very many cells.
         return math.sqrt(max(area, BOX_AREA / 2) / self.cells)
 
