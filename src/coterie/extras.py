@@ -4,7 +4,10 @@ from importlib.util import find_spec
 
 from coterie.errors import CoterieError
 
-_MODULES = {"vision": ("cv2", "PIL", "threadpoolctl", "matplotlib", "jinja2")}
+_MODULES = {
+    "vision": ("cv2", "PIL", "threadpoolctl", "matplotlib", "jinja2"),
+    "cluster": ("distributed",),
+}
 
 
 class MissingExtraError(CoterieError, ImportError):

@@ -3,12 +3,15 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from coterie.errors import InputError
 from coterie.problem.arguments import finite_number, whole_number
 from coterie.problem.arrays import Indices
 from coterie.search.result import Result
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 
 @dataclass(frozen=True)
@@ -44,9 +47,11 @@ class ParticleFilter:
 def checked_method(method: object) -> str | ParticleFilter:
     if isinstance(method, ParticleFilter):
         return method
-    if isinstance(method, str) and method in ("auto", "tabu", "particle-filter"):
+    if isinstance(method, str) and method in ("auto", "tabu", "exact", "particle-filter"):
         return ParticleFilter() if method == "particle-filter" else method
-    raise InputError(f'method: expected "auto", "tabu" or "particle-filter", found {method!r}')
+    raise InputError(
+        f'method: expected "auto", "tabu", "exact" or "particle-filter", found {method!r}'
+    )
 
 
 class Limits(NamedTuple):
@@ -87,6 +92,7 @@ class Settings(NamedTuple):
     threads: int
     start: Indices | None
     callback: Callable[[Result], object] | None
+    executor: "Executor | None" = None
 
 
 def available_cores() -> int:

@@ -4,7 +4,7 @@ import itertools
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 from coterie.problem.arrays import Indices
@@ -100,17 +100,31 @@ class Schedule:
             return Outcome(0, None, float("-inf"), False)
         if index not in self._streams:
             self._streams[index] = self._plan.stream(index)
-        stream, made = self._streams[index], 0
-        before = stream.best_value
-        # A stream that claimed the target and is asked for more was misled by rounding.
-        target = self._target if before < self._target else float("inf")
-        while True:
-            made += stream.advance(min(stream.step, moves - made), target)
-            if made == moves or stream.best_value >= target or stream.finished or self._late():
-                return _outcome(stream, made, before)
+        return run_slice(self._streams[index], moves, self._target, self._late)
 
     def _late(self) -> bool:
         return self._halted or time.perf_counter() >= self._deadline
+
+
+def schedule_for(
+    plan: Plan, target: float, deadline: float, threads: int, executor: Executor | None
+) -> Schedule:
+    """Threads, or the executor if there is one and several streams can share it."""
+    if executor is None or plan.streams == 1:
+        return Schedule(plan, target, deadline, threads)
+    from coterie.search.remote_schedule import RemoteSchedule
+
+    return RemoteSchedule(plan, target, deadline, executor)
+
+
+def run_slice(stream: Stream, moves: int, target: float, late: Callable[[], bool]) -> Outcome:
+    before, made = stream.best_value, 0
+    # A stream that claimed the target and is asked for more was misled by rounding.
+    target = target if before < target else float("inf")
+    while True:
+        made += stream.advance(min(stream.step, moves - made), target)
+        if made == moves or stream.best_value >= target or stream.finished or late():
+            return _outcome(stream, made, before)
 
 
 def _outcome(stream: Stream, moves: int, before: float) -> Outcome:

@@ -18,6 +18,9 @@ class Stream(ABC):
     step: int
     """How many moves take a few milliseconds at most."""
 
+    shared: object = None
+    """For a stream that may be pickled and go on elsewhere: the large part that never changes."""
+
     @abstractmethod
     def advance(self, moves: int, target: float) -> int:
         """Make `moves` moves, or fewer on reaching `target` or the end, and say how many."""

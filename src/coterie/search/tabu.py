@@ -14,7 +14,7 @@ class TabuStream(SelectionStream):
     def __init__(self, model: Model, style: Style, seed: int, start: Indices | None = None) -> None:
         super().__init__(model)
         self._style, self._walk = style, new_walk(model, seed, start)
-        self.step = moves_per_step(_move_nanoseconds(model))
+        self.step, self.shared = moves_per_step(_move_nanoseconds(model)), model
 
     def advance(self, moves: int, target: float) -> int:
         return advance(self._model, self._selection, self._walk, self._style, moves, target)

@@ -1,0 +1,97 @@
+"""What differs between executors, and connecting to Dask. No other module knows of Dask."""
+
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+from coterie import extras
+from coterie.errors import CoterieError, InputError
+
+Reply = TypeVar("Reply")
+
+CONNECT_SECONDS = 3
+WORKER_SECONDS = 5
+_UNKNOWN_SLOTS = 8
+
+
+class ClusterError(CoterieError):
+    """An executor cannot be reached, or cannot run Coterie's tasks."""
+
+
+def checked_executor(executor: Any) -> Executor | None:
+    """An `executor` argument. A Dask client stands for its own executor."""
+    if hasattr(executor, "get_executor"):
+        executor = executor.get_executor()
+    if executor is None or (hasattr(executor, "submit") and not isinstance(executor, type)):
+        return executor
+    raise InputError(f"executor: expected a concurrent.futures.Executor, found {executor!r}")
+
+
+@contextmanager
+def connect(address: str | None) -> Iterator[Executor | None]:
+    """The executor of the Dask scheduler at `address`; None for no address."""
+    if address is None:
+        yield None
+        return
+    extras.require("cluster", "--scheduler")
+    host, _, port = address.rpartition("://")[2].rpartition(":")
+    if not (host and port.isascii() and port.isdecimal() and len(port) < 6 and int(port) < 2**16):
+        raise InputError(f'--scheduler: expected an address as tcp://HOST:PORT, found "{address}"')
+    with _client(address) as client:
+        try:
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError as error:
+            raise ClusterError(
+                f'the scheduler at {address} has no workers; "dask worker {address}" starts one'
+            ) from error
+        yield client.get_executor()
+
+
+def _client(address: str) -> Any:
+    from distributed import Client
+
+    try:
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except ValueError as error:
+        raise InputError(f"--scheduler: {error}") from error
+    except Exception as error:  # Whatever else listens at an address can cause any error.
+        raise ClusterError(
+            f"cannot reach a Dask scheduler at {address} within {CONNECT_SECONDS} s; "
+            'check the address, and that "dask scheduler" is running there'
+        ) from error
+
+
+def slots(executor: Executor) -> int:
+    """How many tasks the executor can run at once just now, or a guess."""
+    if (client := _dask_client(executor)) is None:
+        return int(getattr(executor, "_max_workers", _UNKNOWN_SLOTS))
+    return int(sum(client.nthreads().values()))
+
+
+def submit(executor: Executor, function: Callable[[Any], Reply], argument: object) -> Future[Reply]:
+    if _dask_client(executor) is None:
+        return executor.submit(function, argument)
+    # Dask would hash the argument to reuse an earlier reply, and advise against its size.
+    with sys.modules["dask"].config.set({"distributed.admin.large-graph-warning-threshold": 2**62}):
+        return executor.submit(function, argument, pure=False)  # type: ignore[call-arg]
+
+
+def run_on(executor: Executor, worker: str, function: Callable[[Any], None], value: object) -> bool:
+    """Call `function` on one named worker, if the executor has a way to. Say whether it had."""
+    if (client := _dask_client(executor)) is None:
+        return False
+    with suppress(OSError):  # A worker that has died needs nothing.
+        client.run(function, value, workers=[worker], on_error="ignore")
+    return True
+
+
+def _dask_client(executor: Executor) -> Any:
+    kind = getattr(sys.modules.get("distributed.cfexecutor"), "ClientExecutor", ())
+    if not isinstance(executor, kind):
+        return None
+    client = getattr(executor, "_client", None)
+    if client is not None and client.status != "running":
+        raise ConnectionError("the Dask client has no connection to its scheduler")
+    return client
