@@ -57,3 +57,18 @@ CHANGES = {
     "Double scale": lambda test: scaled(test, 2),
     "Mirrored": mirrored,
 }
+
+
+def turned(test: Dataset, degrees: float) -> Dataset:
+    """On a canvas that holds the whole image. A box becomes the one that holds its corners."""
+    images, found = [], []
+    for image, upright in zip(test.images, test.boxes(), strict=True):
+        pixels = read_image(image)
+        size = np.array(pixels.shape[1::-1])
+        matrix = cv2.getRotationMatrix2D((0, 0), degrees, 1)
+        canvas = np.round(abs(matrix[:, :2]) @ size).astype(int)
+        matrix[:, 2] = canvas / 2 - matrix[:, :2] @ size / 2
+        images.append(cv2.warpAffine(pixels, matrix, canvas))
+        corners = upright[:, [[0, 1], [2, 1], [0, 3], [2, 3]]] @ matrix[:, :2].T + matrix[:, 2]
+        found.append(np.hstack([corners.min(axis=1), corners.max(axis=1)]))
+    return Dataset(images, found, str(test.class_names[0]))

@@ -7,6 +7,7 @@ from coterie.errors import CoterieError
 _MODULES = {
     "vision": ("cv2", "PIL", "threadpoolctl", "matplotlib", "jinja2"),
     "cluster": ("distributed",),
+    "deep": ("torch", "transformers"),
 }
 
 

@@ -6,7 +6,7 @@ from coterie import InputError
 from coterie.formats import read_dataset
 from coterie.parts import Dataset, PartDetector, boxes, evaluate
 from coterie.parts.creatures import creatures
-from coterie.parts.learning import preparation
+from coterie.parts.learning import album
 
 NEW = creatures(10, seed=2)
 
@@ -54,7 +54,7 @@ def test_a_crowd_is_found_whole(creature_detector):
 
 
 def test_threads_memory_and_float_images_do_not_change_the_model(creature_detector, monkeypatch):
-    monkeypatch.setattr(preparation, "_KEPT_BYTES", 500_000)
+    monkeypatch.setattr(album, "_KEPT_BYTES", 500_000)
     train = creatures(12, seed=1)
     floats = [image / 255 for image in train.images]
     again = PartDetector(threads=1).fit(floats, train.boxes(), "creature")

@@ -70,4 +70,4 @@ def test_a_cut_file_is_refused_and_a_changed_one_does_no_harm(saved, share, junk
         storage.unpack(content[:at], "m")
     with contextlib.suppress(InputError):
         changed = storage.unpack(content[:at] + junk + content[at + len(junk) :], "m")
-        assert storage.pack(*changed) == content
+        assert storage.pack(changed) == content

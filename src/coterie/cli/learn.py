@@ -1,16 +1,24 @@
 """``coterie learn``."""
 
 import time
+from contextlib import suppress
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from coterie import files
+from coterie.cli.detector_flags import DEVICE, MAX_ANGLE, NETWORK, ROTATIONS, SCHEDULER, turning
 from coterie.cli.flags import arguments_as_flags, flag
 from coterie.cli.photos import named, showing_progress, sound
-from coterie.cli.terminal import output
+from coterie.cli.terminal import note, output
+from coterie.cli.verdict import advice, estimate_lines
+from coterie.errors import InputError
 from coterie.formats import read_dataset
+
+if TYPE_CHECKING:
+    from coterie.parts import Dataset, Evaluation, PartDetector
+    from coterie.parts.dataset import Label
 
 DATA_HELP = "Boxes: a COCO .json file, an .idl file, or a folder with .groundtruth files."
 SKIP_BAD = Option("--skip-bad", help="Leave out unreadable images and those with bad boxes.")
@@ -23,7 +31,12 @@ def learn(
         list[str] | None, flag("NAME", "Learn this class, not all. Repeatable.", "--class")
     ] = None,
     preset: Annotated[str, flag("P", "default, or paper for the paper's system.")] = "default",
-    descriptor: Annotated[str | None, flag("D", "hog or feature-context.")] = None,
+    descriptor: Annotated[str | None, flag("D", "hog, feature-context or dinov2.")] = None,
+    network: Annotated[str | None, NETWORK] = None,
+    device: Annotated[str, DEVICE] = "cpu",
+    components: Annotated[
+        int | None, flag("N", "Divide each class into N shapes or views.")
+    ] = None,
     parts: Annotated[int | None, flag("N", "Learn at most N parts.")] = None,
     part_distance: Annotated[
         float | None, flag("PIXELS", "Keep parts this far apart in a scaled box.")
@@ -34,41 +47,75 @@ def learn(
     no_mirror: Annotated[
         bool, Option("--no-mirror", help="A mirror image is not the object, as with text.")
     ] = False,
+    rotations: Annotated[bool, ROTATIONS] = False,
+    max_angle: Annotated[float | None, MAX_ANGLE] = None,
+    no_estimate: Annotated[
+        bool, Option("--no-estimate", help="Do not estimate AP, which takes most of the time.")
+    ] = False,
     no_thumbnails: Annotated[
         bool, Option("--no-thumbnails", help="Keep pictures of the objects out of the model.")
     ] = False,
     skip_bad: Annotated[bool, SKIP_BAD] = False,
     seed: Annotated[int, flag("N", "The random seed; 0 by default.")] = 0,
     threads: Annotated[int | None, flag("N", "Use at most N threads.")] = None,
+    scheduler: Annotated[str | None, SCHEDULER] = None,
 ) -> None:
-    """Learn a detector from boxed photos."""
+    """Learn a detector from boxed photos, and estimate how good it is."""
     from coterie.parts import PartDetector
+    from coterie.remote import connect
 
     began = time.perf_counter()
-    settings = ("preset", "descriptor", "parts", "part_distance", "box_height", "seed", "threads")
-    with arguments_as_flags(settings):
-        detector = PartDetector(
-            preset,
-            descriptor=descriptor,
-            parts=parts,
-            part_distance=part_distance,
-            box_height=box_height,
-            mirror=not no_mirror,
-            seed=seed,
-            threads=threads,
-        )
+    settings: dict[str, Any] = {
+        "components": components,
+        "mirror": not no_mirror,
+        "seed": seed,
+        "threads": threads,
+    }
+    own: dict[str, Any] = {
+        "preset": preset,
+        "descriptor": descriptor,
+        "network": network,
+        "parts": parts,
+        "part_distance": part_distance,
+        "box_height": box_height,
+        "device": device,
+    }
+    with arguments_as_flags(settings | own):
+        detector = PartDetector(**settings, **own, rotations=turning(rotations, max_angle) or False)
     dataset = read_dataset(data)
     files.check_writable(model, [data, *map(str, dataset.images)])
     if classes:
         dataset = dataset.with_classes([named(name, dataset.class_names) for name in classes])
-    with showing_progress() as progress:
-        dataset = sound(dataset, partial(detector.fit, progress=progress), skip=skip_bad)
-    detector.save(model, thumbnails=not no_thumbnails)
-    output(
-        *(
-            f"{one.name}: {len(one.star.filters)} parts, from "
-            f"{sum(map(len, dataset.boxes(one.name)))} boxes in {len(dataset)} images"
-            for one in detector._finder.models
-        ),
-        f"Wrote {model} after {time.perf_counter() - began:.1f} s",
-    )
+    with (
+        arguments_as_flags({"network", "device"}),
+        connect(scheduler) as executor,
+        showing_progress() as progress,
+    ):
+        how: dict[str, Any] = {
+            "estimate": not no_estimate,
+            "progress": progress,
+            "executor": executor,
+        }
+        dataset = sound(dataset, partial(detector.fit, **how), skip=skip_bad)
+        detector.save(model, thumbnails=not no_thumbnails)
+
+        def with_hog() -> "Evaluation | None":
+            with suppress(InputError):
+                return PartDetector(**settings).fit(dataset, **how).estimate
+            return None
+
+        used = detector._finder.descriptor.name
+        warnings = list(advice(detector.estimate, used, with_hog)) if detector.estimate else []
+    output(*(_summary(detector, dataset, name) for name in detector.class_names))
+    output(f"Wrote {model} after {time.perf_counter() - began:.1f} s")
+    if not no_estimate:
+        output(*estimate_lines(detector.class_names, detector.estimate))
+    for warning in warnings:
+        note(warning)
+
+
+def _summary(detector: "PartDetector", dataset: "Dataset", name: "Label") -> str:
+    counts = [len(one.star.filters) for one in detector._finder.models if one.name == name]
+    components = f"{len(counts)} components of up to " if len(counts) > 1 else ""
+    boxes = sum(map(len, dataset.boxes(name)))
+    return f"{name}: {components}{max(counts)} parts, from {boxes} boxes in {len(dataset)} images"

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
 from typing import Any
+
+import numpy as np
 
 from coterie import files
 from coterie.errors import InputError
-from coterie.images import ImageLike, read_image
+from coterie.images import ImageLike
 from coterie.parts import storage
 from coterie.parts.dataset import Dataset, Label
 from coterie.parts.detections import Detections
-from coterie.parts.finding import Finder
+from coterie.parts.evaluation import Evaluation
+from coterie.parts.finding import Finder, Reach
 from coterie.parts.learning.recipe import Options
 from coterie.parts.model import THRESHOLD
-from coterie.parts.photo import Photo
+from coterie.parts.searching import Outcome, Search
 from coterie.parts.workers import Progress, Workers, one_blas_thread
 from coterie.problem.arguments import finite_number
 
@@ -31,19 +35,34 @@ class PartDetector:
     preset
         ``"default"``, or ``"paper"`` for the paper's own system, which is slower and weaker.
     descriptor
-        ``"hog"`` or ``"feature-context"``. By default the preset's.
+        ``"hog"``, ``"feature-context"`` or ``"dinov2"``. By default the preset's.
+    network
+        A DINOv2 model's name on Hugging Face, or its folder. By default facebook/dinov2-small.
     parts
         How many parts to learn, at most.
+    components
+        Into how many shapes or views to divide each class, at most. By default up to three,
+        where the objects fall into clearly distinct groups.
     part_distance
         The least mean distance between two parts.
     box_height
         Scale boxes to this height instead of to one area.
     mirror
         Whether an object and its mirror image are the same thing. The paper never mirrors.
+    rotations
+        What `detect` does unless it is told otherwise. Training objects must be upright.
     seed
         A seed gives the same model on any number of threads.
     threads
-        By default one per core. One image is searched on one thread.
+        By default one per core.
+    device
+        Where PyTorch runs the network, such as ``"cuda"``.
+
+    Attributes
+    ----------
+    estimate
+        After ``fit(..., estimate=True)``: the scores on held-out training images, for the classes
+        that have enough objects. Otherwise None.
     """
 
     def __init__(
@@ -51,17 +70,26 @@ class PartDetector:
         preset: str = "default",
         *,
         descriptor: str | None = None,
+        network: str | os.PathLike[str] | None = None,
         parts: int | None = None,
+        components: int | None = None,
         part_distance: float | None = None,
         box_height: float | None = None,
         mirror: bool = True,
+        rotations: bool | float = False,
         seed: int = 0,
         threads: int | None = None,
+        device: str = "cpu",
     ) -> None:
-        options = Options(preset, descriptor, parts, part_distance, box_height, mirror, seed)
-        self._options, self._threads = options.checked(), Workers.of(threads).threads
+        name = None if network is None else str(network)
+        self._options = Options(
+            preset, descriptor, parts, part_distance, box_height, mirror, seed, components, name
+        ).checked()
+        self._threads, self._device = Workers.of(threads).threads, str(device)
+        self._max_angle = _max_angle(rotations)
         self._learned: Finder | None = None
         self._learned_with: Any = None
+        self.estimate: Evaluation | None = None
 
     def fit(
         self,
@@ -70,30 +98,54 @@ class PartDetector:
         classes: str | Iterable[Any] | None = None,
         ignore: Iterable[Any] | None = None,
         *,
+        estimate: bool = False,
         progress: Progress | None = None,
+        executor: Executor | None = None,
     ) -> PartDetector:
         """Learn every class of a `Dataset`, or of the arguments that make one. Return self.
 
-        `progress` is called with a stage's name, its steps done and its steps in all.
+        Parameters
+        ----------
+        estimate
+            Also score each half of the images with a model of the other half, for
+            `PartDetector.estimate`. That takes up to three times as long, and gives the same model.
+        progress
+            Called with a stage's name, its steps done and its steps in all.
+        executor
+            Runs the work in place of local threads.
 
         Raises
         ------
         InputError
             Before any long work, naming each unreadable image and each bad box.
         """
-        from coterie.parts.learning.pipeline import learn
+        from coterie.parts.learning.estimate import estimate as estimated
+        from coterie.parts.learning.pipeline import learn_class
+        from coterie.parts.learning.preparation import prepare
 
         if not isinstance(images, Dataset):
             images = Dataset(images, boxes, classes, ignore)  # type: ignore[arg-type]
         elif not (boxes is None and classes is None and ignore is None):
             raise InputError("boxes: a Dataset has its own boxes, classes and ignored boxes")
+        options, workers = self._options, Workers.of(self._threads, progress, executor)
         with one_blas_thread():
-            self._learned = learn(images, self._options, Workers(self._threads, progress))
-        self._learned_with = self._options._asdict()
+            jobs = prepare(images, options.recipe(), workers, options.seed, self._device)
+            models = [model for job in jobs for model in learn_class(job)]
+            self._learned, self._learned_with = (
+                Finder(jobs[0].descriptor, models),
+                options._asdict(),
+            )
+            self.estimate = estimated(jobs, images) if estimate else None
         return self
 
     def detect(
-        self, image: ImageLike, *, threshold: float = THRESHOLD, min_size: float | None = None
+        self,
+        image: ImageLike,
+        *,
+        threshold: float = THRESHOLD,
+        min_size: float | None = None,
+        rotations: bool | float | None = None,
+        executor: Executor | None = None,
     ) -> Detections:
         """The objects in an image: a path, or an array in RGB order.
 
@@ -105,14 +157,18 @@ class PartDetector:
         min_size
             The smallest object to seek, as the square root of its box's area in pixels. By default
             a little under the smallest in training. Time grows as its inverse square.
+        rotations
+            True to seek objects turned by any angle, or the most degrees either way.
+        executor
+            Runs the search. One image is one task, so this pays only in `detect_all`.
         """
-        finder = self._finder
-        if not 0 <= finite_number(threshold, "threshold") <= 1:
-            raise InputError(f"threshold: expected a number from 0 to 1, found {threshold!r}")
-        if min_size is not None:
-            min_size = finite_number(min_size, "min_size", positive=True)
-        found = finder.find(Photo(read_image(image)), min_size)
-        return found[found.scores >= threshold]
+        search = self._search(threshold, min_size, rotations)
+        if executor is not None:
+            (outcome,) = search.through([image], Workers.of(1, None, executor))
+        else:
+            with one_blas_thread():
+                (outcome,) = search.among([image], self._threads)
+        return _found(outcome)
 
     def detect_all(
         self,
@@ -120,20 +176,23 @@ class PartDetector:
         *,
         threshold: float = THRESHOLD,
         min_size: float | None = None,
+        rotations: bool | float | None = None,
         progress: Progress | None = None,
+        executor: Executor | None = None,
     ) -> Iterator[Detections]:
         """`detect` for each image in turn, on all threads, holding only a few images at a time."""
-        if isinstance(images, str | os.PathLike) or not isinstance(images, Iterable):
-            raise InputError(f"images: expected a list of images, found {images!r}")
-        return Workers(self._threads, progress).stream(
-            "Detecting",
-            lambda one: self.detect(one, threshold=threshold, min_size=min_size),
-            images,
+        one_array = isinstance(images, np.ndarray) and (
+            images.ndim == 2 or (images.ndim == 3 and images.shape[2] <= 4)
         )
+        if one_array or isinstance(images, str | os.PathLike) or not isinstance(images, Iterable):
+            found = type(images).__name__
+            raise InputError(f"images: expected a list of images, found one {found}; use detect")
+        search = self._search(threshold, min_size, rotations)
+        return map(_found, search.through(images, Workers.of(self._threads, progress, executor)))
 
     @property
     def class_names(self) -> list[Label]:
-        return [model.name for model in self._finder.models]
+        return list(self._finder.names)
 
     def save(self, path: str | os.PathLike[str], *, thumbnails: bool = True) -> None:
         """Write one versioned file.
@@ -141,16 +200,25 @@ class PartDetector:
         With `thumbnails` it holds small pictures of up to ten training objects of each class, on
         which a report shows the parts.
         """
-        content = storage.pack(self._learned_with, self._finder, thumbnails=thumbnails)
-        files.write_bytes(path, content)
+        stored = storage.Stored(self._learned_with, self._finder, self._max_angle)
+        files.write_bytes(path, storage.pack(stored, thumbnails=thumbnails))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], *, threads: int | None = None) -> PartDetector:
-        """Open a file written by `save`. Calling `fit` on the result uses default settings."""
-        detector = cls(threads=threads)
-        detector._learned_with, detector._learned = storage.unpack(
-            files.read_bytes(path), str(path)
-        )
+    def load(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        threads: int | None = None,
+        device: str = "cpu",
+        network: str | os.PathLike[str] | None = None,
+    ) -> PartDetector:
+        """Open a file written by `save`. Calling `fit` on the result uses default settings.
+
+        `network` is another name or folder for the same DINOv2 weights that it learned with.
+        """
+        detector, name = cls(threads=threads, device=device), str(network) if network else None
+        stored = storage.unpack(files.read_bytes(path), str(path), str(device), name)
+        detector._learned_with, detector._learned, detector._max_angle = stored
         return detector
 
     def __repr__(self) -> str:
@@ -163,3 +231,28 @@ class PartDetector:
         if self._learned is None:
             raise InputError("this detector has not learned yet: call fit, or PartDetector.load")
         return self._learned
+
+    def _search(
+        self, threshold: float, min_size: float | None, rotations: bool | float | None
+    ) -> Search:
+        finder = self._finder
+        if not 0 <= finite_number(threshold, "threshold") <= 1:
+            raise InputError(f"threshold: expected a number from 0 to 1, found {threshold!r}")
+        if min_size is not None:
+            min_size = finite_number(min_size, "min_size", positive=True)
+        max_angle = self._max_angle if rotations is None else _max_angle(rotations)
+        return Search(finder, Reach(min_size, max_angle), threshold)
+
+
+def _max_angle(rotations: bool | float) -> float:
+    if isinstance(rotations, bool | np.bool_):
+        return 180.0 * bool(rotations)
+    if not 0 <= (degrees := finite_number(rotations, "rotations")) <= 180:
+        raise InputError(f"rotations: expected 0 to 180 degrees, found {degrees:g}")
+    return degrees
+
+
+def _found(outcome: Outcome) -> Detections:
+    if isinstance(outcome, InputError):
+        raise outcome
+    return outcome

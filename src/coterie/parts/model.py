@@ -1,4 +1,4 @@
-"""All that is learned about one class of object."""
+"""All that is learned about one class of object, or about one of its components."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from scipy.special import expit
 from coterie.images import Pixels
 from coterie.parts.box_rule import BoxRule
 from coterie.parts.dataset import Label
+from coterie.parts.outline import Outline
 from coterie.parts.scales import Scales
 from coterie.parts.star import Star
 from coterie.problem.arrays import Floats, Indices
@@ -57,3 +58,4 @@ class ClassModel:
     suppression: Suppression
     calibration: Calibration
     gallery: Gallery
+    outline: Outline | None = None

@@ -11,10 +11,34 @@ from numpy.typing import NDArray
 
 from coterie.images import Pixels
 from coterie.parts import boxes
+from coterie.parts.tokens import Tokens
 from coterie.problem.arrays import Floats
 
 _LONGEST_SIDE = 32_000
 """OpenCV addresses the source of a warp with 16 bits."""
+
+
+class Turn(NamedTuple):
+    """Where the photo is read when a frame is turned clockwise by `angle` radians about `pivot`."""
+
+    angle: float = 0.0
+    pivot: Floats = np.zeros(2)
+
+    @property
+    def matrix(self) -> Floats:
+        cos, sin = math.cos(self.angle), math.sin(self.angle)
+        return np.array([[cos, -sin], [sin, cos]])
+
+    def __call__(self, points: Floats) -> Floats:
+        if not self.angle:
+            return points
+        return np.asarray((points - self.pivot) @ self.matrix.T + self.pivot)
+
+    def enclosing(self, upright: Floats) -> Floats:
+        """The boxes that just hold these, once they are turned."""
+        if not self.angle:
+            return upright
+        return boxes.around(self(boxes.centres(upright)), boxes.sizes(upright) @ abs(self.matrix))
 
 
 class Frame(NamedTuple):
@@ -25,8 +49,8 @@ class Frame(NamedTuple):
     """Pixels per cell, across and down."""
     columns: int
     rows: int
-    turn: float = 0.0
-    """Radians by which the photo is turned about the middle. Coordinates ignore it."""
+    turn: Turn = Turn()
+    """`to_photo` and `to_cells` ignore it."""
 
     @classmethod
     def over(cls, window: Floats, step: float | Floats) -> "Frame":
@@ -42,7 +66,12 @@ class Frame(NamedTuple):
         ):
             (top, height, own_rows), (left, width, own_columns) = rows, columns
             origin = self.origin + self.step * (left, top)
-            yield Frame(origin, self.step, width, height), (own_rows, own_columns)
+            yield Frame(origin, self.step, width, height, self.turn), (own_rows, own_columns)
+
+    def middles(self) -> Floats:
+        """Where each cell lies in the photo: (rows, columns, 2)."""
+        cells = np.indices((self.columns, self.rows)).T
+        return self.turn(self.to_photo(cells + 0.5))
 
     def to_photo(self, points: NDArray[Any]) -> Floats:
         """Points, or boxes, from cells to pixels."""
@@ -67,6 +96,8 @@ class Photo:
     def __init__(self, pixels: Pixels) -> None:
         self.height, self.width = pixels.shape[:2]
         self.window = np.array([0, 0, self.width, self.height], float)
+        self.tokens: Tokens | None = None
+        """What a pretrained network made of it, for a descriptor that has one."""
         halvings = [pixels]
         while min(pixels.shape[:2]) >= 16:
             even = pixels[: len(pixels) & ~1, : pixels.shape[1] & ~1]
@@ -87,12 +118,10 @@ class Photo:
         stride = math.sqrt(frame.step[0] * frame.step[1]) / cell
         wanted = math.floor(math.log2(1.25 * stride)) - self._first
         level = min(max(wanted, 0), len(self._halvings) - 1)
-        shrink, size = 2.0 ** (level + self._first), np.array([frame.columns, frame.rows])
-        cos, sin = math.cos(frame.turn), math.sin(frame.turn)
-        linear = np.array([[cos, -sin], [sin, cos]]) * frame.step / (cell * shrink)
-        middle = (frame.origin + frame.step * size / 2) / shrink
+        shrink = 2.0 ** (level + self._first)
+        linear = frame.turn.matrix * frame.step / (cell * shrink)
         # OpenCV puts a pixel's centre, not its corner, at whole coordinates.
-        shift = middle - 0.5 - linear @ (size * cell / 2 - 0.5)
+        shift = frame.turn(frame.origin + frame.step / (2 * cell)) / shrink - 0.5
         warped = cv2.warpAffine(
             self._halvings[level],
             np.column_stack([linear, shift]),

@@ -11,6 +11,7 @@ _FINEST_BY_SHARE = 1.5
 """A photo is not enlarged past this step merely because it is small."""
 _LARGER_SCENES = 4.0
 """A photo of yet more pixels is taken to be sharper than those in training, not wider."""
+_LEAST_UNASKED = 0.075
 MAX_CELLS = 16_000_000
 """In one level of a pyramid."""
 
@@ -45,12 +46,23 @@ class Scales:
             step = min_size / math.sqrt(self.size.prod())
         return max(step, FINEST_STEP, side / math.sqrt(MAX_CELLS))
 
-    def coarsest(self, width: int, height: int) -> float:
+    def smallest(self, width: int, height: int, min_size: float | None = None) -> float:
+        """The root of the area of the smallest box that a network should resolve.
+
+        Its time is dear, so a photo is not taken for a much larger scene unless `min_size` says so.
+        """
+        cells, side = math.sqrt(self.size.prod()), math.sqrt(width * height)
+        sought = self.finest(width, height, min_size) * cells
+        if min_size is not None:
+            return sought
+        return min(self.share * cells * side, max(1.6 * sought, _LEAST_UNASKED * side))
+
+    def coarsest(self, width: float, height: float) -> float:
         across, down = width / self.size[0], height / self.size[1]
         return float(min(1.25 * math.sqrt(across * down), 2 * across, 2 * down))
 
-    def steps(self, width: int, height: int, min_size: float | None = None) -> list[float]:
-        """Pixels a cell, from a ladder that all classes share."""
+    def steps(self, width: int, height: int, min_size: float | None, turned: Floats) -> list[float]:
+        """Pixels a cell, from a ladder that all classes share. `turned` is the photo's extent."""
         low = round(self.per_octave * math.log2(self.finest(width, height, min_size)))
-        high = math.floor(self.per_octave * math.log2(self.coarsest(width, height)))
+        high = math.floor(self.per_octave * math.log2(self.coarsest(*turned)))
         return [2 ** (rung / self.per_octave) for rung in range(low, high + 1)]

@@ -5,20 +5,24 @@ import json
 import zipfile
 import zlib
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from coterie.errors import InputError
 from coterie.parts.box_rule import BoxRule
-from coterie.parts.descriptors.base import Descriptor
+from coterie.parts.descriptors.base import Descriptor, check_no_device
+from coterie.parts.descriptors.checkpoints import Checkpoint
+from coterie.parts.descriptors.dinov2 import KEPT, Dinov2
 from coterie.parts.descriptors.feature_context import SIFT_LENGTH, WORDS, FeatureContext
 from coterie.parts.descriptors.hog import Hog
 from coterie.parts.finding import Finder
 from coterie.parts.kernels.springs import Shape
 from coterie.parts.learning.recipe import MAX_PARTS
 from coterie.parts.model import Calibration, ClassModel, Gallery, Suppression
+from coterie.parts.outline import FEATURES, Outline
 from coterie.parts.scales import Scales
 from coterie.parts.star import Star
 from coterie.problem.arguments import whole_number
@@ -36,8 +40,15 @@ _DAMAGE = (
 )
 
 
-def pack(options: Any, finder: Finder, *, thumbnails: bool = True) -> bytes:
-    """`options` are kept for the record. Nothing reads them, so later releases may have others."""
+class Stored(NamedTuple):
+    options: Any
+    """For the record. Nothing reads them, so later releases may have others."""
+    finder: Finder
+    max_angle: float
+
+
+def pack(stored: Stored, *, thumbnails: bool = True) -> bytes:
+    options, finder, max_angle = stored
     descriptor = finder.descriptor
     header = {
         "format": FORMAT,
@@ -46,17 +57,36 @@ def pack(options: Any, finder: Finder, *, thumbnails: bool = True) -> bytes:
         "descriptor": descriptor.name,
         "classes": [model.name for model in finder.models],
     }
-    arrays: dict[str, Any] = {"header": np.array(json.dumps(header)), "span": descriptor.span}
+    arrays: dict[str, Any] = {"span": descriptor.span, "max_angle": max_angle}
+    if isinstance(descriptor, Dinov2):
+        header["network"] = descriptor.checkpoint._asdict()
+        arrays |= {"token_mean": descriptor.mean, "token_basis": descriptor.basis}
     if isinstance(descriptor, FeatureContext):
         arrays |= {"words": descriptor.words, "spreads": descriptor.spreads}
     for k, model in enumerate(finder.models):
         arrays |= {f"{k}/{key}": value for key, value in _arrays_of(model, thumbnails).items()}
     content = io.BytesIO()
-    np.savez_compressed(content, **arrays)
+    np.savez_compressed(content, header=json.dumps(header), **arrays)
     return content.getvalue()
 
 
-def unpack(content: bytes, place: str) -> tuple[Any, Finder]:
+def unpack(content: bytes, place: str, device: str = "cpu", network: str | None = None) -> Stored:
+    """`device` and `network` say where to run and to find the network, which is not loaded yet."""
+    stored = _unpacked(content, place)
+    descriptor = stored.finder.descriptor
+    if not isinstance(descriptor, Dinov2):
+        check_no_device(device)
+        if network:
+            raise InputError(f"network: {place} has {descriptor.name} descriptors, and needs none")
+        return stored
+    checkpoint = descriptor.checkpoint
+    if network and network != checkpoint.name:
+        checkpoint = Checkpoint(network, None, checkpoint.digest)
+    descriptor = replace(descriptor, checkpoint=checkpoint, device=device)
+    return stored._replace(finder=Finder(descriptor, stored.finder.models))
+
+
+def _unpacked(content: bytes, place: str) -> Stored:
     try:
         members = zipfile.ZipFile(io.BytesIO(content)).infolist()
         if sum(member.file_size for member in members) > _MAX_BYTES:
@@ -69,7 +99,7 @@ def unpack(content: bytes, place: str) -> tuple[Any, Finder]:
         raise InputError(f"{place}: {_NOT_A_MODEL}") from error
 
 
-def _contents(archive: Mapping[str, Any]) -> tuple[Any, Finder]:
+def _contents(archive: Mapping[str, Any]) -> Stored:
     header = json.loads(str(archive["header"]))
     if header["format"] != FORMAT:
         raise InputError(_NOT_A_MODEL)
@@ -78,9 +108,11 @@ def _contents(archive: Mapping[str, Any]) -> tuple[Any, Finder]:
     names = header["classes"]
     if {type(name) for name in names} not in ({str}, {int}):
         raise InputError(_NOT_A_MODEL)
-    descriptor = _descriptor(header["descriptor"], _Reader(archive, ""))
+    read = _Reader(archive, "")
+    descriptor = _descriptor(header, read)
     models = [_model(name, _Reader(archive, f"{k}/"), descriptor) for k, name in enumerate(names)]
-    return header.get("options"), Finder(descriptor, models)
+    max_angle = read.number("max_angle", 0, 180)
+    return Stored(header.get("options"), Finder(descriptor, models), max_angle)
 
 
 class _Reader:
@@ -111,8 +143,15 @@ class _Reader:
         return float(self.array(key, np.float64, (), low, high))
 
 
-def _descriptor(name: str, read: _Reader) -> Descriptor:
-    span = int(read.number("span", 3, 63)) | 1
+def _descriptor(header: Mapping[str, Any], read: _Reader) -> Descriptor:
+    name, span = header["descriptor"], int(read.number("span", 3, 63)) | 1
+    if name == Dinov2.name:
+        checkpoint = Checkpoint(**header["network"])
+        if not all(type(text) is str for text in checkpoint._replace(revision=checkpoint[1] or "")):
+            raise InputError(_NOT_A_MODEL)
+        mean = read.array("token_mean", np.float32, (-1,))
+        basis = read.array("token_basis", np.float32, (len(mean), KEPT))
+        return Dinov2(span, checkpoint, "cpu", mean, basis)
     if name == Hog.name:
         return Hog(span)
     if name == FeatureContext.name:
@@ -124,6 +163,7 @@ def _descriptor(name: str, read: _Reader) -> Descriptor:
 def _arrays_of(model: ClassModel, thumbnails: bool) -> dict[str, Any]:
     shown = slice(None if thumbnails else 0)
     star, scales, gallery = model.star, model.scales, model.gallery
+    outline = asdict(model.outline) if model.outline else {}
     return {
         "filters": star.filters,
         "rests": star.shape.rests,
@@ -145,6 +185,7 @@ def _arrays_of(model: ClassModel, thumbnails: bool) -> dict[str, Any]:
         "portraits": gallery.portraits[shown],
         "portrait_parts": gallery.parts[shown],
         "tree": gallery.tree,
+        **{f"outline_{key}": value for key, value in outline.items()},
     }
 
 
@@ -183,4 +224,13 @@ def _model(name: str | int, read: _Reader, descriptor: Descriptor) -> ClassModel
             read.array("portrait_parts", np.float64, (len(portraits), parts, 4)),
             read.array("tree", np.int64, (parts - 1, 2), 0, parts - 1),
         ),
+        _outline(read) if isinstance(descriptor, Dinov2) else None,
+    )
+
+
+def _outline(read: _Reader) -> Outline:
+    return Outline(
+        read.array("outline_mask", np.float32, (KEPT + 1,)),
+        read.array("outline_move", np.float32, (FEATURES, 4)),
+        read.array("outline_quality", np.float32, (FEATURES,)),
     )

@@ -1,16 +1,17 @@
-"""Running a stage of work on threads, in a fixed order, with progress."""
+"""Running a stage of work on threads or on a caller's executor, in a fixed order, with progress."""
 
-from collections import deque
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from itertools import count, islice
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from coterie.problem.arguments import whole_number
+from coterie.remote import Crew, checked_executor
 from coterie.search.methods import available_cores
 
 Task = TypeVar("Task")
@@ -24,29 +25,41 @@ Progress = Callable[[str, int, int], object]
 class Workers:
     threads: int
     progress: Progress | None = None
+    executor: Executor | None = None
+    shared: tuple[object, ...] = ()
+    """What many tasks refer to. It goes to each of an executor's workers once."""
 
     @classmethod
-    def of(cls, threads: int | None, progress: Progress | None = None) -> "Workers":
+    def of(
+        cls, threads: int | None, progress: Progress | None = None, executor: Any = None
+    ) -> "Workers":
         wanted = available_cores() if threads is None else whole_number(threads, "threads", least=1)
-        return cls(min(wanted, 64), progress)
+        return cls(min(wanted, 64), progress, checked_executor(executor))
+
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        """A task on another machine starts no others, and reports to nobody."""
+        return Workers, (1,)
+
+    @property
+    def local(self) -> "Workers":
+        """For work that needs this machine's files."""
+        return replace(self, executor=None)
 
     def stream(
         self, stage: str, work: Callable[[Task], Outcome], tasks: Iterable[Task]
     ) -> Iterator[Outcome]:
-        """Outcomes in the tasks' order. Threads run only a little ahead, to bound memory."""
-        total, remaining = len(tasks) if isinstance(tasks, Sized) else 0, iter(tasks)
-        pool, waiting = ThreadPoolExecutor(self.threads), deque[Future[Outcome]]()
-        try:
-            for done in count():
-                if self.progress:
-                    self.progress(stage, done, total)
-                ahead = islice(remaining, 3 * self.threads - len(waiting))
-                waiting.extend(pool.submit(work, task) for task in ahead)
-                if not waiting:
-                    return
-                yield waiting.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+        """Outcomes in the tasks' order. Workers run only a little ahead, to bound memory."""
+        total = len(tasks) if isinstance(tasks, Sized) else 0
+        report = self.progress or (lambda *_: None)
+        report(stage, 0, total)
+        with ExitStack() as stack:
+            executor = self.executor or stack.enter_context(ThreadPoolExecutor(self.threads))
+            crew = stack.enter_context(Crew(executor, partial(_alone, work), self.shared))
+            for done, outcome in enumerate(
+                crew.map(tasks, None if self.executor else 3 * self.threads), start=1
+            ):
+                yield outcome
+                report(stage, done, total)
 
     def map(
         self, stage: str, work: Callable[[Task], Outcome], tasks: Iterable[Task]
@@ -54,7 +67,30 @@ class Workers:
         return list(self.stream(stage, work, tasks))
 
 
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """BLAS's own threads would fight the workers for cores, and make sums depend on their count."""
-    limit: AbstractContextManager[Any] = threadpool_limits(1, "blas")
-    return limit
+def _alone(work: Callable[[Task], Outcome], task: Task) -> Outcome:
+    with one_blas_thread():
+        return work(task)
+
+
+_lock, _limited, _users = threading.Lock(), ExitStack(), 0
+_libraries = cache(ThreadpoolController)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS's own threads would fight the workers for cores, and make sums depend on their count.
+
+    The limit is the whole process's, so the first user sets it and the last lifts it.
+    """
+    global _users
+    with _lock:
+        if not _users:
+            _limited.enter_context(_libraries().limit(limits=1, user_api="blas"))
+        _users += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _users -= 1
+            if not _users:
+                _limited.close()

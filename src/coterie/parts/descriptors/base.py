@@ -4,12 +4,16 @@ An image is divided into square cells, and there is one patch centred on each ce
 addressed as (x, y). A patch whose centre lies outside the image is described by zeros.
 """
 
+from collections.abc import Sequence
 from typing import ClassVar, Protocol
 
 import numpy as np
 
+from coterie.errors import InputError
 from coterie.images import Pixels
 from coterie.parts.arrays import Singles
+from coterie.parts.photo import Frame, Photo
+from coterie.parts.tokens import Tokens
 from coterie.problem.arrays import Indices
 
 
@@ -32,8 +36,8 @@ class Descriptor(Protocol):
     name: ClassVar[str]
 
     @property
-    def cell(self) -> int:
-        """The side of a cell in the pixels that `describe` takes."""
+    def batch(self) -> int:
+        """How many photos `embed` likes to get at once."""
 
     @property
     def span(self) -> int:
@@ -43,11 +47,39 @@ class Descriptor(Protocol):
     def length(self) -> int:
         """How many numbers describe a patch."""
 
-    def describe(self, pixels: Pixels) -> FeatureMap:
-        """The patches of an image whose sides are whole numbers of cells."""
+    def embed(
+        self, photos: Sequence[Photo], smallest: Sequence[float], threads: int
+    ) -> Sequence[Tokens | None]:
+        """What `look` needs as each photo's `tokens`, for objects down to `smallest` pixels."""
+
+    def look(self, photo: Photo, frame: Frame) -> FeatureMap:
+        """A patch on each cell of the frame."""
 
     def mirrored(self, patches: Singles) -> Singles:
         """The descriptors, or filters, of the same patches with left and right exchanged."""
+
+
+class FromPixels:
+    """For descriptors that need nothing but the pixels of each view."""
+
+    batch: ClassVar[int] = 1
+    cell: ClassVar[int]
+    """The side of a cell in the pixels that `describe` takes."""
+
+    def describe(self, pixels: Pixels) -> FeatureMap:
+        """The patches of an image whose sides are whole numbers of cells."""
+        raise NotImplementedError
+
+    def embed(self, photos: Sequence[Photo], smallest: Sequence[float], threads: int) -> list[None]:
+        return [None] * len(photos)
+
+    def look(self, photo: Photo, frame: Frame) -> FeatureMap:
+        return self.describe(photo.view(frame, self.cell))
+
+
+def check_no_device(device: str) -> None:
+    if device != "cpu":
+        raise InputError(f'device: only the dinov2 descriptor can run on "{device}"')
 
 
 def flat_cells(cells: Indices, features: FeatureMap, pitch: int) -> Indices:

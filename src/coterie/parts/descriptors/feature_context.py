@@ -15,7 +15,7 @@ from scipy.cluster.vq import kmeans2
 
 from coterie.images import Pixels
 from coterie.parts.arrays import Singles
-from coterie.parts.descriptors.base import flat_cells
+from coterie.parts.descriptors.base import FromPixels, flat_cells
 from coterie.parts.kernels import context, windows
 from coterie.parts.kernels.context import NEAREST
 from coterie.parts.kernels.gradients import orientation_histograms
@@ -31,7 +31,7 @@ _CHUNK = 256
 
 
 @dataclass(frozen=True, eq=False)
-class FeatureContext:
+class FeatureContext(FromPixels):
     name: ClassVar[str] = "feature-context"
     cell: ClassVar[int] = _CELL
     span: int

@@ -13,6 +13,7 @@ from scipy.linalg import block_diag
 
 from coterie.images import Pixels
 from coterie.parts.arrays import Singles
+from coterie.parts.descriptors.base import FromPixels
 from coterie.parts.descriptors.planes import Planes
 from coterie.parts.kernels import windows
 from coterie.parts.kernels.gradients import orientation_histograms
@@ -30,7 +31,7 @@ _MIRRORED = [0, 1, 2, 3, 4, *range(11, 4, -1), 13, 12, 15, 14]
 
 
 @dataclass(frozen=True)
-class Hog:
+class Hog(FromPixels):
     name: ClassVar[str] = "hog"
     cell: ClassVar[int] = 6
     span: int

@@ -1,6 +1,7 @@
 """Turning all objects to face the same way: a choice of one in two per object, for the solver."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -20,22 +21,26 @@ _COARSENESS = (1.5, 2.5)
 
 def facing_sides(job: Job, examples: Sequence[Example], whitener: Whitener) -> Indices:
     """1 for each object to mirror. Most stay as they are."""
-
-    def both_ways(example: Example) -> Singles:
-        plain, mirrored = [], []
-        for coarseness in _COARSENESS:
-            counts = np.maximum(np.round(job.scales.size / coarseness), 2)
-            frame = Frame.over(example.box, boxes.sizes(example.box) / counts)
-            cells = np.indices((frame.columns, frame.rows)).transpose(1, 2, 0)
-            features = job.look(example.scene.photo(), frame).features
-            plain.append(features.patches(cells.reshape(-1, 2)))
-            mirrored.append(job.descriptor.mirrored(features.patches(cells[::-1].reshape(-1, 2))))
-        vectors = whitener(np.stack([np.concatenate(plain), np.concatenate(mirrored)]))
-        return unit_rows(vectors.reshape(2, -1))
-
-    vectors = np.concatenate(job.workers.map("Aligning objects", both_ways, examples))
+    look = partial(both_ways, job, whitener=whitener, coarseness=_COARSENESS)
+    vectors = np.concatenate(job.workers.map("Aligning objects", look, examples))
     likeness = vectors @ vectors.T
     pairs = np.arange(len(vectors)).reshape(-1, 2)
     problem = Problem((likeness + likeness.T) / 2, exactly_one=pairs)
     sides = solve(problem, seed=int(job.random.integers(2**31)), threads=1).selected % 2
     return np.asarray(1 - sides if sides.mean() > 0.5 else sides)
+
+
+def both_ways(
+    job: Job, example: Example, whitener: Whitener, coarseness: Sequence[float]
+) -> Singles:
+    """Unit vectors for a whole object and its mirror image, stretched to the typical box."""
+    photo, plain, mirrored = example.scene.photo(), [], []
+    for factor in coarseness:
+        counts = np.maximum(np.round(job.scales.size / factor), 2)
+        frame = Frame.over(example.box, boxes.sizes(example.box) / counts)
+        cells = np.indices((frame.columns, frame.rows)).transpose(1, 2, 0)
+        features = job.look(photo, frame).features
+        plain.append(features.patches(cells.reshape(-1, 2)))
+        mirrored.append(job.descriptor.mirrored(features.patches(cells[::-1].reshape(-1, 2))))
+    vectors = whitener(np.stack([np.concatenate(plain), np.concatenate(mirrored)]))
+    return unit_rows(vectors.reshape(2, -1))

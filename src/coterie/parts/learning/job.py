@@ -1,7 +1,8 @@
 """One class's training data, and the views of it that learning takes."""
 
+import logging
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -12,22 +13,32 @@ from coterie.parts import boxes
 from coterie.parts.arrays import Flags
 from coterie.parts.dataset import Label
 from coterie.parts.descriptors.base import Descriptor, FeatureMap
+from coterie.parts.learning.album import Print
 from coterie.parts.learning.recipe import Recipe
 from coterie.parts.photo import Frame, Photo
 from coterie.parts.scales import Scales
+from coterie.parts.tokens import Tokens
 from coterie.parts.workers import Task, Workers
 from coterie.problem.arrays import Floats, Indices
 
-_LEVELS_AN_OCTAVE = 4
+MIN_EXAMPLES = 3
 
 
 class Scene(NamedTuple):
     """A training photo, as one class sees it."""
 
-    photo: Callable[[], Photo]
-    size: tuple[int, int]
+    photo: Print
     boxes: Floats
     ignore: Floats
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.photo.size
+
+    @property
+    def tokens(self) -> Tokens:
+        assert self.photo.tokens is not None
+        return self.photo.tokens
 
     def ignores(self, found: Floats) -> Flags:
         """Whether each box lies mostly within an ignored one."""
@@ -59,6 +70,12 @@ class Job:
     workers: Workers
     random: np.random.Generator
     """For the steering thread alone. Tasks get generators that are spawned from it."""
+    trial: bool = False
+    """Whether the model serves only to estimate AP."""
+
+    def warn(self, message: str) -> None:
+        if not self.trial:
+            logging.getLogger("coterie").warning(message)
 
     @cached_property
     def examples(self) -> list[Example]:
@@ -78,10 +95,10 @@ class Job:
             self.recipe.smallest * float(np.quantile(values, 0.01, method="lower"))
             for values in (steps, steps / sides)
         )
-        return Scales(size, step, share, _LEVELS_AN_OCTAVE, self.recipe.size_prior)
+        return Scales(size, step, share, self.recipe.per_octave, self.recipe.size_prior)
 
     def look(self, photo: Photo, frame: Frame) -> View:
-        return View(frame, self.descriptor.describe(photo.view(frame, self.descriptor.cell)))
+        return View(frame, self.descriptor.look(photo, frame))
 
     def frame_around(self, example: Example, step: float | Floats, margin: float) -> Frame:
         """The box and `margin` cells more on every side, as far as the photo goes."""

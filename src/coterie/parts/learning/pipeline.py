@@ -6,42 +6,44 @@ import numpy as np
 
 from coterie.parts.arrays import Singles
 from coterie.parts.box_rule import BoxRule
-from coterie.parts.dataset import Dataset
-from coterie.parts.finding import Finder
 from coterie.parts.learning.cliques import find_parts
+from coterie.parts.learning.components import components
 from coterie.parts.learning.facing import facing_sides
 from coterie.parts.learning.gallery import make_gallery
 from coterie.parts.learning.job import Example, Job
 from coterie.parts.learning.joint import train_jointly
+from coterie.parts.learning.outline import fit_outline
 from coterie.parts.learning.patches import dense_patches
-from coterie.parts.learning.preparation import prepare
-from coterie.parts.learning.recipe import Options
 from coterie.parts.learning.salient import salient_parts
 from coterie.parts.learning.separate import train_separately
 from coterie.parts.learning.sightings import Spotter
 from coterie.parts.learning.threshold import calibrate
 from coterie.parts.learning.whitening import Whitener
 from coterie.parts.model import Calibration, ClassModel
-from coterie.parts.workers import Workers
 from coterie.problem.arrays import Floats
 
 MATCHED = 48
 """Objects that take part in matching. The rest are given the parts that these agree on."""
 
 
-def learn(dataset: Dataset, options: Options, workers: Workers) -> Finder:
-    jobs = prepare(dataset, options.recipe(), workers, options.seed)
-    return Finder(jobs[0].descriptor, [learn_class(job) for job in jobs])
+def learn_class(job: Job) -> list[ClassModel]:
+    """A model for each of the class's components."""
+    if job.recipe.faithful and job.recipe.components == 1:
+        return [_learn_component(job, None)]
+    whitener = Whitener.fit(job)
+    return [
+        _learn_component(one, None if job.recipe.faithful else whitener)
+        for one in components(job, whitener)
+    ]
 
 
-def learn_class(job: Job) -> ClassModel:
+def _learn_component(job: Job, whitener: Whitener | None) -> ClassModel:
     matched = [job.examples[k] for k in job.some(len(job.examples), MATCHED)]
-    if job.recipe.faithful:
+    if whitener is None:
         _, offsets, box_rule = _match(job, matched, None)
         star, offsets = train_separately(job, matched, offsets)
         spotter = Spotter(job, star, box_rule).refitted()
     else:
-        whitener = Whitener.fit(job)
         spotter, offsets = train_jointly(job, whitener, *_match(job, matched, whitener))
     model = ClassModel(
         job.name,
@@ -52,6 +54,8 @@ def learn_class(job: Job) -> ClassModel:
         Calibration(),
         make_gallery(spotter, offsets),
     )
+    if job.scenes[0].photo.tokens:
+        model = replace(model, outline=fit_outline(job, model))
     return replace(model, calibration=calibrate(job, model))
 
 

@@ -1,81 +1,60 @@
-"""From a data set to a job per class: check it, read the photos, and set up the descriptor."""
+"""From a data set to what learning needs: check it, read the photos, and set up the descriptor."""
 
-import functools
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from coterie.errors import InputError
-from coterie.images import read_image
 from coterie.parts import boxes
-from coterie.parts.checks import LEARNABLE_SHARE, DataError, inspect
 from coterie.parts.dataset import Dataset, Entry, Label
-from coterie.parts.descriptors.base import Descriptor
+from coterie.parts.descriptors import checkpoints
+from coterie.parts.descriptors.base import Descriptor, check_no_device
+from coterie.parts.descriptors.dinov2 import Dinov2
 from coterie.parts.descriptors.feature_context import FeatureContext
 from coterie.parts.descriptors.hog import Hog
-from coterie.parts.learning.job import Job, Scene
+from coterie.parts.learning.album import Print, read_album
+from coterie.parts.learning.embedding import embed_album
+from coterie.parts.learning.job import MIN_EXAMPLES, Job, Scene
 from coterie.parts.learning.recipe import Recipe
-from coterie.parts.photo import Frame, Photo
+from coterie.parts.photo import Frame
 from coterie.parts.workers import Workers
 
-MIN_EXAMPLES = 3
 MIN_AREA = 14**2
 """Smaller boxes, in pixels, show too little to learn from."""
-_KEPT_BYTES = 400 * 2**20
-"""Photos past this are read again whenever they are needed."""
 _VOCABULARY_OBJECTS = 60
 
 
-def prepare(dataset: Dataset, recipe: Recipe, workers: Workers, seed: int) -> list[Job]:
-    labels = dataset.class_names
-    photos, sizes = _read(dataset, workers)
+def prepare(
+    dataset: Dataset, recipe: Recipe, workers: Workers, seed: int, device: str = "cpu"
+) -> list[Job]:
+    """A job for each class. Each has a scene for every image, in order."""
+    labels, album = dataset.class_names, read_album(dataset, workers)
     scenes = [
-        [_scene(label, *row) for row in zip(dataset._entries, photos, sizes, strict=True)]
+        [_scene(label, *row) for row in zip(dataset._entries, album, strict=True)]
         for label in labels
     ]
     _check_counts(dataset, scenes)
     random = np.random.default_rng(seed)
     every = [scene for one_class in scenes for scene in one_class]
     unit = recipe.unit(np.concatenate([scene.boxes for scene in every]))
-    descriptor = _descriptor(recipe, unit, every, random)
-    return [
-        Job(label, recipe, descriptor, unit, one_class, workers, own)
+    descriptor = _descriptor(recipe, unit, every, random, device)
+    sharing = replace(workers, shared=tuple(album))
+    jobs = [
+        Job(label, recipe, descriptor, unit, one_class, sharing, own)
         for label, one_class, own in zip(labels, scenes, random.spawn(len(labels)), strict=True)
     ]
+    if isinstance(descriptor, Dinov2):
+        descriptor = embed_album(album, descriptor, jobs, workers)
+    return [replace(job, descriptor=descriptor) for job in jobs]
 
 
-def _read(
-    dataset: Dataset, workers: Workers
-) -> tuple[list[Callable[[], Photo]], list[tuple[int, int]]]:
-    def read(entry: Entry) -> tuple[Photo | None, list[str]]:
-        pixels, faults = inspect(entry, LEARNABLE_SHARE)
-        return (None if pixels is None else Photo(pixels)), faults
-
-    def again(entry: Entry) -> Photo:
-        return Photo(read_image(entry.image, entry.place))
-
-    photos: list[Callable[[], Photo]] = []
-    sizes, faults, room = [], [], _KEPT_BYTES
-    entries = dataset._entries
-    for entry, (photo, wrong) in zip(
-        entries, workers.stream("Reading images", read, entries), strict=True
-    ):
-        faults.append(wrong)
-        if photo:
-            room -= photo.nbytes
-            kept = functools.partial(lambda photo: photo, photo)
-            photos.append(kept if room > 0 else functools.partial(again, entry))
-            sizes.append((photo.width, photo.height))
-    if any(faults):
-        raise DataError(faults)
-    return photos, sizes
-
-
-def _scene(label: Label, entry: Entry, photo: Callable[[], Photo], size: tuple[int, int]) -> Scene:
-    objects = boxes.clipped(entry.objects(label), *size)
+def _scene(label: Label, entry: Entry, photo: Print) -> Scene:
+    objects = boxes.clipped(entry.objects(label), *photo.size)
     tiny = (boxes.areas(objects) < MIN_AREA) | (boxes.sizes(objects).min(axis=1) < 2)
-    return Scene(photo, size, objects[~tiny], np.vstack([entry.regions(label), objects[tiny]]))
+    ignore = np.vstack([entry.regions(label), objects[tiny]])
+    return Scene(photo, objects[~tiny], ignore)
 
 
 def _check_counts(dataset: Dataset, scenes: Sequence[Sequence[Scene]]) -> None:
@@ -98,11 +77,15 @@ def _check_counts(dataset: Dataset, scenes: Sequence[Sequence[Scene]]) -> None:
 
 
 def _descriptor(
-    recipe: Recipe, unit: float, scenes: Sequence[Scene], random: np.random.Generator
+    recipe: Recipe, unit: float, scenes: Sequence[Scene], random: np.random.Generator, device: str
 ) -> Descriptor:
     span = max(3, 2 * round((recipe.patch / unit - 1) / 2) + 1)
+    if recipe.descriptor != Dinov2.name:
+        check_no_device(device)
     if recipe.descriptor == Hog.name:
         return Hog(span)
+    if recipe.descriptor == Dinov2.name:
+        return Dinov2(span, checkpoints.Checkpoint(recipe.network or checkpoints.DEFAULT), device)
     objects = [(scene, box) for scene in scenes for box in scene.boxes]
     crops = []
     for k in random.permutation(len(objects))[:_VOCABULARY_OBJECTS]:

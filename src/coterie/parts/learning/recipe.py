@@ -14,7 +14,8 @@ from coterie.problem.arrays import Floats
 
 BOX_AREA = 30_000.0
 MAX_PARTS = 64
-DESCRIPTORS = ("hog", "feature-context")
+MAX_COMPONENTS = 6
+DESCRIPTORS = ("hog", "feature-context", "dinov2")
 _BOX_HEIGHTS = (100, 1000)
 """Patches keep their size, so outside this range they outgrow the box or shrink to nothing."""
 
@@ -44,8 +45,12 @@ class Recipe:
     """The smallest object to seek, as a share of the smallest in training."""
     size_prior: float
     suppression: Suppression
+    components: int | None
+    """Stars for each class. None is as many as the objects call for."""
+    per_octave: int = 4
     box_height: float | None = None
     """Boxes are scaled to this height, or else to `BOX_AREA`."""
+    network: str | None = None
 
     def magnification(self, box: Floats) -> Floats:
         """Normalised pixels per pixel of the photo, for one box or several."""
@@ -76,6 +81,7 @@ PRESETS = {
         smallest=0.7,
         size_prior=0.07,
         suppression=Suppression(overlap=0.35, cover=0.65, voting=0.15),
+        components=None,
     ),
     "paper": Recipe(
         faithful=True,
@@ -92,8 +98,14 @@ PRESETS = {
         smallest=0.85,
         size_prior=0.0,
         suppression=Suppression(overlap=1.0, cover=0.5, voting=0.0),
+        components=1,
     ),
 }
+
+
+def _for_tokens(preset: Recipe) -> Recipe:
+    """A token already sees its surroundings, and says little of scale."""
+    return replace(preset, cells=80, patch=58.0, parts=min(preset.parts, 12), per_octave=3)
 
 
 class Options(NamedTuple):
@@ -106,14 +118,22 @@ class Options(NamedTuple):
     box_height: float | None
     mirror: bool
     seed: int
+    components: int | None
+    network: str | None
 
     def checked(self) -> "Options":
-        preset, descriptor, parts, distance, height, mirror, seed = self
+        preset, descriptor, parts, distance, height, mirror, seed, components, network = self
+        if network is not None:
+            if descriptor not in (None, "dinov2"):
+                raise InputError(f'network: only "dinov2" has one, not {descriptor!r}')
+            descriptor = "dinov2"
+        if components is not None:
+            components = _count(components, "components", MAX_COMPONENTS)
         _check_choice(preset, tuple(PRESETS), "preset")
         if descriptor is not None:
             _check_choice(descriptor, DESCRIPTORS, "descriptor")
-        if parts is not None and (parts := whole_number(parts, "parts", least=1)) > MAX_PARTS:
-            raise InputError(f"parts: expected at most {MAX_PARTS}, found {parts}")
+        if parts is not None:
+            parts = _count(parts, "parts", MAX_PARTS)
         if distance is not None:
             distance = finite_number(distance, "part_distance", positive=True)
         low, high = _BOX_HEIGHTS
@@ -125,10 +145,14 @@ class Options(NamedTuple):
         if mirror not in (True, False):
             raise InputError(f"mirror: expected True or False, found {mirror!r}")
         seed = whole_number(seed, "seed")
-        return Options(preset, descriptor, parts, distance, height, bool(mirror), seed)
+        return Options(
+            preset, descriptor, parts, distance, height, bool(mirror), seed, components, network
+        )
 
     def recipe(self) -> Recipe:
         preset = PRESETS[self.preset]
+        if self.descriptor == "dinov2":
+            preset = _for_tokens(preset)
         return replace(
             preset,
             descriptor=self.descriptor or preset.descriptor,
@@ -136,7 +160,15 @@ class Options(NamedTuple):
             part_distance=self.part_distance or preset.part_distance,
             box_height=self.box_height,
             mirror=self.mirror and preset.mirror,
+            components=self.components or preset.components,
+            network=self.network,
         )
+
+
+def _count(value: object, place: str, most: int) -> int:
+    if (count := whole_number(value, place, least=1)) > most:
+        raise InputError(f"{place}: expected at most {most}, found {count}")
+    return count
 
 
 def _check_choice(value: object, choices: tuple[str, ...], place: str) -> None:

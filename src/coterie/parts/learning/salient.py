@@ -1,6 +1,5 @@
 """Sections 3.2 and 6.2 of the paper: the salient parts, and the tree that joins them."""
 
-import logging
 import math
 
 import numpy as np
@@ -37,7 +36,7 @@ def salient_parts(job: Job, patches: Patches, parts: Parts) -> Indices:
     else:
         chosen = solve(problem, iterations=20_000, seed=seed, threads=1).selected
     if len(chosen) < recipe.parts and recipe.part_distance is not None:
-        logging.getLogger("coterie").warning(
+        job.warn(
             f'Only {len(chosen)} of {recipe.parts} parts of "{job.name}" fit '
             f"{recipe.part_distance:g} apart. A smaller part distance makes room for more."
         )

@@ -7,7 +7,7 @@ import numpy as np
 from coterie.parts import boxes
 from coterie.parts.box_rule import BoxRule
 from coterie.parts.learning.job import Example, Job, View
-from coterie.parts.photo import Photo
+from coterie.parts.photo import Photo, Turn
 from coterie.parts.star import Placements, Scanner, Star
 from coterie.problem.arrays import Floats
 
@@ -37,7 +37,8 @@ class Spotter:
     ) -> Sighting:
         """The best placement at one scale."""
         job = self.job
-        frame = job.frame_around(example, step, job.descriptor.span // 2 + 3)._replace(turn=turn)
+        frame = job.frame_around(example, step, job.descriptor.span // 2 + 3)
+        frame = frame._replace(turn=Turn(turn, boxes.centres(example.box)))
         view = job.look(photo, frame)
         scan, box = self.scanner.scan(view.features), frame.to_cells(example.box)
         play = np.maximum(_PLAY * boxes.sizes(box), 1)

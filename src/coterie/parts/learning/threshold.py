@@ -1,7 +1,5 @@
 """Choosing the score at which a detection is worth showing."""
 
-import logging
-
 import numpy as np
 from scipy.special import logit
 
@@ -16,6 +14,10 @@ _SCENES = 24
 _FALSE_ALARMS_A_PHOTO = 0.3
 _CAUTION = 0.18
 _LEAST_GAP = 0.05
+
+
+class NothingLearnedError(InputError):
+    """The model finds none of its own training objects."""
 
 
 def calibrate(job: Job, model: ClassModel) -> Calibration:
@@ -50,9 +52,9 @@ def calibrate(job: Job, model: ClassModel) -> Calibration:
 def _check_learned(job: Job, found: int, objects: int) -> None:
     advice = "Are the boxes in the right place, on objects that can be seen and look alike?"
     if not found:
-        raise InputError(f'nothing could be learned about "{job.name}". {advice}')
+        raise NothingLearnedError(f'nothing could be learned about "{job.name}". {advice}')
     if found < objects / 2:
-        logging.getLogger("coterie").warning(
+        job.warn(
             f'The model of "{job.name}" finds only {found} of {objects} of its own training '
             f"objects. {advice}"
         )

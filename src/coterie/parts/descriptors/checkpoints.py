@@ -1,0 +1,60 @@
+"""Finding a DINOv2 network's files, in a folder or on Hugging Face."""
+
+import hashlib
+import logging
+from pathlib import Path
+from typing import NamedTuple
+
+from coterie.errors import InputError
+
+DEFAULT = "facebook/dinov2-small"
+_CONFIG, _WEIGHTS = "config.json", "model.safetensors"
+
+
+class Checkpoint(NamedTuple):
+    name: str
+    """On Hugging Face, or an absolute path."""
+    revision: str | None = None
+    """The commit on Hugging Face."""
+    digest: str | None = None
+    """SHA-256 of the weights, by which a copy elsewhere is known to be the same."""
+
+    def located(self) -> tuple["Checkpoint", Path]:
+        """With the blanks filled in, and the folder that holds the files."""
+        folder = Path(self.name).expanduser()
+        if folder.is_dir():
+            folder = folder.resolve()
+            name, revision = str(folder), self.revision
+        elif folder.is_absolute() or self.name.startswith("."):
+            raise InputError(f'network: "{self.name}" is not a folder')
+        else:
+            folder = self._downloaded()
+            name, revision = self.name, folder.name
+        try:
+            with (folder / _WEIGHTS).open("rb") as weights:
+                digest = hashlib.file_digest(weights, "sha256").hexdigest()
+        except OSError as error:
+            raise InputError(f"network: expected {_CONFIG} and {_WEIGHTS} in {folder}") from error
+        if self.digest not in (None, digest):
+            raise InputError(f'network: "{name}" has other weights than this model learned with')
+        return Checkpoint(name, revision, digest), folder
+
+    def _downloaded(self) -> Path:
+        from huggingface_hub import hf_hub_download
+
+        # Its notices of retries and tokens would bury ours.
+        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+        try:
+            folder = Path(hf_hub_download(self.name, _CONFIG, revision=self.revision)).parent
+            return Path(hf_hub_download(self.name, _WEIGHTS, revision=folder.name)).parent
+        except Exception as error:  # Its errors share no base with those of its HTTP client.
+            answered = getattr(getattr(error, "response", None), "status_code", None)
+            cause = (
+                f"Hugging Face has no such model with a {_WEIGHTS} for you"
+                if (isinstance(error, ValueError) and not isinstance(error, OSError)) or answered
+                else "it is not in the local cache, and Hugging Face cannot be reached"
+            )
+            raise InputError(
+                f'network: cannot load "{self.name}": {cause}. Go online once, or name a folder '
+                f"that holds its {_CONFIG} and {_WEIGHTS}"
+            ) from error

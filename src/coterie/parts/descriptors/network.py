@@ -1,0 +1,104 @@
+"""Running a DINOv2 network. This needs the ``deep`` extra, and no other module knows of PyTorch."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from coterie.errors import InputError
+from coterie.extras import require
+from coterie.images import Pixels
+from coterie.parts.arrays import Singles
+from coterie.parts.descriptors.checkpoints import Checkpoint
+
+_KINDS = ("dinov2", "dinov2_with_registers")
+_MEAN, _SPREAD = np.array([[123.675, 116.28, 103.53], [58.395, 57.12, 57.375]], np.float32)
+_TOKENS_A_BATCH = {"cpu": 1300}
+"""Larger batches only outgrow a CPU's caches."""
+_TOKENS_A_BATCH_ELSEWHERE = 20_000
+
+_loading = threading.Lock()
+_loaded: dict[tuple[Checkpoint, str], "Network"] = {}
+
+
+class Network:
+    """Use `network`, which loads each one once."""
+
+    def __init__(self, checkpoint: Checkpoint, device: str) -> None:
+        require("deep", "The dinov2 descriptor")
+        import torch
+
+        self._device, self._threads = _checked_device(device), torch.get_num_threads()
+        self.checkpoint, folder = checkpoint.located()
+        self._model = _model(folder, self.checkpoint.name).to(self._device).eval()
+        self.patch = int(self._model.config.patch_size)
+        """Pixels a token."""
+        self.channels = int(self._model.config.hidden_size)
+
+    def tokens(self, images: Sequence[Pixels], threads: int) -> list[Singles]:
+        """(rows, columns, channels) for images whose sides are whole numbers of `patch`."""
+        import torch
+
+        alike, found = defaultdict(list), dict[int, Singles]()
+        for k, image in enumerate(images):
+            alike[len(image) // self.patch, image.shape[1] // self.patch].append(k)
+        room = _TOKENS_A_BATCH.get(self._device.type, _TOKENS_A_BATCH_ELSEWHERE)
+        torch.set_num_threads(threads)
+        try:
+            for (rows, columns), same in alike.items():
+                for batch in np.array_split(
+                    same, -(-len(same) // max(room // (rows * columns), 1))
+                ):
+                    pixels = (np.stack([images[k] for k in batch]) - _MEAN) / _SPREAD
+                    with torch.inference_mode():
+                        inputs = torch.from_numpy(pixels).to(self._device).permute(0, 3, 1, 2)
+                        # The class token, and any registers, come first.
+                        outputs = self._model(inputs).last_hidden_state[:, -rows * columns :]
+                    grids = outputs.cpu().numpy().reshape(len(batch), rows, columns, -1)
+                    found.update(zip(batch, grids, strict=True))
+        finally:
+            torch.set_num_threads(self._threads)
+        return [found[k] for k in range(len(images))]
+
+
+def network(checkpoint: Checkpoint, device: str) -> Network:
+    with _loading:
+        if (checkpoint, device) not in _loaded:
+            loaded = Network(checkpoint, device)
+            while len(_loaded) > 2:
+                del _loaded[next(iter(_loaded))]
+            _loaded[checkpoint, device] = _loaded[loaded.checkpoint, device] = loaded
+        return _loaded[checkpoint, device]
+
+
+def _checked_device(name: str) -> Any:
+    import torch
+
+    try:
+        return torch.ones(1, device=name).add(1).cpu().to(name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        cause = str(error).splitlines()[0][:100]
+        raise InputError(f'device: PyTorch cannot use "{name}" here: {cause}') from error
+
+
+def _model(folder: Path, name: str) -> Any:
+    from transformers import AutoConfig, AutoModel
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()
+    try:
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        if config.model_type not in _KINDS:
+            raise ValueError(f"it is a {config.model_type}")
+        model, report = AutoModel.from_pretrained(
+            folder, config=config, use_safetensors=True, output_loading_info=True
+        )
+        if report["missing_keys"]:
+            raise ValueError("its weights are incomplete")
+    except Exception as error:  # Each library beneath has errors of its own.
+        cause = str(error).partition("\n")[0]
+        raise InputError(f'network: "{name}" is not a usable DINOv2 model: {cause}') from error
+    return model.float()

@@ -1,0 +1,59 @@
+"""Running the network over the training photos, once each."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from coterie.parts import boxes
+from coterie.parts.arrays import Singles
+from coterie.parts.descriptors.dinov2 import Dinov2
+from coterie.parts.learning.album import Print
+from coterie.parts.learning.job import Job
+from coterie.parts.tokens import Tokens
+from coterie.parts.workers import Workers
+from coterie.problem.arrays import Floats, Indices
+
+_SAMPLED_PHOTOS = 60
+_SAMPLES_A_PHOTO = 150
+"""Inside its boxes, and as many anywhere."""
+
+
+def embed_album(
+    album: Sequence[Print], descriptor: Dinov2, jobs: Sequence[Job], workers: Workers
+) -> Dinov2:
+    """Give every photo its tokens, and return the descriptor that reduces tokens as these are."""
+    random = jobs[0].random.spawn(1)[0]
+    descriptor = replace(descriptor, checkpoint=descriptor.network.checkpoint)
+
+    def embedded(stage: str, which: Indices) -> list[Tokens]:
+        tasks = [
+            (album[k], min(job.scales.smallest(*album[k].size) for job in jobs)) for k in which
+        ]
+        size = descriptor.batch
+        batches = [tasks[first : first + size] for first in range(0, len(tasks), size)]
+        found = workers.map(stage, partial(_embed, descriptor), batches)
+        return [tokens for batch in found for tokens in batch]
+
+    first, rest = np.split(random.permutation(len(album)), [_SAMPLED_PHOTOS])
+    whole = embedded("Running the network", first)
+    objects = [np.concatenate([job.scenes[k].boxes for job in jobs]) for k in first]
+    samples = [_samples(*pair, random) for pair in zip(whole, objects, strict=True)]
+    descriptor = descriptor.fitted(np.concatenate(samples))
+    reduced = [*map(descriptor.reduced, whole), *embedded("Running the network on the rest", rest)]
+    for k, tokens in zip((*first, *rest), reduced, strict=True):
+        album[k].tokens = tokens
+    return descriptor
+
+
+def _embed(descriptor: Dinov2, batch: Sequence[tuple[Print, float]]) -> list[Tokens]:
+    return descriptor.embed([one() for one, _ in batch], [size for _, size in batch], threads=1)
+
+
+def _samples(tokens: Tokens, objects: Floats, random: np.random.Generator) -> Singles:
+    values = tokens.values.reshape(-1, tokens.values.shape[2])
+    inside = values[boxes.holding(objects, tokens.middles().reshape(-1, 2))]
+    return np.concatenate(
+        [random.choice(some, _SAMPLES_A_PHOTO) for some in (values, inside) if len(some)]
+    )

@@ -1,0 +1,81 @@
+"""Estimating AP on new photos: each half of the data is scored by a model of the other half."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from coterie.parts.arrays import Flags
+from coterie.parts.dataset import Dataset
+from coterie.parts.detections import Detections
+from coterie.parts.evaluation import Evaluation, evaluate
+from coterie.parts.finding import Finder
+from coterie.parts.learning.job import MIN_EXAMPLES, Job, Scene
+from coterie.parts.learning.pipeline import learn_class
+from coterie.parts.learning.threshold import NothingLearnedError
+from coterie.parts.model import ClassModel
+from coterie.parts.workers import Progress
+from coterie.problem.arrays import Indices
+
+_SCORED = 100
+"""Photos of each half, at most."""
+_ENOUGH = 80
+"""With this many objects of every class scored, the second half adds little."""
+
+
+def estimate(jobs: Sequence[Job], dataset: Dataset) -> Evaluation | None:
+    """For the classes with enough objects in both halves. None if there is no such class."""
+    counts = np.array([[len(scene.boxes) for scene in job.scenes] for job in jobs])
+    first = _first_half(counts)
+    able = np.minimum(counts @ first, counts @ ~first) >= MIN_EXAMPLES
+    jobs = [job for job, is_able in zip(jobs, able, strict=True) if is_able]
+    if not jobs:
+        return None
+    scored: list[int] = []
+    found: list[Detections] = []
+    for taught in first, ~first:
+        rest = np.flatnonzero(~taught)
+        held = rest[jobs[0].some(len(rest), _SCORED * len(jobs))].tolist()
+        found += _detect([_within(job, taught) for job in jobs], [jobs[0].scenes[k] for k in held])
+        scored += held
+        if counts[able][:, scored].sum(axis=1).min() >= _ENOUGH:
+            break
+    return evaluate(found, dataset.with_classes([job.name for job in jobs])[scored])
+
+
+def _first_half(counts: Indices) -> Flags:
+    """Photos are grouped by their rarest class, and each group is cut in the middle.
+
+    A random split would part neighbouring frames of a video, and so score photos as good as seen.
+    """
+    rarest = np.argsort(counts.sum(axis=1), kind="stable")
+    groups = np.vstack([counts[rarest] > 0, np.ones(counts.shape[1], bool)]).argmax(axis=0)
+    first = np.zeros(len(groups), bool)
+    for group, weights in enumerate([*counts[rarest], np.ones(len(groups))]):
+        own = weights[groups == group]
+        first[groups == group] = np.cumsum(own) - own / 2 < own.sum() / 2
+    return first
+
+
+def _within(job: Job, photos: Flags) -> Job:
+    scenes = [scene for scene, kept in zip(job.scenes, photos, strict=True) if kept]
+    workers = replace(job.workers, progress=_prefixed(job.workers.progress))
+    return replace(job, scenes=scenes, workers=workers, random=job.random.spawn(1)[0], trial=True)
+
+
+def _prefixed(progress: Progress | None) -> Progress | None:
+    return progress and (lambda stage, *steps: progress(f"Estimating AP. {stage}", *steps))
+
+
+def _detect(jobs: Sequence[Job], scenes: Sequence[Scene]) -> list[Detections]:
+    models: list[ClassModel] = []
+    for job in jobs:
+        with contextlib.suppress(NothingLearnedError):
+            models += learn_class(job)
+    if not models:
+        none = np.zeros(0)
+        empty = Detections(none.reshape(0, 4), none, none.astype(str), none.reshape(0, 0, 4), none)
+        return [empty] * len(scenes)
+    finder = Finder(jobs[0].descriptor, models)
+    return jobs[0].workers.map("Scoring", lambda scene: finder.find(scene.photo()), scenes)

@@ -1,0 +1,54 @@
+"""Searching many images, a few at a time."""
+
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+
+from coterie.errors import InputError
+from coterie.images import ImageLike, Pixels, read_image
+from coterie.parts.detections import Detections
+from coterie.parts.finding import Finder, Reach
+from coterie.parts.workers import Workers
+
+Outcome = Detections | InputError
+"""An image that cannot be read gives its error."""
+
+
+@dataclass(frozen=True)
+class Search:
+    finder: Finder
+    reach: Reach
+    threshold: float
+
+    def among(self, images: Sequence[ImageLike | InputError], threads: int = 1) -> list[Outcome]:
+        read = [image if isinstance(image, InputError) else _read(image) for image in images]
+        sound = [pixels for pixels in read if not isinstance(pixels, InputError)]
+        photos = iter(self.finder.photos(sound, self.reach, threads))
+        outcomes: list[Outcome] = []
+        for pixels in read:
+            if isinstance(pixels, InputError):
+                outcomes.append(pixels)
+            else:
+                found = self.finder.find(next(photos), self.reach)
+                outcomes.append(found[found.scores >= self.threshold])
+        return outcomes
+
+    def through(self, images: Iterable[ImageLike], workers: Workers) -> Iterator[Outcome]:
+        """In order. Files are read on this machine, since an executor's may not have them."""
+        total, quiet = (
+            len(images) if isinstance(images, Sized) else 0,
+            replace(workers, progress=None),
+        )
+        remaining = quiet.local.stream("", _read, images) if workers.executor else iter(images)
+        batches = iter(lambda: list(islice(remaining, self.finder.descriptor.batch)), [])
+        for done, outcome in enumerate(chain.from_iterable(quiet.stream("", self.among, batches))):
+            if workers.progress:
+                workers.progress("Detecting", done + 1, total)
+            yield outcome
+
+
+def _read(image: ImageLike) -> Pixels | InputError:
+    try:
+        return read_image(image)
+    except InputError as error:
+        return error

@@ -1,0 +1,27 @@
+"""A grid of vectors that covers a photo."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.parts.arrays import Singles
+from coterie.parts.kernels.tokens import resample
+from coterie.problem.arrays import Floats
+
+
+class Tokens(NamedTuple):
+    values: Singles
+    """(rows, columns, channels)."""
+    step: Floats
+    """Pixels a token, across and down."""
+
+    def middles(self) -> Floats:
+        """(rows, columns, 2), in pixels."""
+        return np.asarray((np.indices(self.values.shape[1::-1]).T + 0.5) * self.step)
+
+    def at(self, points: Floats, blur: Floats | float, channels: int) -> Singles:
+        """The first channels at some pixels, averaged over `blur` pixels; zeros off the photo."""
+        out = np.zeros((*points.shape[:-1], min(channels, self.values.shape[2])), np.float32)
+        places, radius = points.reshape(-1, 2) / self.step, np.maximum(blur / self.step, 1)
+        resample(self.values, np.ascontiguousarray(places), radius, out.reshape(-1, out.shape[-1]))
+        return out
