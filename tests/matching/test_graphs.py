@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from coterie import InputError
+from coterie import InfeasibleError, InputError
 from coterie.matching.graphs import attributes, match_graphs
 from coterie.matching.graphs.gains import Gains
 from coterie.matching.graphs.graph import Graph
@@ -170,10 +170,24 @@ def test_graphs_with_next_to_nothing():
         ({"node_tolerance": 1}, "no such attributes"),
         ({"edge_tolerance": 0}, "positive"),
         ({"mismatch": -1}, "mismatch"),
-        ({"pinned": [(0, 1), (2, 1)]}, "two partners"),
-        ({"candidates": [(0, 3)]}, "in the target: index 3"),
+        ({"pinned": {"a": "b"}}, "positions from 0 and not names"),
+        ({"candidates": [(0, 3)]}, r"candidates \(target\): index 3"),
     ],
 )
 def test_bad_input(change, message):
     with pytest.raises(InputError, match=message):
         match_graphs(**{"source": nx.path_graph(3), "target": nx.path_graph(3), **change})
+
+
+def test_a_node_pinned_twice():
+    with pytest.raises(InfeasibleError, match="target node 1 is pinned to two partners"):
+        match_graphs(nx.path_graph(3), nx.path_graph(3), pinned=[(0, 1), (2, 1)])
+
+
+def test_likely_mistakes_are_pointed_out(caplog):
+    path = nx.path_graph(3)
+    match_graphs(path, path, pinned={0: 2})
+    assert "position" not in caplog.text
+    match_graphs(nx.path_graph([1, 2, 3]), nx.DiGraph([(0, 1)]), pinned={1: 1})
+    assert "1 is read as a position in the source, which holds node 2 there" in caplog.text
+    assert "The target is directed and the source is not" in caplog.text

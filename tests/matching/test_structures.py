@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 
 from coterie import InputError
 from coterie.matching.labeling import METHODS, label_sites
@@ -75,6 +76,7 @@ def test_empty_structures():
 
 
 SMALL, LARGE = Structure.from_points(np.eye(3)), Structure.from_points(np.arange(300))
+HUGE = Structure(np.arange(100_000))
 
 
 @pytest.mark.parametrize(
@@ -89,8 +91,21 @@ SMALL, LARGE = Structure.from_points(np.eye(3)), Structure.from_points(np.arange
         (lambda: match_structures(SMALL, SMALL, relation_noise=[1, 2]), "one number or 1"),
         (lambda: match_structures(SMALL, Structure([1]), relation_noise=1), "components"),
         (lambda: match_structures(LARGE, LARGE, relation_noise=1), "pass fewer neighbours"),
+        (lambda: match_structures(HUGE, HUGE, property_noise=1), "4,000,000 site costs"),
     ],
 )
 def test_bad_input(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("one_to_one", [True, False])
+def test_properties_alone_are_an_exact_assignment(one_to_one):
+    scene, model = np.random.default_rng(0).random((2, 600))
+    found = match_structures(
+        Structure(scene), Structure(model), property_noise=0.002, one_to_one=one_to_one
+    )
+    costs = np.minimum((np.subtract.outer(scene, model) / 0.002) ** 2 / 2, 2)
+    least = costs[linear_sum_assignment(costs)] if one_to_one else costs.min(axis=1)
+    assert found.energy == pytest.approx(least.sum())
+    assert (np.bincount(found.labels[found.labels >= 0]).max() == 1) == one_to_one

@@ -18,6 +18,9 @@ from coterie.problem.weights import DensePairs, SparsePairs, Weights
 MAX_COSTS = 2**25
 """The most pair costs that are held: neighbouring pairs of sites, times labels squared."""
 
+MAX_SITE_COSTS = 4_000_000
+"""The most sites times labels. Each is an item of the `Problem`."""
+
 _DENSE_SHARE = 1 / 4
 
 
@@ -86,6 +89,11 @@ class Energy:
 
 def checked_neighbours(neighbours: Any, sites: int, labels: int) -> Rows:
     """From None for all pairs, a boolean (m, m) matrix, or (k, 2) pairs; in either direction."""
+    if sites * labels > MAX_SITE_COSTS:
+        raise InputError(
+            f"{sites:,} sites with {labels:,} labels is past the limit of {MAX_SITE_COSTS:,} site "
+            "costs; pass candidates to match_points or match_graphs"
+        )
     if neighbours is None:
         _check_size(sites * (sites - 1) // 2, labels)
         pairs = np.column_stack(np.triu_indices(sites, 1))

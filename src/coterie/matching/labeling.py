@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from coterie.errors import InputError
 from coterie.matching import annealing
+from coterie.matching.assignments import best_selection
 from coterie.matching.energy import Energy, checked_neighbours
 from coterie.problem.arguments import as_array, finite_number, real_array
 from coterie.problem.arrays import Floats, Indices
-from coterie.search import solve
 from coterie.search.methods import checked_limits
 
 METHODS = ("auto", "icm", "annealed-icm", "relaxation", "annealed-relaxation")
@@ -91,9 +91,11 @@ def label_sites(
         raise InputError(f"site_costs: expected shape (sites, labels), found {unary.shape}")
     sites, labels = unary.shape
     rows = checked_neighbours(neighbours, sites, labels)
-    binary, shape = real_array(pair_costs, "pair_costs"), (sites, sites, labels, labels)
+    binary, shape = as_array(pair_costs, "pair_costs"), (sites, sites, labels, labels)
     if binary.shape != shape:
-        raise InputError(f"pair_costs: expected shape {shape}, found {binary.shape}")
+        found = binary.shape if binary.ndim else repr(pair_costs)
+        raise InputError(f"pair_costs: expected shape {shape}, found {found}")
+    binary = real_array(binary, "pair_costs")
     _check_costs(unary, "site_costs")
     blocks = np.empty((len(rows.columns), labels, labels))
     for entry, (i, j) in enumerate(zip(rows.owners().tolist(), rows.columns.tolist(), strict=True)):
@@ -120,6 +122,10 @@ def minimise(
     if not sites or not count:
         return Labeling(np.full(sites, -1), energy.constant)
 
+    if method == "auto" and not len(energy.blocks):
+        labels = _without_pairs(energy)
+        return Labeling(labels, energy.of(labels))
+
     # Nearly even probabilities, as in the book. The discrete methods start from their likeliest.
     beliefs = 1 + 0.001 * np.random.default_rng(limits.seed).random((sites, count + 1))
     if given is None:
@@ -144,11 +150,24 @@ def minimise(
     return Labeling(labels, energy.of(labels))
 
 
+def _without_pairs(energy: Energy) -> Indices:
+    """Where no sites are neighbours, the least energy is a linear assignment."""
+    from coterie.matching.linear import assign  # SciPy is slow to load.
+
+    gains = energy.null_site - energy.site_costs
+    if not energy.one_to_one:
+        return np.where(gains.max(axis=1) > 0, gains.argmax(axis=1), -1)
+    pairs, labels = np.argwhere(gains > 0), np.full(len(gains), -1)
+    sites, chosen = pairs[assign(pairs, gains[gains > 0])].T
+    labels[sites] = chosen
+    return labels
+
+
 def _search(energy: Energy, start: Indices | None, time_limit: float | None, seed: int) -> Indices:
     sites, count = energy.site_costs.shape
     items = sites * count
     moves = min(_LEAST_MOVES + _MOVES_PER_ITEM * items, int(_MOST_WORK / items))
-    result = solve(
+    result = best_selection(
         energy.problem(),
         time_limit=time_limit,
         iterations=None if time_limit else max(moves, 50 * sites),

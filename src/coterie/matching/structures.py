@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coterie.errors import InputError
+from coterie.matching.arguments import per_component
 from coterie.matching.energy import Energy, checked_neighbours
 from coterie.matching.labeling import Labeling, minimise
 from coterie.problem.arguments import check_finite, finite_number, real_array
@@ -157,16 +158,6 @@ class _Noise:
             with np.errstate(over="ignore"):
                 costs += (differences / noise) ** 2 / 2
         return costs
-
-
-def per_component(values: Any, count: int, place: str) -> Floats:
-    """Positive numbers, given as one for all or one each. They may be infinite."""
-    array = real_array(values, place).astype(np.float64)
-    if array.shape not in ((), (count,)):
-        raise InputError(f"{place}: expected one number or {count}, found shape {array.shape}")
-    for value in array[~(array > 0)][:1]:
-        raise InputError(f"{place}: expected a positive number, found {value}")
-    return np.broadcast_to(array, count)
 
 
 def _components(values: ArrayLike, axes: int, place: str) -> Floats:

@@ -1,9 +1,11 @@
 import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from coterie import match_points
+from coterie.matching import assignments
 from planting import apply, plant
 
 GLOBAL = ["translation", "rigid", "similarity"]
@@ -104,3 +106,10 @@ def test_a_seed_gives_one_answer():
     case = plant(7, 0, 25)
     first, second = (match_points(case.source, case.target, tolerance=0.02) for _ in range(2))
     assert (first.labels.tolist(), first.p_value) == (second.labels.tolist(), second.p_value)
+
+
+def test_ctrl_c_in_one_step_ends_the_whole_match(monkeypatch):
+    stopped = SimpleNamespace(stop_reason="interrupted")
+    monkeypatch.setattr(assignments, "solve", lambda *_, **__: stopped)
+    with pytest.raises(KeyboardInterrupt):
+        match_points(*plant(0, 10, 0)[:2], tolerance=0.01)

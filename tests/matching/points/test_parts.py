@@ -5,7 +5,8 @@ import itertools
 import numpy as np
 import pytest
 
-from coterie.matching.points import assignment, motions
+from coterie.matching import linear
+from coterie.matching.points import motions
 from coterie.matching.points.anchors import Sweep
 from coterie.matching.points.candidates import Candidates
 from coterie.matching.points.scene import Scene
@@ -21,7 +22,7 @@ def scene_of(case, motion, listed=None):
 @pytest.mark.parametrize("dense_cells", [0, 100])
 @pytest.mark.parametrize("seed", range(10))
 def test_assignment_against_brute_force(seed, dense_cells, monkeypatch):
-    monkeypatch.setattr(assignment, "_DENSE_CELLS", dense_cells)
+    monkeypatch.setattr(linear, "_DENSE_CELLS", dense_cells)
     random = np.random.default_rng(seed)
     pairs, gains = np.unique(random.integers(5, size=(10, 2)), axis=0), random.normal(1, 1, 10)
 
@@ -31,7 +32,7 @@ def test_assignment_against_brute_force(seed, dense_cells, monkeypatch):
 
     subsets = (itertools.combinations(range(len(pairs)), size) for size in range(6))
     best = max(map(value, itertools.chain(*subsets)))
-    assert value(assignment.assign(pairs, gains[: len(pairs)])) == pytest.approx(best)
+    assert value(linear.assign(pairs, gains[: len(pairs)])) == pytest.approx(best)
 
 
 @pytest.mark.parametrize("listed", [False, True])

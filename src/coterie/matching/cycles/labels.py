@@ -27,11 +27,10 @@ def consistent_labels(
     unlisted: float = math.inf,
     seed: int = 0,
     rounds: int | None = None,
-    time_limit: float | None = None,
 ) -> ConsistentLabels:
     """Minimise the `MultiCosts` of these arguments, which are not checked."""
     whole = MultiCosts(sizes, costs, unlisted)
-    found = search_labels(whole, Limits(time_limit=time_limit, seed=seed), rounds=rounds)
+    found = search_labels(whole, Limits(seed=seed), rounds=rounds)
     if found.stop_reason == "interrupted":
         raise KeyboardInterrupt
     return ConsistentLabels(whole.per_set(found.answer), found.cost)

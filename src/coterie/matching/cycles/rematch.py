@@ -3,12 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.matching.assignments import assignment_problem
+from coterie.matching.assignments import assignment_problem, best_selection
 from coterie.matching.cycles.costs import Block, MultiCosts
 from coterie.problem.arrays import Floats, Indices
 from coterie.problem.matrices import padded_square
 from coterie.problem.weights import DensePairs, Weights
-from coterie.search import solve
 
 _LEAST_MOVES, _MOVES_PER_ITEM = 1000, 4
 
@@ -44,7 +43,9 @@ def rematch(costs: MultiCosts, labels: Indices, sides: Indices, seed: int) -> tu
     if any(len(block.edge_costs) for block in blocks):
         chosen, saving = _quadratic(joins, scores, present, blocks, item_of, seed)
     else:
-        chosen = _linear(joins, scores, len(names))
+        from coterie.matching.linear import assign  # SciPy is slow to load.
+
+        chosen = assign(joins, scores)
         saving = float(scores[chosen].sum() - scores[present].sum())
     # Halves that only unlisted matches held together come apart too.
     together = np.flatnonzero(np.diff(names // 2) == 0)
@@ -80,9 +81,7 @@ def _quadratic(
     problem = assignment_problem(weights, joins[allowed])
     start = np.flatnonzero(present[allowed])
     moves = _LEAST_MOVES + _MOVES_PER_ITEM * count
-    result = solve(problem, iterations=moves, seed=seed, threads=1, start=start)
-    if result.stop_reason == "interrupted":
-        raise KeyboardInterrupt
+    result = best_selection(problem, iterations=moves, seed=seed, threads=1, start=start)
     return allowed[result.selected], result.value - weights.value(start)
 
 
@@ -97,20 +96,3 @@ def _weights(scores: Floats, first: Indices, second: Indices, values: Floats) ->
     np.fill_diagonal(dense, 0.0)
     dense /= 2
     return Weights.from_parts(scores + table.diagonal(), DensePairs(dense))
-
-
-def _linear(joins: Indices, scores: Floats, halves: int) -> Indices:
-    """Without edges this is a linear assignment, in which each half may also take a dummy."""
-    from scipy import sparse
-    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
-
-    useful = np.flatnonzero(scores > 0)
-    if not len(useful):
-        return useful
-    own, rows = np.unique(joins[useful, 0], return_inverse=True)
-    # Zeros would be no edges. Every row takes one column, so a constant changes nothing.
-    costs = 2 - np.append(scores[useful] / scores.max(), np.zeros(len(own)))
-    where = np.append(rows, np.arange(len(own))), np.append(joins[useful, 1], own)
-    table = sparse.csr_array((costs, np.array(where, np.int32)), (len(own), halves))
-    partners = min_weight_full_bipartite_matching(table)[1]
-    return useful[np.flatnonzero(partners[rows] == joins[useful, 1])]

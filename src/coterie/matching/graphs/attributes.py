@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coterie.errors import InputError
+from coterie.matching.arguments import per_component
 from coterie.matching.graphs.graph import Graph
-from coterie.matching.structures import per_component
 from coterie.problem.arguments import as_array, check_finite
 from coterie.problem.arrays import Floats, Indices
 

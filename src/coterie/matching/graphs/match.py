@@ -1,5 +1,6 @@
 """The `match_graphs` function."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,17 +8,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coterie.errors import InputError
+from coterie.matching.arguments import check_pinned_once, checked_pairs
 from coterie.matching.graphs import attributes
 from coterie.matching.graphs.chance import p_value
 from coterie.matching.graphs.gains import Gains
 from coterie.matching.graphs.graph import Graph
 from coterie.matching.graphs.search import GraphSearch
 from coterie.matching.results import Matching
-from coterie.problem.arguments import as_array, finite_number, indices
+from coterie.problem.arguments import finite_number
 from coterie.problem.arrays import Indices, distinct
 from coterie.search.methods import checked_limits
 
 MAX_PAIRS, MAX_ARCS, MAX_ENTRIES = 10_000_000, 2_000_000, 20_000_000
+
+_log = logging.getLogger("coterie")
 
 
 def match_graphs(
@@ -74,15 +78,16 @@ def match_graphs(
     ------
     InputError
         For a malformed argument, or graphs too large to match without `candidates`.
+    InfeasibleError
+        If a node is pinned twice.
     """
     limits = checked_limits(time_limit=time_limit, seed=seed)
     if not 0 <= finite_number(mismatch, "mismatch") <= 1e6:
         raise InputError(f"mismatch: expected a number from 0 to a million, found {mismatch}")
     graphs = Graph(source, "source"), Graph(target, "target")
+    _warn_of_directions(graphs)
     pins = _pairs(pinned, graphs, "pinned")
-    for nodes in pins.T:
-        if len(distinct(nodes)) < len(nodes):
-            raise InputError(f"pinned: node {np.bincount(nodes).argmax()} has two partners")
+    check_pinned_once(pins, "node")
     gains = Gains(
         *graphs,
         attributes.node_attributes(graphs, node_attributes, node_tolerance),
@@ -107,18 +112,26 @@ def match_graphs(
     )
 
 
+def _warn_of_directions(graphs: tuple[Graph, Graph]) -> None:
+    directed, plain = sorted(graphs, key=lambda graph: not graph.directed)
+    if directed.directed and not plain.directed and len(plain.edges):
+        message = "The %s is directed and the %s is not, so each of its edges counts as two arcs."
+        _log.warning(message, directed.place, plain.place)
+
+
 def _pairs(values: ArrayLike, graphs: tuple[Graph, Graph], place: str) -> Indices:
     """Index pairs, sorted and without repeats."""
-    array = as_array(values, place)
-    if array.size and (array.ndim != 2 or array.shape[1] != 2):
-        raise InputError(f"{place}: expected pairs, of shape (k, 2), found shape {array.shape}")
-    if array.size and array.dtype.kind not in "iu":
-        raise InputError(f"{place}: expected the nodes' positions, as list(graph).index gives them")
-    left, right = (
-        indices(nodes, graph.size, f"{place}, in the {graph.place}")
-        for nodes, graph in zip(array.reshape(-1, 2).T, graphs, strict=True)
-    )
+    left, right = checked_pairs(values, graphs[0].size, graphs[1].size, place).T
+    for nodes, graph in zip((left, right), graphs, strict=True):
+        _warn_of_numbered_nodes(distinct(nodes).tolist(), graph, place)
     return np.column_stack(np.divmod(distinct(left << 32 | right), 1 << 32))
+
+
+def _warn_of_numbered_nodes(positions: list[int], graph: Graph, place: str) -> None:
+    nodes = () if graph.networkx is None else graph.networkx
+    for position in [k for k in positions if k in nodes and graph.names[k] != k][:1]:
+        message = "%s: %d is read as a position in the %s, which holds node %r there"
+        _log.warning(message, place, position, graph.place, graph.names[position])
 
 
 def _check_size(gains: Gains, candidates: Indices | None) -> None:

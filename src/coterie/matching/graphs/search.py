@@ -8,12 +8,11 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from coterie.matching.assignments import assignment_problem
+from coterie.matching.assignments import assignment_problem, best_selection
 from coterie.matching.graphs.colours import isomorphism
 from coterie.matching.graphs.gains import Gains
 from coterie.matching.graphs.relaxed import Relaxation
 from coterie.problem.arrays import Floats, Indices, distinct
-from coterie.search import solve
 from coterie.search.methods import Limits
 
 _WHOLE_ENTRIES, _SHORTLIST_ENTRIES, _LONGEST_SHORTLIST = 1_500_000, 200_000, 4
@@ -128,7 +127,7 @@ class GraphSearch:
         items = np.column_stack(np.divmod(listed, key[0]))
         problem = assignment_problem(self.gains.weights(items), items)
         timed = self._deadline < math.inf
-        result = solve(
+        result = best_selection(
             problem.with_rules(include=listed.searchsorted(self._pinned @ key)),
             iterations=None if timed and share else moves,
             time_limit=max(self._left() * share, 1e-3) if timed and share else None,
@@ -137,8 +136,6 @@ class GraphSearch:
             threads=None if share else 1,
             start=listed.searchsorted(start @ key),
         )
-        if result.stop_reason == "interrupted":
-            raise KeyboardInterrupt
         return items[result.selected]
 
     def _refit(self) -> bool:

@@ -5,22 +5,25 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import InputError
-from coterie.problem.arguments import as_array, check_finite, indices, real_array
-from coterie.problem.arrays import Floats, Indices
+from coterie.matching.points.titles import by_titles
+from coterie.problem.arguments import check_finite, real_array
+from coterie.problem.arrays import Floats
 
 MOTIONS = ("translation", "rigid", "similarity", "deformable")
 
 MAX_POINTS = 2_000_000
 MAX_DEFORMABLE_POINTS = 100_000
 MAX_RAW_PAIRS = 250_000_000
-MAX_CANDIDATES = 5_000_000
 
 _FINEST = 1e-15
 """The smallest tolerance that float64 can honour, as a share of the largest coordinate."""
 
 
 def point_sets(sets: dict[str, Any], tolerance: float) -> list[Floats]:
-    """Copies of some named sets, all (n, 2) or all (n, 3). An empty set fits either."""
+    """Copies of some named sets, all (n, 2) or all (n, 3). An empty set fits either.
+
+    Data frames with the titles of the first get its order of columns.
+    """
     arrays = {place: _points(values, place, tolerance) for place, values in sets.items()}
     widths = {place: array.shape[1] for place, array in arrays.items() if array.ndim == 2}
     first, width = next(iter(widths.items()), ("", 2))
@@ -30,7 +33,11 @@ def point_sets(sets: dict[str, Any], tolerance: float) -> list[Floats]:
                 f"{place}: expected {width} coordinates a point as in {first}, found {other}; "
                 "the sets must have the same dimension"
             )
-    return [array.reshape(-1, width) for array in arrays.values()]
+    titles = [list(map(str, getattr(values, "columns", ()))) for values in sets.values()]
+    return [
+        by_titles(array.reshape(-1, width), own, titles[0])
+        for array, own in zip(arrays.values(), titles, strict=True)
+    ]
 
 
 def _points(values: Any, place: str, tolerance: float) -> Floats:
@@ -67,16 +74,3 @@ def check_raw_size(sources: int, targets: int, remedy: str) -> None:
             f"{sources:,} by {targets:,} points make {sources * targets:,} possible pairs, past "
             f"the limit of {MAX_RAW_PAIRS:,} that bounds memory and time; {remedy}"
         )
-
-
-def point_pairs(values: Any, sources: int, targets: int, place: str) -> Indices:
-    """(k, 2) indices into the source and the target."""
-    array = as_array(list(values.items()) if isinstance(values, dict) else values, place)
-    if array.size and (array.ndim != 2 or array.shape[1] != 2):
-        raise InputError(f"{place}: expected index pairs, of shape (k, 2), found {array.shape}")
-    if len(array := array.reshape(-1, 2)) > MAX_CANDIDATES:
-        raise InputError(f"{place}: {len(array):,} pairs is past the limit of {MAX_CANDIDATES:,}")
-    if array.size and array.dtype.kind not in "iu":
-        raise InputError(f"{place}: expected integer indices, found {array.ravel().tolist()[0]!r}")
-    first = indices(array[:, 0], sources, f"{place} (source)")
-    return np.column_stack([first, indices(array[:, 1], targets, f"{place} (target)")])

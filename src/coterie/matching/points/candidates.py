@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coterie.errors import InfeasibleError, InputError
-from coterie.matching.points.arguments import MAX_CANDIDATES, check_raw_size, point_pairs
+from coterie.matching.arguments import MAX_CANDIDATES, check_pinned_once, checked_pairs
+from coterie.matching.points.arguments import check_raw_size
 from coterie.problem.arguments import check_finite, item_scores, real_array
 from coterie.problem.arrays import Floats, Indices, distinct
 
@@ -32,7 +33,7 @@ class Candidates:
         cls, sources: int, targets: int, listed: Any, scores: Any, pinned: Any, forbidden: Any
     ) -> Candidates:
         def keys(values: Any, place: str) -> Indices:
-            return _keys(point_pairs(() if values is None else values, sources, targets, place))
+            return _keys(checked_pairs(values, sources, targets, place))
 
         pins, barred = distinct(keys(pinned, "pinned")), distinct(keys(forbidden, "forbidden"))
         _check_pins(pins, barred)
@@ -114,11 +115,7 @@ def _check_pins(pins: Indices, barred: Indices) -> None:
         raise InfeasibleError(
             f"No match is possible: the pair ({source}, {target}) is both pinned and forbidden."
         )
-    for side, points in zip(("source", "target"), np.sort(_pairs(pins), axis=0).T, strict=True):
-        for point in points[1:][points[1:] == points[:-1]][:1]:
-            raise InfeasibleError(
-                f"No match is possible: {side} point {point} is pinned to two partners."
-            )
+    check_pinned_once(_pairs(pins), "point")
 
 
 def _score_table(scores: Any, sources: int, targets: int) -> NDArray[Any]:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from coterie.matching.linear import assign
 from coterie.matching.points import motions
-from coterie.matching.points.assignment import assign
 from coterie.matching.points.scene import Match, Scene, squares
 from coterie.problem.arrays import Indices
 

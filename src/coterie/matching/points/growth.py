@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from coterie.matching.points.assignment import assign
+from coterie.matching.linear import assign
 from coterie.matching.points.chance import Chance
 from coterie.matching.points.scene import Match, Scene, squares
 from coterie.matching.points.warp import Warp, Warps

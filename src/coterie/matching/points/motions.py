@@ -41,7 +41,9 @@ def undetermined(places: Floats, motion: str, *, mirror: bool) -> str | None:
     if (found := span(places)) >= needed:
         return None
     cause = (
-        f"the matched points lie {_SHAPES[found]}" if len(places) > 1 else "only one pair matches"
+        f"the matched points lie {_SHAPES[found]} to within the tolerance"
+        if len(places) > 1
+        else "only one pair matches"
     )
     free = "the mirroring" if found == places.shape[1] - 1 else "the rotation"
     return f"no transform is determined, because {cause}, which leaves {free} open"
