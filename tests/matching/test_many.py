@@ -56,8 +56,14 @@ def test_no_sets_and_one_set():
         (np.ones((3, 2)), r"point_sets\[0\]: expected points"),
         (7, "point_sets: expected a list of point sets"),
         (np.zeros((3, 20_000, 2)), "pass candidates"),
+        (np.zeros((1000, 100, 2)), "match fewer sets at a time"),
     ],
 )
 def test_bad_sets_are_named(sets, message):
     with pytest.raises(InputError, match=message):
         match_many(sets, tolerance=0.1)
+
+
+def test_pairs_of_a_set_that_is_not_there():
+    with pytest.raises(InputError, match="target: set 2 is out of range for 2 sets"):
+        match_many([[], []], tolerance=1).pairs(0, 2)

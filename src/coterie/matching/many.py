@@ -17,8 +17,13 @@ from coterie.problem.arguments import finite_number, whole_number
 _ALL_PAIRS = 16
 """Up to this many sets, each is matched with every other."""
 
+_MOST_CELLS = 50_000_000
+"""The labels are held in tables of all the points by all the sets."""
+
 _DISSENT = 0.25
 """What it costs to join two points that their own two sets' match left apart. A match earns 1."""
+
+_log = logging.getLogger("coterie")
 
 
 def match_many(
@@ -48,11 +53,9 @@ def match_many(
     named = {f"point_sets[{k}]": points for k, points in enumerate(point_sets)}
     sets = arguments.point_sets(named, tolerance)
     sizes = [len(points) for points in sets]
-    if len(sets) > 1:
-        *_, large, largest = sorted(sizes)
-        arguments.check_raw_size(large, largest, "match them two at a time, and pass candidates")
+    _check_size(sizes)
 
-    blocks = {}
+    blocks, ambiguous = {}, []
     for first, second in _pairs_of_sets(len(sets)):
         match = match_points(
             sets[first], sets[second], tolerance=tolerance, motion=motion, mirror=mirror, seed=seed
@@ -60,9 +63,18 @@ def match_many(
         if match.significant and match.residuals is not None:
             costs = (match.residuals / tolerance) ** 2 / 4 - 1
             blocks[first, second] = PairCosts(match.pairs, costs)
-    alone = [k for k in np.flatnonzero(sizes).tolist() if not any(k in pair for pair in blocks)]
+            ambiguous += [f"{first} and {second}"] if match.alternative else []
+    if ambiguous:
+        _log.warning(
+            "A symmetric or repeated pattern lets sets %s%s match in another way as well, so other "
+            "labels may be as good.",
+            ambiguous[0],
+            ", among others," * (len(ambiguous) > 1),
+        )
+    linked = {k for pair in blocks for k in pair}
+    alone = [k for k, size in enumerate(sizes) if size and k not in linked]
     if alone and len(sets) > 1:
-        logging.getLogger("coterie").warning(
+        _log.warning(
             "These sets match no other better than chance would, and get no labels: %s",
             ", ".join(map(str, alone)),
         )
@@ -71,6 +83,17 @@ def match_many(
     return MultiMatching(
         labels=consistent_labels(sizes, blocks, unlisted=_DISSENT, seed=seed).labels
     )
+
+
+def _check_size(sizes: list[int]) -> None:
+    if len(sizes) > 1:
+        *_, large, largest = sorted(sizes)
+        arguments.check_raw_size(large, largest, "match them two at a time, and pass candidates")
+    if sum(sizes) * len(sizes) > _MOST_CELLS:
+        raise InputError(
+            f"point_sets: {sum(sizes):,} points times {len(sizes):,} sets is past the limit of "
+            f"{_MOST_CELLS:,} that bounds memory; match fewer sets at a time"
+        )
 
 
 def _pairs_of_sets(count: int) -> list[tuple[int, int]]:

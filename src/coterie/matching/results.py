@@ -1,10 +1,13 @@
 """What the matching functions return."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from coterie.errors import InputError
 from coterie.problem.arrays import Floats, Indices
 
 SIGNIFICANCE = 0.01
@@ -31,6 +34,10 @@ class Matching:
         For graphs with named nodes, `pairs` under those names.
     note
         Why there is no transform, where one was asked for.
+    alternative
+        For points, a second match that is as good under a different motion, as symmetric and
+        repeated patterns allow. There may be more. None if the search met none, and for a match
+        that chance explains, unless it pairs every point.
     """
 
     labels: Indices
@@ -39,6 +46,7 @@ class Matching:
     p_value: float | None = None
     names: list[tuple[Hashable, Hashable]] | None = field(default=None, repr=False)
     note: str | None = None
+    alternative: Matching | None = None
 
     @property
     def pairs(self) -> Indices:
@@ -67,6 +75,11 @@ class MultiMatching:
 
     def pairs(self, source: int, target: int) -> Indices:
         """(k, 2) indices of the points that two of the sets share, in the first's order."""
+        for place, index in (("source", source), ("target", target)):
+            if not -len(self.labels) <= index < len(self.labels):
+                raise InputError(
+                    f"{place}: set {index} is out of range for {len(self.labels)} sets"
+                )
         first, second = self.labels[source], self.labels[target]
         shared, rows, columns = np.intersect1d(first, second, return_indices=True)
         pairs = np.column_stack([rows, columns])[shared >= 0]

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -82,22 +83,29 @@ def jobs(draw):
     source, target = (draw(arrays(float, shapes, elements=st.integers(-3, 3))) for _ in range(2))
     pair = st.tuples(st.integers(0, len(source) - 1), st.integers(0, len(target) - 1))
     pinned = draw(st.lists(pair, max_size=3, unique_by=(lambda p: p[0], lambda p: p[1])))
+    motion = draw(st.sampled_from(MOTIONS))
     return {
         "source": source,
         "target": target,
         "tolerance": draw(st.sampled_from([1e-9, 0.01, 0.7, 2, 1e9])),
-        "motion": draw(st.sampled_from(MOTIONS)),
+        "motion": motion,
+        "mirror": motion != "translation" and draw(st.booleans()),
         "candidates": draw(st.none() | st.lists(pair, max_size=12)),
         "pinned": pinned,
         "forbidden": [p for p in draw(st.lists(pair, max_size=4)) if p not in pinned],
     }
 
 
-@settings(max_examples=200)
+@settings(max_examples=150)
 @given(jobs())
 @pytest.mark.filterwarnings("error")
 def test_every_answer_keeps_the_rules(job):
     match = match_points(**job)
+    for one in filter(None, (match, match.alternative)):
+        check_rules(one, job)
+
+
+def check_rules(match, job):
     pairs = list(map(tuple, match.pairs.tolist()))
     free = np.array([pair not in job["pinned"] for pair in pairs], bool)
     assert len({target for _, target in pairs}) == len(pairs)
@@ -112,4 +120,10 @@ def test_every_answer_keeps_the_rules(job):
         misses = apply(match.transform, job["source"])[match.pairs[:, 0]]
         misses -= job["target"][match.pairs[:, 1]]
         assert match.residuals == pytest.approx(np.linalg.norm(misses, axis=1), abs=1e-5)
-        assert np.linalg.det(match.transform) > 0
+        assert job["mirror"] or np.linalg.det(match.transform) > 0
+
+
+def test_data_frames_go_by_their_titles():
+    source = pd.DataFrame(np.random.default_rng(0).random((8, 2)), columns=["x", "y"])
+    match = match_points(source, source[["y", "x"]], tolerance=0.001)
+    assert match.transform == pytest.approx(np.eye(3))

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from coterie.matching.points.anchors import FREEDOM
 from coterie.matching.points.extension import extend
-from coterie.matching.points.scene import Match, Scene
+from coterie.matching.points.scene import Match, Scene, radius
 
 _STEPS = 30
 _REACH = 2.0
@@ -27,3 +28,11 @@ def slide(scene: Scene, match: Match) -> Match:
         if most == before:
             break
     return max(match, extend(scene, best), key=lambda option: option.value)
+
+
+def unturned(scene: Scene, match: Match) -> Match:
+    """The best match nearby that has the scale of this one, but no rotation."""
+    start, end = scene.ends(match.pairs)
+    scales = FREEDOM[scene.motion].scales and radius(start) > 0
+    places = scene.source * (radius(end) / radius(start) if scales else 1.0)
+    return slide(scene, Match(match.pairs[:1], places, -np.inf, None))

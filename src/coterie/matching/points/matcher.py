@@ -1,6 +1,5 @@
 """The `match_points` function."""
 
-import logging
 import math
 from dataclasses import replace
 from typing import Any
@@ -9,14 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coterie.errors import InputError
-from coterie.matching.points import motions
+from coterie.matching.points import doubts, motions
 from coterie.matching.points.arguments import MAX_DEFORMABLE_POINTS, checked_motion, point_sets
 from coterie.matching.points.candidates import Candidates
+from coterie.matching.points.finalists import Finalists
+from coterie.matching.points.found import Found
 from coterie.matching.points.scene import Scene
-from coterie.matching.points.search import Found, Search
+from coterie.matching.points.search import Search
 from coterie.matching.results import Matching
 from coterie.problem.arguments import finite_number, whole_number
-from coterie.problem.arrays import Floats, Indices
+from coterie.problem.arrays import Floats
+
+_ROUNDING = 1e-6
 
 
 def match_points(
@@ -34,7 +37,8 @@ def match_points(
 ) -> Matching:
     """Pair the points of two sets, each of which may have points that the other lacks.
 
-    The best match is returned even between unrelated sets: check its `significant`.
+    The best match is returned even between unrelated sets: check its `significant`. Where a
+    symmetric or repeated pattern allows a second, equally good match, `alternative` holds it.
 
     Parameters
     ----------
@@ -84,19 +88,35 @@ def match_points(
 
     scaled = ((points - points.mean(axis=0)) / tolerance for points in (first, second))
     scene = Scene(next(scaled), next(scaled), allowed, motion)
-    found, flip = _search(scene, seed, mirror=mirror)
-    match = found.match
-    pairs = _with_pins(found, allowed)
-    labels = np.full(len(first), -1)
+    finalists = Finalists()
+    for view in [scene, scene.in_mirror()] if mirror else [scene]:
+        for found in Search(view, seed).run():
+            finalists.offer(found, _ROUNDING)
+    best, other = finalists.outcome()
+    doubts.warn_of_missed_pins(best)
+    doubts.warn_of_drift(best)
+    centres = first.mean(axis=0), second.mean(axis=0)
+    alternative = _matching(other, centres, tolerance, mirror=mirror) if other else None
+    return replace(_matching(best, centres, tolerance, mirror=mirror), alternative=alternative)
+
+
+def _matching(
+    found: Found, centres: tuple[Floats, Floats], tolerance: float, *, mirror: bool
+) -> Matching:
+    """An explanation in the caller's units, with even the pins that its motion does not fit."""
+    scene, match = found.scene, found.match
+    pairs = np.unique(np.vstack([match.pairs, scene.candidates.pinned]), axis=0)
+    labels = np.full(len(scene.source), -1)
     labels[pairs[:, 0]] = pairs[:, 1]
     transform, note = None, None
     if match.matrix is not None:
-        note = motions.undetermined(match.places[match.pairs[:, 0]], motion, mirror=mirror)
+        note = motions.undetermined(match.places[match.pairs[:, 0]], scene.motion, mirror=mirror)
         if note is None:
             transform = np.eye(scene.dimension + 1)
-            transform[:-1, :-1] = matrix = match.matrix * flip
-            centre = second.mean(axis=0) + tolerance * match.places.mean(axis=0)
-            transform[:-1, -1] = centre - matrix @ first.mean(axis=0)
+            transform[:-1, :-1] = match.matrix
+            transform[:-1, 0] *= -1 if scene.mirrored else 1
+            centre = centres[1] + tolerance * match.places.mean(axis=0)
+            transform[:-1, -1] = centre - transform[:-1, :-1] @ centres[0]
     return Matching(
         labels=labels,
         transform=transform,
@@ -104,25 +124,3 @@ def match_points(
         p_value=min(math.exp(found.log_p_value) * (2 if mirror else 1), 1.0),
         note=note,
     )
-
-
-def _search(scene: Scene, seed: int, *, mirror: bool) -> tuple[Found, Floats]:
-    """The best explanation, and the signs that the source's coordinates take in it."""
-    found, flip = Search(scene, seed).run(), np.ones(scene.dimension)
-    if mirror:
-        signs = np.append(-1.0, flip[1:])
-        other = Search(replace(scene, source=scene.source * signs), seed).run()
-        if other.merit > (*found.merit[:2], found.match.value + 1e-6):
-            return other, signs
-    return found, flip
-
-
-def _with_pins(found: Found, allowed: Candidates) -> Indices:
-    """The match's pairs and the pinned pairs, even those that its motion does not fit."""
-    if missed := len(allowed.pinned) - found.pins:
-        logging.getLogger("coterie").warning(
-            "%d of the pinned pairs do not fit the motion of the others. They stay in the match, "
-            "with residuals over the tolerance.",
-            missed,
-        )
-    return np.unique(np.vstack([found.match.pairs, allowed.pinned]), axis=0)

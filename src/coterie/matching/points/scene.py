@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -36,6 +36,12 @@ class Scene:
     target: Floats
     candidates: Candidates
     motion: str
+    mirrored: bool = False
+    """Whether the source's first coordinate has been negated."""
+
+    def in_mirror(self) -> Scene:
+        signs = np.append(-1.0, np.ones(self.dimension - 1))
+        return replace(self, source=self.source * signs, mirrored=not self.mirrored)
 
     @property
     def dimension(self) -> int:

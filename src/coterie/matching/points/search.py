@@ -1,20 +1,19 @@
 """The search for explanations of a scene: which guesses are followed up, and when to stop."""
 
 import heapq
-import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from coterie.matching.points.anchors import Guess, Sweep, sweep_widths
 from coterie.matching.points.chance import CERTAIN, Chance
 from coterie.matching.points.extension import extend
+from coterie.matching.points.finalists import Finalists
+from coterie.matching.points.found import Found
 from coterie.matching.points.growth import Growth
-from coterie.matching.points.lattices import slide
+from coterie.matching.points.lattices import slide, unturned
 from coterie.matching.points.scene import Match, Scene
 from coterie.matching.points.shortlist import consistent_pairs
-from coterie.matching.results import SIGNIFICANCE
 from coterie.problem.arrays import Indices
 
 _FIRST_BATCH, _LONGEST_BATCH = 4, 256
@@ -27,20 +26,8 @@ _CONTENDER = 0.6
 _HITS = 8
 """The search may stop once a match as large as the best would have had this many anchors tried."""
 
-
-class Found(NamedTuple):
-    match: Match
-    log_p_value: float
-    pins: int
-    """How many pinned pairs the motion fits."""
-
-    @property
-    def significant(self) -> bool:
-        return self.log_p_value <= math.log(SIGNIFICANCE)
-
-    @property
-    def merit(self) -> tuple[bool, int, float]:
-        return self.significant, self.pins, self.match.value
+_CROWD, _FILLED = 50, 0.8
+"""If chance pairs so many points, and this share of a set, the tolerance is too wide to go on."""
 
 
 class Search:
@@ -49,11 +36,11 @@ class Search:
         self._chance = Chance(scene)
         self._growth = Growth(scene, self._chance) if scene.motion == "deformable" else None
         self._leaders = _DEFORMABLE_LEADERS if self._growth else _LEADERS
-        self._best: Found | None = None
+        self._finalists = Finalists()
         self._repetitive = False
 
-    def run(self) -> Found:
-        """The best explanation found."""
+    def run(self) -> list[Found]:
+        """The best explanation found, and then the runners-up."""
         scene, points = self._scene, self._anchor_order()
         for width in sweep_widths(scene):
             sweep = Sweep(scene, width, self._random)
@@ -63,10 +50,21 @@ class Search:
                 needed = _HITS * len(points) * (4 if self._repetitive else 1)
                 if (certain := self._certain) and tried * len(certain.pairs) >= needed:
                     break
-            if self._certain:
+                if self._swamped:
+                    break
+            if self._certain or self._swamped:
                 break
             points = self._anchor_order()
-        return self._best or self._lone_pair(int(points[0]))
+        if self._best and not scene.mirrored and self._finalists.outcome()[1]:
+            self._try_unturned(self._best.match)
+        return [self._best or self._lone_pair(int(points[0])), *self._finalists.others]
+
+    def _try_unturned(self, match: Match) -> None:
+        """A tie goes to the smallest turn, which the guesses at a pattern may not include."""
+        upright = unturned(self._scene, match)
+        grown = self._growth.grow(upright.pairs) if self._growth else upright
+        if grown is not None and len(grown.pairs):
+            self._offer(grown)
 
     def _lone_pair(self, point: int) -> Found:
         """The last resort: a shift explains any one pair."""
@@ -74,12 +72,24 @@ class Search:
         pair = pinned if len(pinned) else np.array([[point, scene.candidates.of(point)[0]]])
         start, end = scene.ends(pair)
         matrix = None if self._growth else np.eye(scene.dimension)
-        return Found(Match(pair, scene.source - start + end, 0.0, matrix), 0.0, len(pinned))
+        match = Match(pair, scene.source - start + end, 0.0, matrix)
+        return Found(match, scene, self._chance, lambda _: 0.0)
+
+    @property
+    def _best(self) -> Found | None:
+        return self._finalists.best
 
     @property
     def _certain(self) -> Match | None:
         """The best match, if chance is out of the question."""
         return self._best.match if self._best and self._best.log_p_value <= CERTAIN else None
+
+    @property
+    def _swamped(self) -> bool:
+        best, most = self._best, min(len(self._scene.source), len(self._scene.target))
+        if best is None or best.significant:
+            return False
+        return len(best.match.pairs) >= max(_CROWD, _FILLED * most)
 
     def _anchor_order(self) -> Indices:
         """The source points that may have a partner: at random, but good scores sooner."""
@@ -138,12 +148,8 @@ class Search:
         self._offer(match)
 
     def _offer(self, match: Match) -> None:
-        best, pins = self._best, int(self._scene.candidates.is_pinned(match.pairs).sum())
-        if best and best.merit >= (True, pins, match.value):
-            return
-        found = Found(match, (self._growth or self._chance).log_p_value(match), pins)
-        if best is None or found.merit > best.merit:
-            self._best = found
+        judge = (self._growth or self._chance).log_p_value
+        self._finalists.offer(Found(match, self._scene, self._chance, judge))
 
 
 def _best_of_each_point(guesses: list[Guess]) -> list[Guess]:

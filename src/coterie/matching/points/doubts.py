@@ -1,0 +1,52 @@
+"""Warnings about a match that is probably not what its caller meant."""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+
+from coterie.matching.points.extension import extend
+from coterie.matching.points.found import Found
+
+_FREER = {"translation": ("rigid", "similarity"), "rigid": ("similarity",)}
+
+_GROWTH, _MORE = 1.5, 5
+"""A freer motion is pointed out if it has so many times the pairs, and so many more."""
+
+_DRIFT = 0.2
+_NAMED = 5
+
+_log = logging.getLogger("coterie")
+
+
+def warn_of_missed_pins(found: Found) -> None:
+    pinned = found.scene.candidates.pinned
+    missed = pinned[~np.isin(pinned[:, 0], found.match.pairs[:, 0])].tolist()
+    if missed:
+        _log.warning(
+            "Pinned pairs that do not fit the motion of the others stay in the match, with "
+            "residuals over the tolerance. By position from 0: %s%s",
+            ", ".join(str(tuple(pair)) for pair in missed[:_NAMED]),
+            ", ..." * (len(missed) > _NAMED),
+        )
+
+
+def warn_of_drift(found: Found) -> None:
+    """Under a small error of scale or angle, a stricter motion fits one patch significantly."""
+    scene, count = found.scene, len(found.match.pairs)
+    enough = max(_GROWTH * count, count + _MORE)
+    if not found.significant or enough > min(len(scene.source), len(scene.target)):
+        return
+    for motion in _FREER.get(scene.motion, ()):
+        freer = extend(replace(scene, motion=motion), found.match.pairs)
+        scale = float(np.linalg.norm(np.asarray(freer.matrix)[0]))
+        if len(freer.pairs) >= enough and abs(scale - 1) < _DRIFT:
+            _log.warning(
+                'The match holds only locally. Try the motion "%s", which has %d pairs in place '
+                "of %d%s.",
+                motion,
+                len(freer.pairs),
+                count,
+                f" at a scale of {scale:.5g}" * (motion == "similarity"),
+            )
+            return
