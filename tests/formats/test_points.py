@@ -38,6 +38,11 @@ def npy(array):
         "\ufeffX;Y\n1,5;2,25\n-3,5;4,5\n0,5;7,5\n",
         "Slide 4\n\nY (mm)\tX (mm)\tArea\n2.25\t1.5\t9\n4.5\t-3.5\t9\n7.5\t0.5\t8\n",
         "Centroid X [um],Centroid Y [um],area\n1.5,2.25,1\n-3.5,4.5,2\n0.5,7.5,3\n",
+        "# x y flux\n1.5 2.25 900\n-3.5 4.5 20\n0.5 7.5 310\n",
+        "# 1 FLUX_AUTO\n# 2 X_IMAGE\n# 3 Y_IMAGE\n9 1.5 2.25\n2 -3.5 4.5\n3 0.5 7.5\n",
+        "Northing (m),Easting (m)\n2.25,1.5\n4.5,-3.5\n7.5,0.5\n",
+        "N,E\n2.25,1.5\n4.5,-3.5\n7.5,0.5\n",
+        "n,e,x,y\n1,2,1.5,2.25\n7,3,-3.5,4.5\n4,5,0.5,7.5\n",
         "row,col\n1.5,2.25\n-3.5,4.5\n0.5,7.5\n",
         "0,1\n1.5,2.25\n-3.5,4.5\n0.5,7.5\n",
         npy(np.array(FLAT, "f4")),
@@ -56,6 +61,7 @@ def test_unnamed_points(read, content, caplog):
         ("1.5,2,3,a\n4,5,6.5,b\n", ["a", "b"]),
         ("7,1.5,2,3\n9,4,5,6.5\n", ["7", "9"]),
         ("x,y,z,ID\n1.5,2,3,007\n4,5,6.5,8\n", ["007", "8"]),
+        ("Point,Northing,Easting,Elevation\na,2,1.5,3\nb,5,4,6.5\n", ["a", "b"]),
         (",0,1,2\n0,1.5,2,3\n1,4,5,6.5\n", ["0", "1"]),
         ('kind,name,x,y,z\nc,"Lee, J",1.5,2,3\nc,b,4,5,6.5\n', ["Lee, J", "b"]),
     ],
@@ -79,15 +85,34 @@ def test_doubtful_tables_are_pointed_out(read, caplog):
     assert "repeated names" in caplog.text
 
 
+@pytest.mark.parametrize("header", ["", "No,col,row\n"])
+def test_a_row_counter_is_not_x(read, header, caplog):
+    rows = "".join(f"{k},{k * k}.5,7\n" for k in (1, 2, 3, 4))
+    assert read(header + rows) == ([[1.5, 7], [4.5, 7], [9.5, 7], [16.5, 7]], list("1234"))
+    assert ("column 1 counts the rows" in caplog.text) == (not header)
+
+
+@pytest.mark.parametrize("summary", ["Total,-1.5,14.25", "TOTAL:,3,", "Mean,1,2\nSD,1,2\nMax,1,2"])
+def test_a_summary_is_left_out(read, summary, caplog):
+    assert read(f"name,x,y\na,1.5,2.25\nb,-3.5,4.5\nc,0.5,7.5\n{summary}") == (FLAT, list("abc"))
+    assert "line 5: a summary starts here" in caplog.text
+
+
+def test_points_that_only_look_like_a_summary(read):
+    assert read("name,x,y\nmin,1.5,2.25\nmid,-3.5,4.5\nmax,0.5,7.5")[0] == FLAT
+    assert read("kind,x,y\nmean,1.5,2.25\nraw,-3.5,4.5\nmean,0.5,7.5")[0] == FLAT
+
+
 def test_ply(read):
     text = PLY.format("ascii", 2) + "1.5 2 3\n4 5 6.5\n"
     binary = PLY.format("binary_big_endian", 2).encode() + np.array(SPATIAL, ">f4").tobytes()
     assert read(text) == read(binary) == read(text.replace("\n", "\r\n")) == (SPATIAL, [0, 1])
 
 
-@pytest.mark.parametrize("content", ["", "x,y\n", npy(np.zeros((0, 3))), PLY.format("ascii", 0)])
-def test_no_points(read, content):
+@pytest.mark.parametrize("content", ["x,y\n", npy(np.zeros((0, 3))), PLY.format("ascii", 0)])
+def test_no_points(read, content, caplog):
     assert read(content) == ([], [])
+    assert "holds no points" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -99,6 +124,8 @@ def test_no_points(read, content):
         ("1\n3,4\n6,7\n", "line 1: expected a header, or two or three coordinates"),
         ("1,oops\n3,4\n6,7\n", "line 1: "),
         ("1.5 2 3 4 5 6\n", "expected two or three columns of coordinates, found 6"),
+        ("", "the file is empty"),
+        (" \n\n", "the file is empty"),
         ("hello\nworld\n", "line 1: expected two or three numbers"),
         (npy(np.ones((4, 5))), r"expected shape \(n, 2\) or \(n, 3\)"),
         (npy([[1, np.nan]]), r"\[0, 1\]: expected a finite number"),

@@ -32,6 +32,11 @@ def parse(content: bytes, place: str) -> Problem:
     return Problem._assemble(weights, Rules.none(count), range(count))
 
 
+def read_npy(content: bytes, place: str) -> NDArray[Any]:
+    with _foreign_errors(place):
+        return _array(content, place)
+
+
 @contextmanager
 def _foreign_errors(place: str) -> Iterator[None]:
     """NumPy, SciPy and zipfile answer a damaged file with a dozen undocumented kinds of error."""

@@ -3,66 +3,57 @@
 import logging
 import re
 from collections import Counter
-from dataclasses import replace
 
 from coterie.errors import InputError
+from coterie.formats import point_rows
 from coterie.formats.messages import shown
 from coterie.formats.tables import Table, heading, is_numeric, is_untitled
 from coterie.problem.arrays import Floats
 
-_WORDS = "pos|position|coord|coordinate|centroid|center|centre|location|point|image"
-_AXIS = re.compile(rf"(?:{_WORDS})?([xyz])(?:{_WORDS})?(?:px|pixels?|[nuµμmck]?m)?")
+_WORDS = "pos|position|coord|coordinate|centroid|center|centre|location|point|image|mid"
+_AXIS = re.compile(rf"(?:{_WORDS}){{0,2}}([xyz])(?:{_WORDS})?(?:px|pixels?|[nuµμmck]?m)?")
+_SURVEYED = (("easting", "northing"), ("east", "north"), ("e", "n"))
+_HEIGHTS = ("z", "elevation", "elev", "height", "h")
 _NAMES = ("name", "names", "id", "label", "landmark", "point", "marker", "fiducial", "index")
+_NUMBERS = ("number", "objectnumber")
+_LEAST_COUNTER = 4
 _REMEDY = 'call them "x", "y" and, in space, "z" in a header, or pick them with --columns'
 
 _log = logging.getLogger("coterie")
 
 
-def parse(table: Table, columns: list[str] | None) -> tuple[Floats, tuple[str, ...]]:
-    """The points, and their names if they have any."""
-    table = _body(table, columns)
-    axes = _picked(table, columns) if columns else _titled_axes(table)
-    if axes and not table.rows:
-        return table.numbers(axes), ()
-    if not table.rows:
-        raise InputError(f"{table.place}: expected rows of numbers, found none")
-    name = _name_column(table, axes)
-    axes = axes or _numeric_columns(table, name)
-    return table.numbers(axes), () if name is None else _names(table, name)
-
-
-def _axis(cell: str) -> str | None:
-    found = _AXIS.fullmatch(heading(re.sub(r"\[.*\]$", "", cell)))
-    return found[1] if found else None
-
-
-def _body(table: Table, columns: list[str] | None) -> Table:
-    """The rows of points, with the header if there is one."""
-    remarks = [re.match(r"#(\s|$)", row[0]) for row in table.rows[1:]]
-    table = table.subset([0, *(k for k, remark in enumerate(remarks, 1) if not remark)])
+def parse(
+    table: Table, columns: list[str] | None
+) -> tuple[Floats, tuple[str, ...], tuple[str, ...]]:
+    """The points, their names if they have any, and the headings of the coordinates."""
     wanted = {heading(title) for title in columns or () if not title.isdecimal()}
 
-    def score(row: int) -> int:
-        cells = table.rows[row]
-        return (
-            wanted <= set(map(heading, cells)) if wanted else {"x", "y"} <= set(map(_axis, cells))
-        )
+    def is_header(cells: list[str]) -> bool:
+        if wanted:
+            return wanted <= set(map(heading, cells))
+        return {"x", "y"} <= set(_axes(cells))
 
-    if (header := table.find_header(score)) is not None:
-        return table.below(header)
-    # Pandas heads unnamed columns with 0, 1 and 2, which would pass for a point.
-    top, rest = [cell for cell in table.rows[0] if cell], table.rows[1:]
-    decimals = rest and all(re.search("[.,]", cell) for row in rest for cell in row[-len(top) :])
-    if top in (["0", "1"], ["0", "1", "2"]) and (decimals or not table.rows[0][0]):
-        return table.below(0)
-    first = table.find_header(lambda row: sum(map(is_numeric, table.rows[row])) >= 2)
-    if first is None:
-        table.refuse(0, f"expected two or three numbers on a row, found {shown(table.rows[0][0])}")
-    if first and any(map(is_numeric, table.rows[first - 1])):
-        table.refuse(first - 1, "expected a header, or two or three coordinates, found one number")
-    if first and len(table.rows[first - 1]) >= len(table.rows[first]):
-        return table.below(first - 1)
-    return replace(table, rows=table.rows[first:], lines=table.lines[first:])
+    table = point_rows.body(table, is_header)
+    axes = _picked(table, columns) if columns else _titled_axes(table)
+    if axes and not table.rows:
+        return table.numbers(axes), (), ()
+    if not table.rows:
+        raise InputError(f"{table.place}: expected rows of numbers, found none")
+    names = _name_columns(table, axes)
+    axes = axes or _numeric_columns(table, names)
+    titles = () if columns or not table.header else (heading(table.header[k]) for k in axes)
+    return table.numbers(axes), _names(table, names), tuple(titles)
+
+
+def _axes(cells: list[str]) -> list[str | None]:
+    """The letter of the axis that each title names, if any."""
+    titles = [heading(re.sub(r"\[.*\]$", "", cell)) for cell in cells]
+    letters = [found[1] if (found := _AXIS.fullmatch(title)) else None for title in titles]
+    for east, north in () if "x" in letters and "y" in letters else _SURVEYED:
+        if east in titles and north in titles:
+            meanings = {east: "x", north: "y", **dict.fromkeys(_HEIGHTS, "z")}
+            return [meanings.get(title) for title in titles]
+    return letters
 
 
 def _picked(table: Table, columns: list[str]) -> list[int]:
@@ -77,45 +68,59 @@ def _picked(table: Table, columns: list[str]) -> list[int]:
 
 
 def _titled_axes(table: Table) -> list[int]:
-    axes = []
+    axes, titles = [], list(zip(table.header, _axes(table.header), strict=True))
     for letter in "xyz":
-        synonyms = [heading(cell) for cell in table.header if _axis(cell) == letter]
-        axes.append(table.column(letter, synonyms))
+        axes.append(table.column(letter, [heading(cell) for cell, own in titles if own == letter]))
     return [] if None in axes[:2] else [axis for axis in axes if axis is not None]
 
 
-def _name_column(table: Table, axes: list[int]) -> int | None:
+def _name_columns(table: Table, axes: list[int]) -> list[int]:
+    """The columns that may hold names, likeliest first."""
     others = [column for column in range(table.width) if column not in axes]
     titles = {heading(table.header[column]): column for column in others if table.header}
-    for title in _NAMES:
-        if title in titles:
-            return titles[title]
-    for column in others:
-        if not _holds_numbers(table, column) and all(table.cells(column)):
-            return column
-    if 0 not in others or not all(map(str.isdecimal, cells := table.cells(0))):
-        return None
-    if table.header:
-        return 0 if is_untitled(table.header[0]) else None
+    found = [titles[title] for title in _NAMES if title in titles]
+    found += [k for k in others if not _holds_numbers(table, k) and all(table.cells(k))]
+    found += [titles[title] for title in _NUMBERS if title in titles]
+    return [*found, 0] if 0 in others and _starts_with_an_index(table, axes) else found
+
+
+def _starts_with_an_index(table: Table, axes: list[int]) -> bool:
+    if not all(map(str.isdecimal, cells := table.cells(0))):
+        return False
+    if table.header and is_untitled(table.header[0]):
+        return True
+    if axes:
+        return False
     # Four numbers are too many for a point, so distinct whole ones in front must be names.
-    return 0 if not axes and table.width == 4 and len(set(cells)) == len(cells) else None
+    if table.width == 4 and not table.header:
+        return len(set(cells)) == len(cells)
+    numeric = sum(_holds_numbers(table, column) for column in range(table.width))
+    return numeric > 2 and len(cells) >= _LEAST_COUNTER and _counts_rows(table, 0)
 
 
-def _numeric_columns(table: Table, name: int | None) -> list[int]:
+def _counts_rows(table: Table, column: int) -> bool:
+    counting = [[str(k + first) for k in range(len(table.rows))] for first in (0, 1)]
+    return table.cells(column) in counting
+
+
+def _numeric_columns(table: Table, names: list[int]) -> list[int]:
     """The coordinates of a table that does not say which they are."""
     usual = Counter(map(len, table.rows)).most_common(1)[0][0]
-    axes = [column for column in range(usual) if column != name and _holds_numbers(table, column)]
+    axes = [k for k in range(usual) if k not in names and _holds_numbers(table, k)]
     if len(axes) not in (2, 3):
+        titles = ", ".join(shown(table.header[k]) for k in axes[:12] if table.header)
         raise InputError(
-            f"{table.place}: expected two or three columns of coordinates, found {len(axes)}; "
-            + _REMEDY
+            f"{table.place}: expected two or three columns of coordinates, found {len(axes)}"
+            f"{titles and f' ({titles})'}; {_REMEDY}"
         )
     for row, cells in enumerate(table.rows):
         if any(map(is_numeric, cells[usual:])):
             table.refuse(row, f"expected {usual} cells as on most rows, found {len(cells)}")
-    counting = [[str(k + first) for k in range(len(table.rows))] for first in (0, 1)]
     doubtful = any(title and not title.isdecimal() for title in table.header[axes[0] :])
-    if len(axes) == 3 and (doubtful or table.cells(axes[0]) in counting):
+    if names == [0] and len(axes) == 2 and not table.header and _holds_numbers(table, 0):
+        message = "%s: column 1 counts the rows, so it is read as names; if it is x, %s"
+        _log.warning(message, table.place, _REMEDY)
+    if len(axes) == 3 and (doubtful or _counts_rows(table, axes[0])):
         labels = ", ".join(map(table.label, axes))
         _log.warning(
             "%s: read %s as x, y and z; for other columns, %s", table.place, labels, _REMEDY
@@ -127,10 +132,11 @@ def _holds_numbers(table: Table, column: int) -> bool:
     return 2 * sum(map(is_numeric, table.cells(column))) >= len(table.rows)
 
 
-def _names(table: Table, column: int) -> tuple[str, ...]:
-    names = table.cells(column)
-    if all(names) and len(set(names)) == len(names):
-        return tuple(names)
-    message = "%s: %s has empty or repeated names, so points are numbered from 0 instead"
-    _log.warning(message, table.place, table.label(column))
+def _names(table: Table, columns: list[int]) -> tuple[str, ...]:
+    for names in map(table.cells, columns):
+        if all(names) and len(set(names)) == len(names):
+            return tuple(names)
+    for column in columns[:1]:
+        message = "%s: %s has empty or repeated names, so points are numbered from 0 instead"
+        _log.warning(message, table.place, table.label(column))
     return ()

@@ -1,6 +1,7 @@
 """Point files: tables, ``.npy`` and PLY."""
 
 import io
+import logging
 import os
 import warnings
 from pathlib import Path
@@ -22,22 +23,30 @@ class PointFile(NamedTuple):
     points: Floats
     names: Names
     """The file's own names, or else the points' numbers from 0."""
+    titles: tuple[str, ...] = ()
+    """The headings of the coordinates, if a table has any."""
 
 
 def read_points(
     path: str | os.PathLike[str], style: TableStyle, columns: list[str] | None = None
 ) -> PointFile:
     """The points of a file, whose content shows its format. `columns` picks a table's."""
-    content, place = files.read_bytes(path), str(path)
+    found = _parse(files.read_bytes(path), str(path), style, columns)
+    if not len(found.points):
+        logging.getLogger("coterie").warning("%s holds no points", path)
+    return found
+
+
+def _parse(content: bytes, place: str, style: TableStyle, columns: list[str] | None) -> PointFile:
     if content.startswith(numpy_files.MAGIC):
         array = _numpy(content, place)
     elif content.startswith((b"ply\n", b"ply\r")) or ".ply" in Path(place.lower()).suffixes[-1:]:
         array = _ply(content, place)
     elif not content.strip():
-        array = np.zeros(0)
+        raise InputError(f'{place}: the file is empty; a set without points needs a header, "x,y"')
     else:
-        points, names = point_table.parse(read_table(content, place, style), columns)
-        return PointFile(points, names or range(len(points)))
+        points, names, titles = point_table.parse(read_table(content, place, style), columns)
+        return PointFile(points, names or range(len(points)), titles)
     if array.dtype.kind not in "iuf":
         raise InputError(f"{place}: expected real numbers, found {array.dtype}")
     if array.shape != (0,) and (array.ndim != 2 or array.shape[1] not in (2, 3)):
@@ -52,8 +61,7 @@ def _numpy(content: bytes, place: str) -> NDArray[Any]:
             f"{place}: expected points, found an archive; save a spreadsheet as CSV, "
             "or an array with numpy.save"
         )
-    with numpy_files._foreign_errors(place):
-        return numpy_files._array(content, place)
+    return numpy_files.read_npy(content, place)
 
 
 def _ply(content: bytes, place: str) -> NDArray[Any]:

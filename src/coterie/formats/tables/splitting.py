@@ -53,7 +53,8 @@ def read_table(content: bytes, place: str, style: TableStyle, limit: int | None 
     if not any(row[0] for row in rows):
         margin = min(next(k for k, cell in enumerate(row) if cell) for row in rows)
         rows = [row[margin:] for row in rows]
-    return Table(place, rows, numbers, delimiter, style.decimal)
+    comments = [line[1:].strip() for line in lines[:skipped] if line[1:].strip()]
+    return Table(place, rows, numbers, delimiter, style.decimal, comments=comments)
 
 
 def decoded(content: bytes, place: str, encoding: str) -> str:

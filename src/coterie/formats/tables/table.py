@@ -53,6 +53,8 @@ class Table:
     delimiter: str
     decimal: str | None
     header: list[str] = field(default_factory=list)
+    comments: Sequence[str] = ()
+    """The comment lines above the first row, without their sign."""
 
     @property
     def width(self) -> int:
