@@ -61,13 +61,45 @@ def test_row_by_row_with_a_mirror_and_a_scale(run):
     assert "Motion:    mirror x, scale by 2, shift by (1, 2, 3)\n" in out
 
 
-def test_chance_and_empty_files_are_answers_not_errors(run):
+def test_chance_and_empty_sets_are_answers_not_errors(run):
     np.save("unrelated.npy", np.random.default_rng(0).uniform(0, 100, (10, 2)))
     ran = run("match", "unrelated.npy", *HOLES[1:])
     assert (ran.code, "chance explains this match" in ran.out) == (0, True)
-    Path("none.csv").write_text("")
+    assert "Ambiguous" not in ran.out
+    assert re.search("Try: .*--motion similarity.*--mirror", ran.out)
+    Path("none.csv").write_text("x,y\n")
     ran = run("match", "none.csv", *HOLES[1:], "--plot", "none.png", "--save", "pairs.csv")
     assert (ran.code, "because no points match" in ran.out) == (0, True)
+
+
+def test_a_second_match_is_shown_and_a_pin_chooses_it(run, matched):
+    assert matched(*HOLES)["alternative"] is None
+    Path("plate.csv").write_text("name,x,y\na,0,0\nb,30,0\nc,30,20\nd,0,20\n")
+    plates = "plate.csv", "plate.csv", "--tolerance", 0.1
+    guide = (Path(__file__).parents[2] / "docs/match.md").read_text()
+    assert re.search(r"Ambiguous: .*", run("match", *plates).out, re.DOTALL)[0] in guide
+    found = matched(*plates)
+    assert (found["labels"], found["alternative"]["labels"]) == ([0, 1, 2, 3], [2, 3, 0, 1])
+    assert set(found) - set(found["alternative"]) == {"alternative", "motion", "tolerance"}
+    chosen = matched(*plates, "--pin", "a,c")
+    assert (chosen["pairs"], chosen["alternative"]) == (found["alternative"]["pairs"], None)
+
+
+def test_the_printed_transform_suits_map_coordinates(run):
+    source = np.random.default_rng(0).random((12, 2)) * 500 + [412_000, 5_400_000]
+    target = source @ [[np.cos(0.02), np.sin(0.02)], [-np.sin(0.02), np.cos(0.02)]] + 1e5
+    np.save("a.npy", source)
+    np.save("b.npy", target)
+    lines = run("match", "a.npy", "b.npy", "--tolerance", 0.01).out.splitlines()
+    printed = np.loadtxt(lines[lines.index("Transform:") + 1 :][:2])
+    assert np.abs(np.c_[source, np.ones(12)] @ printed.T - target).max() < 1e-4
+
+
+def test_columns_with_the_same_titles_are_paired(matched):
+    points = np.random.default_rng(0).random((8, 2))
+    np.savetxt("a.txt", points, header="row col")
+    np.savetxt("b.txt", points[:, ::-1], header="col row")
+    assert matched("a.txt", "b.txt", "--tolerance", 0.001)["labels"] == list(range(8))
 
 
 def test_photos_and_their_plot(matched):
@@ -95,7 +127,7 @@ def test_the_plot_shows_the_names(matched):
         ([*FILES, "--tolerance", "0"], 2, "--tolerance: expected a positive number"),
         ([*HOLES, "--motion", "affine"], 2, "--motion: expected one of"),
         ([*HOLES, "--pin", "H1"], 2, "--pin: expected a source point and a target point"),
-        ([*HOLES, "--pin", "H1,zz"], 2, "--pin H1,zz: "),
+        ([*HOLES, "--pin", "H1,zz"], 2, "--pin H1,zz, in TARGET: "),
         ([*HOLES, "--pin", "H1,a", "--forbid", "H1,a"], 3, "both pinned and forbidden"),
         ([*HOLES, "--row-by-row"], 2, "expected equally many points, found 9 and 10"),
         ([*HOLES, "--candidates", "bad.csv"], 2, 'bad.csv, line 3, column "target": '),
@@ -103,6 +135,8 @@ def test_the_plot_shows_the_names(matched):
         ([*HOLES, "--columns", "x,q"], 2, 'drawing.csv: expected a column "q"'),
         ([*HOLES, "--plot", "a.doc"], 2, "--plot: expected a name that ends in .png"),
         ([*HOLES, "--save", FILES[0]], 2, "would be overwritten"),
+        ([*FILES, "--tolerance", "0,3"], 2, "expected a number with a decimal point"),
+        (["empty.csv", *HOLES[1:]], 2, "empty.csv: the file is empty"),
         (["absent.csv", *HOLES[1:]], 2, "absent.csv: cannot read"),
         (["space.txt", *HOLES[1:]], 2, "expected 3 coordinates a point as in space.txt"),
         (["a.jpg", *HOLES[1:]], 2, "expected two photos or two point files"),
@@ -112,6 +146,7 @@ def test_the_plot_shows_the_names(matched):
 )
 def test_bad_input_gets_one_line(run, arguments, code, message):
     Path("bad.csv").write_text("source,target\nH1,a\nH2,zz\n")
+    Path("empty.csv").touch()
     Path("space.txt").write_text("1.5 2 3\n")
     ran = run("match", *arguments)
     assert (ran.code, ran.out, len(ran.errors)) == (code, "", 1)

@@ -4,13 +4,22 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from typer import Option
+from typer import BadParameter, Option
 
 from coterie.errors import InputError
 
 
-def flag(metavar: str, help: str, *names: str) -> Any:
-    return Option(*names, metavar=metavar, help=help, show_default=False)
+def flag(metavar: str, help: str, *names: str, **settings: Any) -> Any:
+    return Option(*names, metavar=metavar, help=help, show_default=False, **settings)
+
+
+def number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise BadParameter(
+            f'expected a number with a decimal point, as in 0.5, found "{text}"'
+        ) from None
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import coterie
 from coterie import extras, files
-from coterie.cli.flags import arguments_as_flags, flag
+from coterie.cli.flags import arguments_as_flags, flag, number
 from coterie.cli.terminal import output
 from coterie.errors import InputError
 from coterie.formats.tables import TableStyle
@@ -21,7 +21,8 @@ def match(
     source: Annotated[str, Argument(metavar="SOURCE", help="A table, .npy, PLY, or a photo.")],
     target: Annotated[str, Argument(metavar="TARGET", help="The same, to find partners in.")],
     tolerance: Annotated[
-        float | None, flag("T", "How far a true match may lie from its place, in TARGET's units.")
+        float | None,
+        flag("T", "How far a true match may lie from its place, in TARGET's units.", parser=number),
     ] = None,
     motion: Annotated[str | None, flag("KIND", _MOTIONS)] = None,
     mirror: Annotated[bool, Option("--mirror", help="TARGET may be a mirror image.")] = False,
@@ -76,9 +77,10 @@ def match(
             seed=seed,
         )
     # The answer comes first, so that a file that cannot be written does not cost it.
-    output(
-        *([match_answers.as_json(found, job)] if as_json else match_answers.as_lines(found, job))
-    )
+    if as_json:
+        output(match_answers.as_json(found, job))
+    else:
+        output(*match_answers.as_lines(found, job, mirror=mirror))
     if save is not None:
         files.write_bytes(save, match_answers.as_table(found, job).encode())
     if plot is not None:

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
+from coterie.cli import match_motion
 from coterie.cli.match_inputs import Job
 from coterie.cli.terminal import printable
 from coterie.matching import Matching
@@ -16,22 +17,24 @@ _LISTED = 50
 
 
 def as_json(match: Matching, job: Job) -> str:
+    other = match.alternative and _fields(match.alternative, job)
+    settings = {"motion": job.motion, "tolerance": job.tolerance}
+    return json.dumps({**_fields(match, job), "alternative": other, **settings})
+
+
+def _fields(match: Matching, job: Job) -> dict[str, object]:
     first, second = _ends(match, job)
-    return json.dumps(
-        {
-            "pairs": _names(match, job),
-            "labels": match.labels.tolist(),
-            "source_points": first.tolist(),
-            "target_points": second.tolist(),
-            "residuals": _residuals(match),
-            "transform": None if match.transform is None else match.transform.tolist(),
-            "note": match.note,
-            "p_value": match.p_value,
-            "significant": match.significant,
-            "motion": job.motion,
-            "tolerance": job.tolerance,
-        }
-    )
+    return {
+        "pairs": _names(match, job),
+        "labels": match.labels.tolist(),
+        "source_points": first.tolist(),
+        "target_points": second.tolist(),
+        "residuals": _residuals(match),
+        "transform": None if match.transform is None else match.transform.tolist(),
+        "note": match.note,
+        "p_value": match.p_value,
+        "significant": match.significant,
+    }
 
 
 def as_table(match: Matching, job: Job) -> str:
@@ -45,17 +48,49 @@ def as_table(match: Matching, job: Job) -> str:
     return text.getvalue()
 
 
-def as_lines(match: Matching, job: Job) -> list[str]:
+def as_lines(match: Matching, job: Job, *, mirror: bool) -> list[str]:
     lines = [f"Matched:   {_counts(match, job)}", *_listing(match, job)]
     if residuals := _residuals(match):
         typical = np.sqrt(np.mean(np.square(residuals)))
         lines.append(f"Residuals: {typical:.2g} root mean square, {max(residuals):.2g} at most")
     if match.transform is not None:
-        lines += [f"Motion:    {_in_words(match.transform)}", "Transform:"]
-        lines += ["".join(f" {cell:z13.7g}" for cell in row) for row in match.transform.round(12)]
+        digits = _digits(job)
+        lines += [f"Motion:    {match_motion.in_words(match.transform, digits)}", "Transform:"]
+        lines += match_motion.as_rows(match.transform, digits)
     elif match.note:
         lines.append(f"Motion:    {match.note}")
-    return [*lines, f"Verdict:   {_verdict(match)}"]
+    lines.append(f"Verdict:   {_verdict(match)}")
+    if match.alternative:
+        lines += _ambiguity(match, match.alternative, job)
+    if not match.significant and len(match.pairs):
+        lines.append(f"Try:       {_remedies(job, mirror=mirror)}")
+    return lines
+
+
+def _ambiguity(match: Matching, other: Matching, job: Job) -> list[str]:
+    count = len(other.pairs)
+    lines = [f"Ambiguous: another match, of {count:,} pair{'s' * (count != 1)}, is as good"]
+    if other.transform is not None:
+        lines.append(f"  {match_motion.in_words(other.transform, _digits(job))}")
+    own = np.flatnonzero(match.labels[other.pairs[:, 0]] != other.pairs[:, 1])
+    if job.photos or not len(own):
+        return [*lines, "  --json lists it"]
+    first, second = _names(other, job)[own[0]]
+    return [*lines, f"  it has {first} -> {second}; --json lists it, and --pin chooses"]
+
+
+def _remedies(job: Job, *, mirror: bool) -> str:
+    remedies = ["a --tolerance of three or four times the noise"]
+    if job.motion in ("translation", "rigid"):
+        remedies.append("--motion similarity, if the units or the scale differ")
+    if not mirror and job.motion != "translation":
+        remedies.append("--mirror, if an axis is flipped")
+    return "; ".join(remedies)
+
+
+def _digits(job: Job) -> int:
+    size = max(float(np.abs(file.points).max(initial=0.0)) for file in (job.source, job.target))
+    return match_motion.digits_for(size, job.tolerance)
 
 
 def draw(path: str, match: Matching, job: Job, titles: tuple[str, str]) -> None:
@@ -65,11 +100,13 @@ def draw(path: str, match: Matching, job: Job, titles: tuple[str, str]) -> None:
         Side(printable(title), file.points, () if photo is not None else file.names, photo)
         for title, file, photo in zip(titles, job[:2], job.photos or (None, None), strict=True)
     ]
-    draw_matches(path, sides[0], sides[1], match, f"{_counts(match, job)}: {_verdict(match)}")
+    caption = f"{_counts(match, job)}: {_verdict(match)}" + "; ambiguous" * bool(match.alternative)
+    draw_matches(path, sides[0], sides[1], match, caption)
 
 
 def _counts(match: Matching, job: Job) -> str:
-    count, kind = len(match.pairs), "keypoints" if job.photos else "points"
+    count, dimension = len(match.pairs), _ends(match, job)[0].shape[1]
+    kind = "keypoints" if job.photos else "points" + f" in {dimension}-D" * bool(count)
     sizes = f"{len(job.source.points):,} and {len(job.target.points):,} {kind}"
     return f"{count:,} pair{'s' * (count != 1)} from {sizes}"
 
@@ -79,7 +116,7 @@ def _verdict(match: Matching) -> str:
     size = "p < 1e-12" if p_value < 1e-12 else f"p = {p_value:.1g}"
     if match.significant:
         return f"significant ({size})"
-    return f"not significant ({size}); chance explains this match"
+    return f"not significant ({size})" + "; chance explains this match" * bool(len(match.pairs))
 
 
 def _listing(match: Matching, job: Job) -> list[str]:
@@ -89,19 +126,6 @@ def _listing(match: Matching, job: Job) -> list[str]:
     width = max(map(len, pairs), default=0)
     rows = zip(pairs, _residuals(match), strict=True)
     return [f"  {pair:{width}}  {residual:.2g}" for pair, residual in rows]
-
-
-def _in_words(transform: Floats) -> str:
-    matrix, size = transform[:-1, :-1], len(transform) - 1
-    scale, mirrored = float(np.linalg.norm(matrix[0])), np.linalg.det(matrix) < 0
-    turn = matrix / scale * np.append(-1.0 if mirrored else 1.0, np.ones(size - 1))
-    cosine = np.clip((np.trace(turn) - 1) / 2, -1, 1)
-    angle = np.degrees(np.arctan2(turn[1, 0], turn[0, 0]) if size == 2 else np.arccos(cosine))
-    steps = ["mirror x"] if mirrored else []
-    steps += [f"rotate by {angle:z.2f} degrees"] if abs(angle) > 1e-5 else []
-    steps += [f"scale by {scale:.5g}"] if abs(scale - 1) > 1e-9 else []
-    shift = ", ".join(f"{cell:z.7g}" for cell in transform[:-1, -1].round(12))
-    return ", ".join([*steps, f"shift by ({shift})"])
 
 
 def _names(match: Matching, job: Job) -> list[list[Hashable]]:

@@ -15,6 +15,7 @@ from coterie.formats.messages import located
 from coterie.formats.points import PointFile, read_points
 from coterie.formats.tables import TableStyle
 from coterie.formats.typed_names import TypedNames
+from coterie.matching.points.titles import by_titles
 from coterie.problem.arrays import Floats, Indices
 
 if TYPE_CHECKING:
@@ -45,7 +46,8 @@ class Job(NamedTuple):
         return self._replace(candidates=candidates, scores=scores)
 
     def typed_pairs(self, texts: list[str], flag: str) -> list[list[int]]:
-        known, pairs = self._known(), []
+        known = self._known()
+        pairs: list[list[int]] = []
         for text in texts:
             try:
                 names = next(csv.reader([text], skipinitialspace=True))
@@ -55,8 +57,10 @@ class Job(NamedTuple):
                 raise InputError(
                     f'{flag}: expected a source point and a target point, as in a,b, found "{text}"'
                 )
-            with located(f"{flag} {text}"):
-                pairs.append([known[side].index(names[side].strip()) for side in (0, 1)])
+            pairs.append([])
+            for side, name, own in zip(("SOURCE", "TARGET"), names, known, strict=True):
+                with located(f"{flag} {text}, in {side}"):
+                    pairs[-1].append(own.index(name.strip()))
         return pairs
 
     def _known(self) -> tuple[TypedNames, TypedNames]:
@@ -82,13 +86,15 @@ def from_point_files(
     if first.points.size and second.points.size and len(first.points.T) != len(second.points.T):
         raise InputError(
             f"{target}: expected {len(first.points.T)} coordinates a point as in {source}, "
-            f"found {len(second.points.T)}; the sets must have the same dimension"
+            f"found {len(second.points.T)}; the sets must have the same dimension, and "
+            "--columns picks a table's coordinates"
         )
     if tolerance is None:
         raise InputError(
             f"--tolerance is needed: how far a true match may lie from its place, in the units of "
             f"{target}. About three times the noise in a coordinate suits."
         )
+    second = second._replace(points=by_titles(second.points, second.titles, first.titles))
     return Job(first, second, tolerance, "rigid")
 
 

@@ -1,16 +1,17 @@
-"""A picture of a match: the two sets side by side, with partners in one colour."""
+"""A picture of a match: one set moved onto the other, or else the two side by side."""
 
 import io
 import os
 from collections.abc import Hashable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import ConnectionPatch
+from matplotlib.ticker import MaxNLocator
 
 from coterie import files
 from coterie.images import Pixels
@@ -36,12 +37,42 @@ def draw_matches(
 ) -> None:
     """Write the picture, in the format of the path's suffix. Space is seen from above."""
     if match.transform is not None and source.photo is None:
+        figure = Figure(figsize=(8, 7), dpi=100, layout="constrained")
         moved = source.points @ match.transform[:-1, :-1].T + match.transform[:-1, -1]
-        source = source._replace(title=f"{source.title}, moved onto the target", points=moved)
-    figure = Figure(figsize=(11, 5.5), dpi=100, layout="constrained")
+        _overlay(figure, source._replace(points=moved), target, match.pairs)
+    else:
+        figure = Figure(figsize=(11, 5.5), dpi=100, layout="constrained")
+        _side_by_side(figure, source, target, match.pairs)
     figure.suptitle(caption, parse_math=False)
+    picture = io.BytesIO()
+    figure.savefig(picture, format=Path(path).suffix[1:].lower())
+    files.write_bytes(path, picture.getvalue())
+
+
+def _overlay(figure: Figure, source: Side, target: Side, pairs: Indices) -> None:
+    axes, size = figure.subplots(), _marker_area(max(len(source.points), len(target.points)))
+    ring = {"s": 3 * size, "facecolors": "none", "linewidths": 0.9}
+    for side, matched, title in ((source, pairs[:, 0], ", moved"), (target, pairs[:, 1], "")):
+        groups = side.points[matched], np.delete(side.points, matched, axis=0)
+        for points, colour, kind in zip(groups, ("C0", "C1"), ("matched", "alone"), strict=True):
+            style: dict[str, Any] = (
+                {"s": size / 2, "color": colour, "linewidths": 0}
+                if side is source
+                else {**ring, "edgecolors": colour}
+            )
+            label = f" {side.title}{title}: {len(points):,} {kind}"
+            axes.scatter(points[:, 0], points[:, 1], label=label, **style)
+    _write_names(axes, source, 6)
+    _write_names(axes, target, -12)
+    _to_scale(axes)
+    for text in figure.legend(loc="outside lower center", ncols=2, frameon=False).get_texts():
+        text.set_parse_math(False)
+
+
+def _side_by_side(figure: Figure, source: Side, target: Side, pairs: Indices) -> None:
+    key = "Partners share a colour" + "; a grey cross has none" * (source.photo is None)
+    figure.supxlabel(key, fontsize=10)
     left, right = figure.subplots(1, 2)
-    pairs = match.pairs
     pairs = pairs[np.argsort(target.points[pairs[:, 1], 1])] if len(pairs) else pairs
     colours = colormaps["turbo"](np.linspace(0.05, 0.95, len(pairs)))
     _draw_side(left, source, pairs[:, 0], colours)
@@ -52,25 +83,38 @@ def draw_matches(
         line = ConnectionPatch(*ends, left.transData, right.transData, color=colours[k], lw=0.7)
         line.set_in_layout(False)
         figure.add_artist(line)
-    picture = io.BytesIO()
-    figure.savefig(picture, format=Path(path).suffix[1:].lower())
-    files.write_bytes(path, picture.getvalue())
 
 
 def _draw_side(axes: Axes, side: Side, matched: Indices, colours: Floats) -> None:
     axes.set_title(side.title, fontsize=10, parse_math=False)
     points = side.points[:, :2] if len(side.points) else np.zeros((0, 2))
-    size = float(np.clip(2500 / max(len(points), 1), 4, 40))
+    size = _marker_area(len(points))
     if side.photo is None:
         alone = np.delete(points, matched, axis=0)
         axes.scatter(alone[:, 0], alone[:, 1], size / 2, "0.6", marker="x", linewidths=0.8)
-        axes.set_aspect("equal", adjustable="datalim")
+        _to_scale(axes)
     else:
         (height, width), step = side.photo.shape[:2], max(side.photo.shape) // _PHOTO_SIDE + 1
         extent = -0.5, width - 0.5, height - 0.5, -0.5
         axes.imshow(side.photo[::step, ::step], extent=extent, alpha=0.55)
         axes.set_axis_off()
     axes.scatter(points[matched, 0], points[matched, 1], size, colours, linewidths=0)
-    for name, (x, y) in zip(side.names, points, strict=False) if len(points) <= _NAMED else ():
-        text = str(name)[:20]
-        axes.annotate(text, (x, y), (4, 4), textcoords="offset points", size=8, parse_math=False)
+    _write_names(axes, side, 4)
+
+
+def _marker_area(count: int) -> float:
+    return float(np.clip(2500 / max(count, 1), 4, 40))
+
+
+def _to_scale(axes: Axes) -> None:
+    axes.set_aspect("equal", adjustable="datalim")
+    # Map coordinates make long labels.
+    axes.xaxis.set_major_locator(MaxNLocator(5))
+
+
+def _write_names(axes: Axes, side: Side, above: float) -> None:
+    for name, point in zip(
+        side.names, side.points if len(side.points) <= _NAMED else (), strict=False
+    ):
+        text, place = str(name)[:20], (point[0], point[1])
+        axes.annotate(text, place, (5, above), textcoords="offset points", size=8, parse_math=False)
