@@ -103,6 +103,10 @@ def test_points_that_only_look_like_a_summary(read):
     assert read("kind,x,y\nmean,1.5,2.25\nraw,-3.5,4.5\nmean,0.5,7.5")[0] == FLAT
 
 
+def test_thousands_with_spaces_settle_the_decimal_mark(read):
+    assert read("x;y\n512 391,573;5 412 489,309\n")[0] == [[512391.573, 5412489.309]]
+
+
 def test_ply(read):
     text = PLY.format("ascii", 2) + "1.5 2 3\n4 5 6.5\n"
     binary = PLY.format("binary_big_endian", 2).encode() + np.array(SPATIAL, ">f4").tobytes()

@@ -11,7 +11,8 @@ _MISSING = {"nan", "inf", "-inf", "na", "n/a", "#n/a", "null", "none", "-", "?"}
 
 
 def _pattern(mark: str, separator: str) -> re.Pattern[str]:
-    grouped = rf"[1-9]\d{{0,2}}(?:[{separator}{_SPACERS}]\d{{3}})+"
+    # One number has one kind of separator, so the comma of "512 391,573" can only be decimal.
+    grouped = rf"[1-9]\d{{0,2}}([{separator}{_SPACERS}])\d{{3}}(?:\1\d{{3}})*"
     digits = rf"(?:{grouped}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+"
     return re.compile(rf"[-+{_MINUS}]?(?:{digits})(?:[eE][-+]?\d+)?")
 

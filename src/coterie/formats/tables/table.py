@@ -154,7 +154,7 @@ class Table:
             point, comma = (numerals.parse(cells[doubtful], mark) for mark in numerals.MARKS)
             self.refuse(
                 doubtful // width,
-                f"{shown(cells[doubtful])} could be {point:g} or {comma:g}; "
+                f"{shown(cells[doubtful])} could be {point:.15g} or {comma:.15g}; "
                 "say which with --decimal point or --decimal comma",
             )
         return "point"
