@@ -75,6 +75,11 @@ def test_empty_structures():
     assert match_structures(some, none, relation_noise=1).labels.tolist() == [-1, -1]
 
 
+def test_distances_do_not_overflow():
+    far = Structure.from_points([[0, 0], [3e200, 4e200]])
+    assert far.relations[0, 1, 0] == pytest.approx(5e200)
+
+
 SMALL, LARGE = Structure.from_points(np.eye(3)), Structure.from_points(np.arange(300))
 HUGE = Structure(np.arange(100_000))
 

@@ -54,10 +54,10 @@ class Structure:
             raise InputError(f"points: over {_MOST_POINTS:,} is too many; use match_points")
         if properties is not None and len(_components(properties, 1, "properties")) != len(places):
             raise InputError(f"properties: expected a row for each of the {len(places)} points")
-        squares = np.zeros((len(places), len(places)))
+        lengths = np.zeros((len(places), len(places)))
         for axis in places.T:
-            squares += (axis[:, None] - axis) ** 2
-        return cls(properties, np.sqrt(squares))
+            np.hypot(lengths, axis[:, None] - axis, out=lengths)
+        return cls(properties, lengths)
 
     def __len__(self) -> int:
         return len(self.properties)

@@ -23,6 +23,7 @@ MOTIONS = ["translation", "rigid", "similarity", "deformable"]
         ({"target": [["a", "b"]]}, r"target\[0, 0\]: expected a finite number"),
         *(({"tolerance": bad}, "tolerance: expected a positive") for bad in (0, -1, np.nan, "1")),
         ({"tolerance": 1e-300}, "tolerance: 1e-300 is lost in rounding"),
+        ({"target": [[1e308, 0]] * 2}, "target: expected coordinates up to 1e"),
         ({"motion": "affine"}, "motion: expected one of translation, rigid"),
         ({"motion": "translation", "mirror": True}, "mirror: a translation cannot"),
         ({"candidates": [(0, 3)]}, r"candidates \(target\): index 3 is out of range"),

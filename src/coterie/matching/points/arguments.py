@@ -15,6 +15,7 @@ MAX_POINTS = 2_000_000
 MAX_DEFORMABLE_POINTS = 100_000
 MAX_RAW_PAIRS = 250_000_000
 
+_LARGEST = 1e300
 _FINEST = 1e-15
 """The smallest tolerance that float64 can honour, as a share of the largest coordinate."""
 
@@ -52,7 +53,9 @@ def _points(values: Any, place: str, tolerance: float) -> Floats:
         raise InputError(f"{place}: {len(array):,} points is past the limit of {MAX_POINTS:,}")
     check_finite(array, place)
     points = array.astype(np.float64)
-    if tolerance < _FINEST * (largest := np.abs(points).max(initial=0.0)):
+    if (largest := np.abs(points).max(initial=0.0)) > _LARGEST:
+        raise InputError(f"{place}: expected coordinates up to {_LARGEST:g}, found {largest:g}")
+    if tolerance < _FINEST * largest:
         raise InputError(
             f"tolerance: {tolerance:g} is lost in rounding, as {place} has a coordinate of "
             f"size {largest:g}"
