@@ -5,13 +5,14 @@ import logging
 from pathlib import Path
 
 import coterie
-from benchmarks.points import cases, photos, putative, raw, verdicts
+from benchmarks.points import ambiguity, cases, photos, putative, raw, verdicts
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path, help="the folder that holds points/ and images/oxford/")
 parser.add_argument("--plot", type=Path, default=Path("house.png"))
 tables = {
     "few": raw.few_shared,
+    "noisy": raw.noisy_sources,
     "large": raw.large,
     "other": raw.other_sizes,
     "house": lambda: raw.house(arguments.data, arguments.plot),
@@ -19,6 +20,7 @@ tables = {
     "poses": lambda: putative.poses(arguments.data),
     "photos": lambda: photos.oxford(arguments.data),
     "verdict": verdicts.calibration,
+    "second": ambiguity.alternatives,
 }
 parser.add_argument("--only", nargs="+", choices=tables, default=tables)
 arguments = parser.parse_args()

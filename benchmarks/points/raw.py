@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 import coterie
 from benchmarks.points import cases, peers
 from benchmarks.solver.markdown import duration, table
+from coterie.matching.points import motions
 
 _GAPS = range(10, 100, 10)
 _MEMORY = """
@@ -66,6 +67,31 @@ def few_shared():
             rows.append([f"{dimension}-D", name, f"{good:.1%}", *runs.cells()])
     header = ["Space", "Matcher", "8 right, at most 2 wrong", *_COLUMNS]
     return table("10 shared points and 30 outliers a side", header, rows)
+
+
+def noisy_sources():
+    rows = []
+    for dimension, tolerance in itertools.product((2, 3), (0.012, 0.017)):
+        trials = [_with_noise(seed, dimension) for seed in range(1000, 1200)]
+        runs = Runs.of(peers.coterie_pairs, trials, tolerance, motion="rigid")
+        good = np.mean((runs.right >= 8) & (runs.wrong <= 2))
+        possible = np.mean([(_true_residuals(case) <= tolerance).sum() >= 8 for case in trials])
+        rows.append([f"{dimension}-D", tolerance, f"{good:.1%}", f"{possible:.1%}", *runs.cells()])
+    header = ["Space", "Tolerance", "8 right, at most 2 wrong", "8 true pairs within it", *_COLUMNS]
+    return table("The same with noise on both sets", header, rows)
+
+
+def _with_noise(seed, dimension):
+    case = cases.planted(seed, 10, 30, dimension, 0.004)
+    noise = np.random.default_rng([seed, 1]).normal(0, 0.004, case.source.shape)
+    return case._replace(source=case.source + noise)
+
+
+def _true_residuals(case):
+    """Under the least-squares motion of the true pairs."""
+    source, target = case.source[case.truth >= 0], case.target[case.truth[case.truth >= 0]]
+    matrix, shift = motions.fit(source, target, "rigid")
+    return np.linalg.norm(source @ matrix.T + shift - target, axis=1)
 
 
 def large():
