@@ -28,12 +28,15 @@ MATCHED = 48
 
 def learn_class(job: Job) -> list[ClassModel]:
     """A model for each of the class's components."""
-    if job.recipe.faithful and job.recipe.components == 1:
-        return [_learn_component(job, None)]
-    whitener = Whitener.fit(job)
+    faithful = job.recipe.faithful
+    whitener = None if faithful and job.recipe.components == 1 else Whitener.fit(job)
+    jobs = components(job, whitener) if whitener else [job]
+    models = [_learn_component(one, None if faithful else whitener) for one in jobs]
+    if job.trial and len(jobs) == 1:  # AP depends only on the order of the scores.
+        return models
     return [
-        _learn_component(one, None if job.recipe.faithful else whitener)
-        for one in components(job, whitener)
+        replace(model, calibration=calibrate(one, model))
+        for one, model in zip(jobs, models, strict=True)
     ]
 
 
@@ -54,9 +57,7 @@ def _learn_component(job: Job, whitener: Whitener | None) -> ClassModel:
         Calibration(),
         make_gallery(spotter, offsets),
     )
-    if job.scenes[0].photo.tokens:
-        model = replace(model, outline=fit_outline(job, model))
-    return replace(model, calibration=calibrate(job, model))
+    return replace(model, outline=fit_outline(job, model)) if job.scenes[0].photo.tokens else model
 
 
 def _match(
