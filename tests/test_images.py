@@ -1,9 +1,13 @@
+import struct
+import zlib
+
+import cv2
 import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
 from coterie import InputError, images
-from coterie.images import read_image
+from coterie.images import image_size, read_image
 
 RGB = np.random.default_rng(0).integers(0, 256, (6, 9, 3), np.uint8)
 RGB[0, 0] = 255
@@ -54,11 +58,56 @@ def test_a_sixteen_bit_file_keeps_its_shades(tmp_path):
     assert np.array_equal(read_image(tmp_path / "deep.png"), GREY)
 
 
-def test_exif_orientation_is_applied(tmp_path):
+def deepened(pixels, bits):
+    return np.round(pixels / 255 * (2**bits - 1)).astype(np.uint16)
+
+
+@pytest.mark.parametrize("bits", [10, 12, 16])
+@pytest.mark.parametrize(
+    ("ending", "alpha"),
+    [("png", None), ("tif", None), ("ppm", None), ("png", 16), ("tif", 16), ("png", 10)],
+)
+def test_deep_colour_files_keep_their_brightness(tmp_path, bits, ending, alpha):
+    planes = [deepened(RGB[..., ::-1], bits)]
+    planes += [deepened(np.full((6, 9), 255), alpha)] if alpha else []
+    cv2.imwrite(tmp_path / f"deep.{ending}", np.dstack(planes))
+    assert np.array_equal(read_image(tmp_path / f"deep.{ending}"), RGB)
+
+
+@pytest.mark.parametrize("pixels", [RGB, GREY[..., 0]])
+def test_a_hot_pixel_does_not_darken_the_rest(tmp_path, pixels):
+    deep = deepened(pixels, 10)
+    deep[0, 0] = 65535
+    cv2.imwrite(tmp_path / "hot.png", deep[..., ::-1] if deep.ndim == 3 else deep)
+    assert np.array_equal(read_image(tmp_path / "hot.png"), read_image(pixels))
+
+
+def sideways():
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
-    Image.fromarray(np.rot90(RGB)).save(tmp_path / "turned.png", exif=exif)
-    assert np.array_equal(read_image(tmp_path / "turned.png"), RGB)
+    return exif
+
+
+@pytest.mark.parametrize("ending", ["png", "tif", "webp"])
+def test_exif_orientation_is_applied(tmp_path, ending):
+    path = tmp_path / f"turned.{ending}"
+    Image.fromarray(np.rot90(RGB)).save(path, exif=sideways(), lossless=True)
+    assert np.array_equal(read_image(path), RGB)
+    assert image_size(path) == (9, 6)
+
+
+def test_deep_colour_is_turned_upright_too(tmp_path):
+    stored = deepened(np.rot90(RGB), 12)
+    png = cv2.imencode(".png", stored[..., ::-1])[1].tobytes()
+    chunk = b"eXIf" + sideways().tobytes().removeprefix(b"Exif\0\0")
+    chunk = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    (tmp_path / "a.png").write_bytes(png[:33] + chunk + png[33:])
+    tags = {256: 6, 257: 9, 258: 16, 259: 1, 262: 2, 273: 134, 274: 6, 277: 3, 278: 9, 279: 324}
+    fields = b"".join(struct.pack("<HHII", tag, 3, 1, value) for tag, value in tags.items())
+    header = b"II*\0" + struct.pack("<IH", 8, len(tags)) + fields + bytes(4)
+    (tmp_path / "a.tif").write_bytes(header + stored.astype("<u2").tobytes())
+    for path in tmp_path / "a.png", tmp_path / "a.tif":
+        assert np.array_equal(read_image(path), RGB)
 
 
 def test_bad_files_are_named(tmp_path, monkeypatch):

@@ -1,11 +1,13 @@
 """Reading and writing whole files, with errors that name them."""
 
 import gzip
+import io
 import json
 import os
 import secrets
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,30 +17,45 @@ MAX_BYTES = 2**31
 """The largest file that is read, after decompression."""
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_GZIP_WINDOW = 16 + zlib.MAX_WBITS
 _CHUNK = 2**24
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
     """The content of a plain or gzipped file."""
-    too_large = f"{path}: larger than the limit of {MAX_BYTES // 2**30} GiB"
+    with _reading(path) as stream:
+        chunks = []
+        while chunk := stream.read(_CHUNK):
+            chunks.append(chunk)
+            if len(chunks) * _CHUNK > MAX_BYTES:
+                raise _too_large(path)
+        return b"".join(chunks)
+
+
+def read_start(path: str | os.PathLike[str], count: int) -> bytes:
+    """The first bytes of a plain or gzipped file."""
+    with _reading(path) as stream:
+        return stream.read(count)
+
+
+@contextmanager
+def _reading(path: str | os.PathLike[str]) -> Iterator[io.BufferedIOBase]:
     try:
         with Path(path).open("rb") as file:
             if os.fstat(file.fileno()).st_size > MAX_BYTES:
-                raise InputError(too_large)
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP_MAGIC else file
-            chunks = []
-            while chunk := stream.read(_CHUNK):
-                chunks.append(chunk)
-                if len(chunks) * _CHUNK > MAX_BYTES:
-                    raise InputError(too_large)
-            return b"".join(chunks)
+                raise _too_large(path)
+            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP_MAGIC else file
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path}: the gzip data is truncated or damaged") from error
     except OSError as error:
         raise InputError(f"{path}: cannot read: {error.strerror}") from error
 
 
-def parse_json(content: bytes, place: str) -> Any:
+def _too_large(path: str | os.PathLike[str]) -> InputError:
+    return InputError(f"{path}: larger than the limit of {MAX_BYTES // 2**30} GiB")
+
+
+def parse_json(content: bytes | str, place: str) -> Any:
     try:
         return json.loads(content)
     except json.JSONDecodeError as error:
@@ -66,23 +83,43 @@ def make_folder(path: Path) -> None:
 
 
 def write_bytes(path: str | os.PathLike[str], content: bytes) -> None:
-    """Replace `path` in one step, so that a failure leaves the earlier file whole.
+    with replacing(path) as write:
+        write(content)
 
-    A name that ends in ``.gz`` is compressed.
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Callable[[bytes], None]]:
+    """A function that writes the file piece by piece. A name that ends in ``.gz`` is compressed.
+
+    `path` is replaced in one step at the end, so that a failure leaves the earlier file whole.
     """
     target = Path(path).resolve()
-    if target.suffix.lower() == ".gz":
-        content = gzip.compress(content, compresslevel=6, mtime=0)
+    packer = zlib.compressobj(wbits=_GZIP_WINDOW) if target.suffix.lower() == ".gz" else None
     draft = target.parent / f".coterie-{secrets.token_hex(8)}.tmp"
+
+    def write(content: bytes) -> None:
+        with _blaming(path):
+            file.write(packer.compress(content) if packer else content)
+
+    with _blaming(path):
+        file = draft.open("xb")
     try:
-        with draft.open("xb") as file:
-            try:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-                file.close()
-                draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
+        yield write
+        with _blaming(path):
+            file.write(packer.flush() if packer else b"")
+            file.flush()
+            os.fsync(file.fileno())
+            file.close()
+            draft.replace(target)
+    finally:
+        with suppress(OSError):  # On a full disk, closing fails as the writing did.
+            file.close()
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _blaming(path: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(f"{path}: cannot write: {error.strerror}") from error

@@ -1,6 +1,7 @@
 """Photos, from files or arrays, as upright 8-bit RGB. This needs the ``vision`` extra."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,8 +20,17 @@ Pixels = NDArray[np.uint8]
 ImageLike = str | os.PathLike[str] | NDArray[Any] | Image.Image
 
 MAX_PIXELS = 150_000_000
-SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".gif", ".ppm", ".pgm")
+_UNREAD = (".heic", ".heif", ".jxl")
+"""Photos that Pillow alone cannot read. They count as images, so that the user is told."""
+SUFFIXES = (
+    *(".jpg", ".jpeg", ".jfif", ".jpe", ".png", ".bmp", ".tif", ".tiff", ".webp", ".avif", ".gif"),
+    *(".jp2", ".ppm", ".pgm", ".pbm", ".pnm", *_UNREAD),
+)
 
+_HOT_PIXELS = 1e-4
+"""This share of the pixels, and at least one, may be a sensor's faults."""
+_DEEP = re.compile(r"(RGB[AXa]?|LA);16[BLN]|'RGB', 65535")
+"""How Pillow describes 16-bit colour in PNG, TIFF and PPM files."""
 _SIDEWAYS = (5, 6, 7, 8)
 """The EXIF orientations that exchange width and height."""
 
@@ -46,8 +56,13 @@ def read_image(image: ImageLike, place: str = "image") -> Pixels:
 def image_size(path: str | os.PathLike[str]) -> tuple[int, int]:
     """The upright width and height, from the file's header alone."""
     with _opened(path) as image:
-        sideways = image.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS
+        sideways = _orientation(image) in _SIDEWAYS
         return (image.height, image.width) if sideways else image.size
+
+
+def _orientation(image: Image.Image) -> Any:
+    """The turn that is still to be made. Pillow and OpenCV both turn a TIFF as they open it."""
+    return 1 if image.format == "TIFF" else image.getexif().get(ExifTags.Base.Orientation, 1)
 
 
 @contextmanager
@@ -65,21 +80,29 @@ def _opened(path: str | os.PathLike[str]) -> Iterator[Image.Image]:
     except Image.DecompressionBombError as error:
         raise InputError(too_large) from error
     except UnidentifiedImageError as error:
+        if str(path).lower().endswith(_UNREAD):
+            raise InputError(f"{path}: this format is not read; convert it to JPEG") from error
         raise InputError(f"{path}: not an image in a known format") from error
-    except (OSError, ValueError, SyntaxError) as error:
+    except (OSError, ValueError, SyntaxError, RuntimeError, EOFError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: cannot read: {cause}") from error
 
 
 def _is_deep_colour(image: Image.Image) -> bool:
-    return image.mode in ("RGB", "RGBA") and "RGB;16" in str(getattr(image, "tile", ""))
+    layouts = " ".join(str(tile.args) for tile in getattr(image, "tile", []))
+    return image.mode in ("RGB", "RGBA", "LA") and bool(_DEEP.search(layouts))
 
 
-def _deep_colour(image: Image.Image) -> NDArray[Any] | Image.Image:
+def _deep_colour(image: Image.Image) -> Image.Image:
     """Pillow keeps only the high byte of 16-bit colour, which leaves 10-bit files black."""
-    content = np.fromfile(getattr(image, "filename", ""), np.uint8)
-    decoded = cv2.imdecode(content, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR)
-    return image if decoded is None else decoded[..., ::-1]
+    path = getattr(image, "filename", "")
+    image.load()  # It still is the one to say what is wrong with a damaged file.
+    decoded = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
+    if decoded is None or decoded.ndim != 3:
+        return image
+    shallow = Image.fromarray(_from_array(decoded[..., [2, 1, 0, 3][: decoded.shape[2]]], path))
+    shallow.getexif()[ExifTags.Base.Orientation] = _orientation(image)
+    return shallow
 
 
 def _from_array(array: Any, place: str) -> Pixels:
@@ -92,10 +115,12 @@ def _from_array(array: Any, place: str) -> Pixels:
         )
     if array.shape[0] * array.shape[1] > MAX_PIXELS:
         raise InputError(f"{place}: larger than the limit of {MAX_PIXELS // 10**6} megapixels")
-    pixels = _eight_bit(np.atleast_3d(array), place)
-    if pixels.shape[2] in (2, 4):
+    array = np.atleast_3d(array)
+    transparent = array.shape[2] in (2, 4)
+    pixels = _eight_bit(array[..., :-1] if transparent else array, place)
+    if transparent:
         # Whatever colour hides under transparency, a viewer shows the page behind.
-        shade = (255 - pixels[..., :-1]).astype(np.uint16) * pixels[..., -1:]
+        shade = (255 - pixels).astype(np.uint16) * _eight_bit(array[..., -1:], place)
         pixels = (255 - (shade + 127) // 255).astype(np.uint8)
     return np.ascontiguousarray(np.broadcast_to(pixels, (*pixels.shape[:2], 3)))
 
@@ -118,6 +143,8 @@ def _eight_bit(array: NDArray[Any], place: str) -> Pixels:
         if low < 0 or high > 65535:
             raise InputError(f"{place}: expected 8 or 16 bits a value, found {low:g} to {high:g}")
         # Cameras put 10, 12 or 14 bits in a 16-bit file.
-        white = 2.0 ** max(8, int(high).bit_length()) - 1
+        levels = array.max(axis=2).ravel()
+        rank = max(0, len(levels) - 2 - int(_HOT_PIXELS * len(levels)))
+        white = 2.0 ** max(8, int(np.partition(levels, rank)[rank]).bit_length()) - 1
     scaled = array.astype(np.float32) * np.float32(255 / white) + np.float32(0.5)
     return np.asarray(scaled.clip(0, 255), np.uint8)
