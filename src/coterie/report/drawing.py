@@ -2,6 +2,7 @@
 
 import colorsys
 import io
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -15,7 +16,9 @@ Colour = tuple[int, int, int]
 FOUND: Colour = (20, 90, 255)
 TRUTH: Colour = (0, 210, 70)
 _WHITE: Colour = (255, 255, 255)
-_TILE, _PORTRAIT = 56, 240
+_TILE, _PORTRAIT, _CLOSE_UP = 56, 240, 480
+_CONTEXT, _LEAST_SHOWN = 1.5, 48
+"""A close-up is this many times as wide as its subject, and spans at least this many pixels."""
 
 
 def part_colour(part: int) -> Colour:
@@ -25,27 +28,47 @@ def part_colour(part: int) -> Colour:
     return red, green, blue
 
 
-def draw_detections(
-    pixels: Pixels, found: Detections, truth: Floats | None = None, longest: int | None = None
+def draw_detections(pixels: Pixels, found: Detections) -> Image.Image:
+    """A copy of the photo, with boxes, labels and parts."""
+    image = Image.fromarray(pixels).copy()
+    _mark(image, found, max(15, max(image.size) // 36), parts=True)
+    return image
+
+
+def draw_close_up(
+    pixels: Pixels, found: Detections, truth: Floats, subject: Floats, *, parts: bool
 ) -> Image.Image:
-    """A copy of the photo, resized to a `longest` side if that is given."""
-    image = Image.fromarray(pixels)
-    zoom = longest / max(image.size) if longest else 1.0
-    image = image.resize((max(1, round(image.width * zoom)), max(1, round(image.height * zoom))))
-    pen, width = ImageDraw.Draw(image), max(2, max(image.size) // 300)
-    font = ImageFont.load_default(max(13, max(image.size) // 45))
-    for box in [] if truth is None else truth * zoom:
-        pen.rectangle(box.tolist(), outline=TRUTH, width=width)
+    """The `subject` boxes with some of their surroundings, at one size whatever the photo's."""
+    photo = Image.fromarray(pixels)
+    around = np.append(subject[:, :2].min(axis=0), subject[:, 2:].max(axis=0))
+    size = np.minimum(max(_CONTEXT * boxes.sizes(around).max(), _LEAST_SHOWN), photo.size)
+    start = np.clip(boxes.centres(around) - size / 2, 0, photo.size - size)
+    zoom = _CLOSE_UP / size.max()
+    width, height = np.maximum(1, np.round(size * zoom)).astype(int).tolist()
+    image = photo.resize((width, height), box=(*start, *np.minimum(start + size, photo.size)))
+
+    def moved(where: Floats) -> Floats:
+        return np.asarray((where - np.tile(start, 2)) * zoom)
+
+    for box in moved(truth):
+        ImageDraw.Draw(image).rectangle(box.tolist(), outline=TRUTH, width=_CLOSE_UP // 120)
+    shown = replace(found, boxes=moved(found.boxes), parts=moved(found.parts))
+    _mark(image, shown, _CLOSE_UP // 17, parts=parts)
+    return image
+
+
+def _mark(image: Image.Image, found: Detections, text_size: int, *, parts: bool) -> None:
+    pen, font = ImageDraw.Draw(image), ImageFont.load_default(text_size)
     for k in reversed(range(len(found))):
-        box = found.boxes[k] * zoom
-        _mark_parts(pen, found.parts[k] * zoom, max(2.5, float(boxes.areas(box)) ** 0.5 / 28))
-        pen.rectangle(box.tolist(), outline=FOUND, width=width)
+        box = found.boxes[k]
+        if parts:
+            _mark_parts(pen, found.parts[k], max(2, float(boxes.areas(box)) ** 0.5 / 36))
+        pen.rectangle(box.tolist(), outline=FOUND, width=max(2, text_size // 7))
         label = f" {' '.join(str(found.classes[k]).split())} {found.scores[k]:.2f} "
         _, _, right, bottom = pen.textbbox((0, 0), label, font)
-        x, y = max(0, min(box[0], image.width - right)), max(0, box[1] - bottom - 1)
-        pen.rectangle((x, y, x + right, y + bottom + 1), fill=FOUND)
+        x, y = max(0, min(box[0], image.width - right)), max(0, box[1] - bottom - 3)
+        pen.rectangle((x, y, x + right, y + bottom + 3), fill=FOUND)
         pen.text((x, y), label, _WHITE, font)
-    return image
 
 
 def draw_patches(gallery: Gallery) -> Image.Image:

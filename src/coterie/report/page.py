@@ -12,12 +12,12 @@ from coterie.images import read_image
 from coterie.parts import Dataset, Detections, Evaluation, PartDetector, boxes
 from coterie.parts.dataset import Entry, Label
 from coterie.parts.evaluation import FALSE, judge
-from coterie.parts.model import THRESHOLD
+from coterie.parts.model import THRESHOLD, Gallery
 from coterie.problem.arrays import Floats
 from coterie.report import drawing
 from coterie.report.curves import draw_curve
 
-_SHOWN, _SIDE = 8, 420
+_SHOWN = 8
 
 
 class _Case(NamedTuple):
@@ -27,6 +27,8 @@ class _Case(NamedTuple):
     entry: Entry
     found: Detections
     truth: Floats
+    subject: Floats
+    """The boxes to close in on."""
     remark: str
 
 
@@ -38,16 +40,17 @@ def report_page(
     evaluation: Evaluation,
 ) -> bytes:
     classes = []
-    for model in detector._finder.models:
-        section: dict[str, Any] = {"name": model.name}
-        if trees := drawing.draw_trees(model.gallery):
-            section["trees"] = [_inline(drawing.encoded(tree)) for tree in trees]
-            section["patches"] = _inline(drawing.encoded(drawing.draw_patches(model.gallery)))
-        if curve := evaluation.classes.get(model.name):
+    models = detector._finder.models
+    for name in dict.fromkeys(model.name for model in models):
+        galleries = [m.gallery for m in models if m.name == name and len(m.gallery.portraits)]
+        section: dict[str, Any] = {"name": name, "components": list(map(_component, galleries))}
+        if curve := evaluation.classes.get(name):
             section |= {"curve": curve, "plot": _inline(draw_curve(curve), "png")}
-            for kind, cases in _cases(model.name, dataset, detections).items():
+            for kind, cases in _cases(name, dataset, detections).items():
                 worst = sorted(cases, key=lambda case: -case.rank)[:_SHOWN]
-                section[kind] = {"count": len(cases), "figures": list(map(_figure, worst))}
+                # Dots would hide what went wrong.
+                figures = [_figure(case, parts=kind == "hits") for case in worst]
+                section[kind] = {"count": len(cases), "figures": figures}
         classes.append(section)
     loader = jinja2.PackageLoader("coterie.report")
     template = jinja2.Environment(loader=loader, autoescape=True).get_template("detector.html")
@@ -64,10 +67,11 @@ def _cases(
         truth, shown = entry.objects(label), found.scores >= THRESHOLD
         overlaps = boxes.iou(found.boxes, truth)
         if (good := shown & (claims >= 0)).any():
-            hits.append(_Case(found.scores[good][0], entry, found[good], truth[:0], ""))
+            best = found[good][0]
+            hits.append(_Case(best.scores[0], entry, best, truth[:0], best.boxes, ""))
         for k in np.flatnonzero(shown & (claims == FALSE)):
             remark = f"best IoU {overlaps[k].max():.2f}" if overlaps[k].any() else "no object here"
-            alarms.append(_Case(found.scores[k], entry, found[k], truth, remark))
+            alarms.append(_Case(found.scores[k], entry, found[k], truth, found.boxes[[k]], remark))
         for missed in sorted(set(range(len(truth))) - set(claims[shown])):
             weak, near = np.flatnonzero(claims == missed), np.flatnonzero(overlaps[:, missed] > 0.2)
             if len(weak):
@@ -76,12 +80,21 @@ def _cases(
                 rank, which, remark = 0, near[:1], f"IoU only {overlaps[near[0], missed]:.2f}"
             else:
                 rank, which, remark = 1, near, "nothing found here"
-            misses.append(_Case(rank, entry, found[which], truth[[missed]], remark))
+            subject = np.vstack([truth[missed], found.boxes[which]])
+            misses.append(_Case(rank, entry, found[which], truth[[missed]], subject, remark))
     return {"hits": hits, "misses": misses, "alarms": alarms}
 
 
-def _figure(case: _Case) -> dict[str, str]:
-    picture = drawing.draw_detections(read_image(case.entry.image), case.found, case.truth, _SIDE)
+def _component(gallery: Gallery) -> dict[str, Any]:
+    return {
+        "trees": [_inline(drawing.encoded(tree)) for tree in drawing.draw_trees(gallery)],
+        "patches": _inline(drawing.encoded(drawing.draw_patches(gallery))),
+    }
+
+
+def _figure(case: _Case, *, parts: bool) -> dict[str, str]:
+    pixels = read_image(case.entry.image)
+    picture = drawing.draw_close_up(pixels, case.found, case.truth, case.subject, parts=parts)
     name = Path(case.entry.place).name
     return {"source": _inline(drawing.encoded(picture)), "name": name, "remark": case.remark}
 
