@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from coterie.errors import CoterieError
 
 _MODULES = {
-    "vision": ("cv2", "PIL", "threadpoolctl", "matplotlib", "jinja2"),
+    "vision": ("cv2", "PIL", "threadpoolctl", "matplotlib", "jinja2", "yaml"),
     "cluster": ("distributed",),
 }
 

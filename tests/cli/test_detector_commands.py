@@ -1,5 +1,10 @@
+import csv
+import gzip
 import json
+import os
 import re
+import shutil
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +14,8 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from coterie import extras
+from coterie.cli.searching import Search
+from coterie.formats import read_dataset
 from coterie.parts import PartDetector
 from coterie.parts.creatures import creatures
 
@@ -94,12 +101,141 @@ def test_learn_names_every_fault_or_leaves_them_out(run, photos):
     Path("boxes.json").write_text(json.dumps(photos))
     ran = run("learn", "boxes.json", "-o", "new")
     assert ran.code == 2
-    for line, words in zip(ran.errors, ["EXIF", "gone.png", "2 of 6 images"], strict=True):
+    for line, words in zip(ran.errors, ["gone.png", "EXIF", "2 of 6 images"], strict=True):
         assert words in line
     assert not Path("new").exists()
     ran = run("learn", "boxes.json", "-o", "new", "--skip-bad", "--class", "CREATURE", "--parts", 3)
     assert "Creature: 3 parts" in ran.out
     assert PartDetector.load("new").class_names == ["Creature"]
+
+
+def rewrite(document, **changes):
+    Path("boxes.json").write_text(json.dumps(document | changes))
+
+
+def test_each_format_of_results_reads_back_as_the_same_boxes(run, photos):
+    Path("photos/1.png").rename("photos/=1+1.png")
+    os.chdir("photos")
+    for flags in "-o ../a.json.gz", "-o a.csv", "-o labels/":
+        assert run("detect", "../model", ".", *flags.split()).code == 0
+    expected = {}
+    for record in json.loads(gzip.decompress(Path("../a.json.gz").read_bytes())):
+        x, y, width, height = record["bbox"]
+        expected.setdefault(record["file_name"], []).append([x, y, x + width, y + height])
+    assert "=1+1.png" in expected
+    for dataset in read_dataset("a.csv"), read_dataset("labels"):
+        found = {str(i): b for i, b in zip(dataset.images, dataset.boxes(), strict=True) if len(b)}
+        assert (found.keys(), dataset.class_names) == (expected.keys(), ["creature"])
+        assert all(np.allclose(found[name], expected[name], atol=0.01) for name in found)
+    table = Path("a.csv").read_text()
+    assert "'=1+1.png" in [row["filename"] for row in csv.DictReader(table.splitlines())]
+    assert run("detect", "../model", ".", "--format", "csv").out == table
+    assert "labels are never replaced" in run("detect", "../model", ".", "-o", "labels/").errors[0]
+
+
+def test_two_images_cannot_share_a_label_file(run, photos):
+    shutil.copy("photos/1.png", "photos/1.jpg")
+    assert "another's label file" in run("detect", "model", "photos", "-o", "labels/").errors[0]
+
+
+@pytest.mark.parametrize(("error", "code"), [(KeyboardInterrupt, 130), (MemoryError, 2)])
+def test_a_run_that_is_cut_short_leaves_the_earlier_results(run, photos, monkeypatch, error, code):
+    search = Search.__call__
+
+    def failing(self, source):
+        if source.id == 4:
+            raise error
+        return search(self, source)
+
+    monkeypatch.setattr(Search, "__call__", failing)
+    Path("found.csv").write_text("earlier")
+    before = set(Path().iterdir())
+    assert run("detect", "model", "photos", "-o", "found.csv").code == code
+    assert (Path("found.csv").read_text(), set(Path().iterdir())) == ("earlier", before)
+
+
+def test_results_do_not_pile_up_in_memory(run, photos, monkeypatch, creature_detector):
+    found = creature_detector.detect("photos/1.png", threshold=0)[[0] * 10]
+    monkeypatch.setattr(PartDetector, "detect", lambda *_, **__: found[:])
+    held = {}
+    for count in 5, 50:
+        Path(str(count)).mkdir()
+        for k in range(count):
+            Image.new("L", (8, 8)).save(f"{count}/{k}.png")
+        run("detect", "model", f"{count}/0.png")
+        with monkeypatch.context() as patch:
+            patch.setattr(
+                os, "fsync", lambda _, n=count: held.update({n: tracemalloc.get_traced_memory()[0]})
+            )
+            tracemalloc.start()
+            run("detect", "model", count, "-o", "found.json", "--threads", 1)
+            tracemalloc.stop()
+    assert held[50] - held[5] < Path("found.json").stat().st_size / 4
+
+
+def test_no_photo_in_a_folder_is_passed_over_in_silence(run, photos):
+    Path("more").mkdir()
+    Image.open("photos/1.png").save("more/a.jfif", "JPEG")
+    Image.open("photos/1.png").save("more/b.AVIF")
+    for name in "c.heic", "d.cr2", "notes.txt":
+        Path("more", name).write_text("?")
+    ran = run("detect", "model", "more")
+    assert all(f"more/{name}: creature" in ran.out for name in ("a.jfif", "b.AVIF"))
+    assert ran.errors[0].endswith("image format: .cr2 (1)")
+    assert "c.heic: this format is not read; convert it" in ran.errors[1]
+
+
+def test_detect_checks_recorded_sizes_and_keeps_every_id(run, photos):
+    photos["images"][0] |= {"width": 640, "height": 480}
+    rewrite(photos, images=[*photos["images"], {"id": 1, "file_name": "photos/1.png"}])
+    ran = run("detect", "model", "boxes.json")
+    assert (ran.code, "was it resized?" in ran.errors[0]) == (2, True)
+    assert {record["image_id"] for record in json.loads(ran.out)} == {49, 48, 47, 46, 1}
+
+
+def test_scoring_reads_the_test_set_unless_told(run, photos):
+    Path("sets").mkdir()
+    for name, count in ("train", 3), ("test", 2):
+        images = [one | {"file_name": f"../{one['file_name']}"} for one in photos["images"][:count]]
+        boxes = [one for one in photos["annotations"] if one["image_id"] > 50 - count]
+        document = photos | {"images": images, "annotations": boxes}
+        Path(f"sets/{name}.json").write_text(json.dumps(document))
+    for flags, count in ([], 2), (["--split", "train"], 3):
+        assert json.loads(run("evaluate", "model", "sets", "--json", *flags).out)["images"] == count
+
+
+@pytest.mark.parametrize("command", ["learn boxes.json -o m", "evaluate model boxes.json"])
+@pytest.mark.parametrize(
+    ("bbox", "message"),
+    [
+        ([0.1, 0.2, 0.5, 0.5], "look like fractions of the image"),
+        ([90, 20, -50, 30], "width -50, height 30): the box is empty; expected a positive width"),
+    ],
+)
+def test_bad_boxes_are_named_in_the_files_terms(run, photos, command, bbox, message):
+    rewrite(photos, annotations=[one | {"bbox": bbox} for one in photos["annotations"]])
+    ran = run(*command.split())
+    assert (ran.code, message in ran.errors[0]) == (2, True)
+
+
+@pytest.mark.parametrize("command", ["learn -o m", "evaluate model", "detect model"])
+def test_many_missing_images_get_a_few_lines(run, photos, command):
+    gone = [{"id": 100 + k, "file_name": f"gone/{k}.png"} for k in range(300)]
+    rewrite(photos, images=photos["images"] + gone)
+    ran = run(*command.split(), "boxes.json")
+    assert (ran.code, len(ran.errors)) == (2, 7)
+    assert "295 more missing images; names are taken relative to" in ran.errors[5]
+    rewrite(photos, images=gone, annotations=[photos["annotations"][0] | {"image_id": 100}])
+    (line,) = run(*command.split(), "boxes.json").errors
+    assert ("none of the 300 images" in line, "--skip-bad" in line) == (True, False)
+
+
+def test_a_rare_class_or_none_gets_a_remedy(run, photos):
+    rare = photos["annotations"][0] | {"category_id": 2}
+    rewrite(photos, annotations=[rare, *photos["annotations"]])
+    assert run("learn", "boxes.json", "-o", "m").errors[0].endswith("add --class Creature")
+    rewrite(photos, annotations=[])
+    assert "expected boxes to score against" in run("evaluate", "model", "boxes.json").errors[0]
 
 
 @pytest.mark.parametrize(
@@ -109,7 +245,7 @@ def test_learn_names_every_fault_or_leaves_them_out(run, photos):
         ("learn boxes.json -o nowhere/model", "its folder is missing"),
         ("learn boxes.json -o m --class cat", "the classes are Creature"),
         ("learn boxes.json -o m --part-distance 0", "--part-distance: expected a positive"),
-        ("learn photos -o m", "expected a COCO"),
+        ("learn photos -o m", "expected COCO, Pascal VOC"),
         ("detect boxes.json photos", "not a Coterie model"),
         ("detect model photos --draw photos", "is an input"),
         ("detect model photos -o photos/1.png", "it is an input"),
@@ -117,6 +253,11 @@ def test_learn_names_every_fault_or_leaves_them_out(run, photos):
         ("detect model gone.png", "no such file"),
         ("detect model examples", "found none"),
         ("detect model photos --threshold 7", "--threshold: expected"),
+        ("detect model photos --format xml", "--format: expected coco, csv or yolo"),
+        ("detect model photos --format yolo", "add -o FOLDER"),
+        ("detect model photos -o found.txt", "say which with --format"),
+        ("detect model boxes.json --split test", "not divided into sets"),
+        ("evaluate model boxes.json --decimal x", "--decimal: expected"),
         ("evaluate model boxes.json --min-size -3", "--min-size: expected"),
         ("evaluate model boxes.json --report model", "it is an input"),
     ],

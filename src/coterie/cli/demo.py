@@ -49,6 +49,7 @@ def _stored(dataset: "Dataset", home: Path, name: str) -> "Dataset":
     """The data set as read back from the PNG files and the COCO file that are written here."""
     from PIL import Image
 
+    from coterie.formats import read_dataset
     from coterie.formats.annotations import coco
     from coterie.images import read_image
     from coterie.report.drawing import encoded
@@ -58,4 +59,4 @@ def _stored(dataset: "Dataset", home: Path, name: str) -> "Dataset":
     for file_name, pixels in zip(names, dataset.images, strict=True):
         files.write_bytes(home / file_name, encoded(Image.fromarray(read_image(pixels)), "PNG"))
     coco.write(home / f"{name}.json", dataset, names)
-    return coco.read(home / f"{name}.json")
+    return read_dataset(home / f"{name}.json")

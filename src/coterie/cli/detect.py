@@ -1,37 +1,48 @@
 """``coterie detect``."""
 
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from coterie import files
 from coterie.cli.evaluate import MIN_SIZE, MODEL
 from coterie.cli.flags import arguments_as_flags, flag
-from coterie.cli.photos import showing_progress
-from coterie.cli.terminal import note, output
+from coterie.cli.photos import DECIMAL, ENCODING, SPLIT, showing_progress
+from coterie.cli.terminal import note
 from coterie.errors import InputError
+from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
-    from coterie.parts import Detections
+    from coterie.cli.sources import Batch
+    from coterie.formats.annotations.results import Searched, Writer
 
 
 def detect(
     model: Annotated[str, MODEL],
     inputs: Annotated[
-        list[str], Argument(metavar="INPUT...", help="Images and folders, or one COCO file.")
+        list[str], Argument(metavar="INPUT...", help="Images and folders, or one annotation file.")
     ],
     results: Annotated[
-        str | None, flag("RESULTS.json", "Write COCO results.", "-o", "--output")
+        str | None,
+        flag("RESULTS", "Write NAME.json (COCO), NAME.csv, or FOLDER/ (YOLO).", "-o", "--output"),
+    ] = None,
+    kind: Annotated[
+        str | None, flag("F", "coco, csv or yolo, whatever the name.", "--format")
     ] = None,
     draw: Annotated[str | None, flag("FOLDER", "Write the images with boxes and parts.")] = None,
     threshold: Annotated[
-        float | None, flag("T", "The least score: 0.5 by default, or 0 for a COCO file.")
+        float | None, flag("T", "The least score: 0.5 by default, or 0 for an annotation file.")
     ] = None,
     min_size: Annotated[float | None, MIN_SIZE] = None,
     name: Annotated[
         str | None, flag("NAME", "The COCO file's name for the model's class.", "--class")
     ] = None,
+    split: Annotated[str | None, SPLIT] = None,
+    encoding: Annotated[str, ENCODING] = "UTF-8",
+    decimal: Annotated[str | None, DECIMAL] = None,
     threads: Annotated[int | None, flag("N", "Use at most N threads.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print COCO results.")] = False,
 ) -> None:
@@ -39,72 +50,56 @@ def detect(
 
     An unreadable image is named and passed over.
     """
-    from coterie.cli.sources import Source, gather, picture_paths
-    from coterie.formats.annotations import coco
-    from coterie.images import read_image
-    from coterie.parts import PartDetector
+    from coterie.parts import PartDetector  # noqa: I001  (First, since it names a missing extra.)
+    from coterie.cli.outputs import Pictures, results_format, writing
+    from coterie.cli.searching import Search
+    from coterie.cli.sources import gather
     from coterie.parts.model import THRESHOLD
     from coterie.parts.workers import Workers, one_blas_thread
 
-    with arguments_as_flags({"threads"}):
-        detector = PartDetector.load(model, threads=threads)
-    batch = gather(inputs, detector.class_names, name, draw)
-    if results is not None:
-        files.check_writable(results, [model, *inputs, *(one.path for one in batch.sources)])
-    pictures = {} if draw is None else picture_paths(batch.sources, Path(draw))
+    kind = results_format(kind, results)
+    with arguments_as_flags({"threads", "encoding", "decimal"}):
+        detector, style = PartDetector.load(model, threads=threads), TableStyle(encoding, decimal)
+        batch = gather(inputs, detector.class_names, name=name, draw=draw, split=split, style=style)
+    if results is not None and kind != "yolo":
+        files.check_writable(results, chain([model], inputs, (one.path for one in batch.sources)))
+    pictures = None if draw is None else Pictures.prepare(batch.sources, Path(draw))
     shown = THRESHOLD if threshold is None else threshold
-    least = 0.0 if threshold is None and batch.annotated else shown
-
-    def search(source: Source) -> "Detections | InputError":
-        try:
-            pixels = read_image(source.path)
-        except InputError as error:
-            return error
-        found = detector.detect(pixels, threshold=least, min_size=min_size)
-        if pictures:
-            _draw(pictures[source.path], pixels, found[found.scores >= shown])
-        return found
-
-    readable = results is None and not as_json and not batch.annotated
-    records, failed = [], list[Source]()
+    # Scoring needs the weak detections too, but YOLO labels have no scores to tell them by.
+    least = 0.0 if threshold is None and batch.annotated and kind != "yolo" else shown
+    search = Search(detector, least, min_size, pictures, shown)
     with (
         arguments_as_flags({"threshold", "min_size"}),
+        writing(batch, kind, results, as_json=as_json, angles=False) as writers,
         showing_progress() as progress,
         one_blas_thread(),
     ):
         outcomes = Workers.of(threads, progress).stream("Detecting", search, batch.sources)
-        for source, found in zip(batch.sources, outcomes, strict=True):
-            if isinstance(found, InputError):
-                note(str(found))
-                failed.append(source)
-            elif readable:
-                output(*_as_lines(source.path, found))
-            else:
-                records += coco.results(found, source.id, str(source.path), batch.class_ids)
-    if len(failed) < len(batch.sources):
-        if results is not None:
-            files.write_bytes(
-                results, "".join(f"{line}\n" for line in coco.as_lines(records)).encode()
-            )
-            note(f"Wrote {len(records)} detections to {results}.")
-        if as_json or (results is None and not readable):
-            output(*coco.as_lines(records))
-    if failed:
-        summary = f"{len(failed)} of {len(batch.sources)} images could not be read"
-        if len(failed) == len(batch.sources) or any(source.named for source in failed):
+        count, failed, asked_for = _pass_on(outcomes, batch, writers)
+        summary = f"{failed} of {len(batch.sources) + batch.missing} images could not be read"
+        if failed == len(batch.sources) + batch.missing:
             raise InputError(summary)
+    if results is not None:
+        note(f"Wrote {count} detections to {results}.")
+    if asked_for:
+        raise InputError(summary)
+    if failed:
         note(summary)
 
 
-def _as_lines(path: Path, found: "Detections") -> list[str]:
-    return [
-        f"{path}: {name} {score:.2f} at {' '.join(f'{value:.0f}' for value in box)}"
-        for name, score, box in zip(found.classes, found.scores, found.boxes, strict=True)
-    ] or [f"{path}: nothing found"]
-
-
-def _draw(path: Path, pixels: Any, found: "Detections") -> None:
-    from coterie.report.drawing import draw_detections, encoded
-
-    kind = "PNG" if path.suffix.lower() == ".png" else "JPEG"
-    files.write_bytes(path, encoded(draw_detections(pixels, found), kind))
+def _pass_on(
+    outcomes: Iterable["Searched | str"], batch: "Batch", writers: list["Writer"]
+) -> tuple[int, int, bool]:
+    """Count the detections and the failed images, and say if any of those was asked for by name."""
+    count, failed, asked_for = 0, batch.missing, bool(batch.missing)
+    for source, outcome in zip(batch.sources, outcomes, strict=True):
+        if isinstance(outcome, str):
+            note(outcome)
+            failed, asked_for = failed + 1, asked_for or source.named
+            continue
+        names = outcome.found.classes.tolist()
+        found = outcome.found[[name in batch.class_ids for name in names] or slice(0)]
+        count += len(found)
+        for writer in writers:
+            writer.add(outcome._replace(found=found))
+    return count, failed, asked_for

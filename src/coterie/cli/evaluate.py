@@ -9,11 +9,20 @@ from typer import Argument, Option
 
 from coterie import files
 from coterie.cli.flags import arguments_as_flags, flag
-from coterie.cli.learn import DATA_HELP, SKIP_BAD
-from coterie.cli.photos import counterparts, named, showing_progress, sound
+from coterie.cli.learn import SKIP_BAD
+from coterie.cli.photos import (
+    DATA_HELP,
+    DECIMAL,
+    ENCODING,
+    SPLIT,
+    counterparts,
+    named,
+    showing_progress,
+    sound,
+)
 from coterie.cli.terminal import output
 from coterie.errors import InputError
-from coterie.formats import read_dataset
+from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
     from coterie.parts import Dataset, Evaluation, PartDetector
@@ -30,16 +39,21 @@ def evaluate(
     report: Annotated[str | None, flag("PAGE.html", "Also write a page with pictures.")] = None,
     min_size: Annotated[float | None, MIN_SIZE] = None,
     skip_bad: Annotated[bool, SKIP_BAD] = False,
+    split: Annotated[str | None, SPLIT] = None,
+    encoding: Annotated[str, ENCODING] = "UTF-8",
+    decimal: Annotated[str | None, DECIMAL] = None,
     threads: Annotated[int | None, flag("N", "Use at most N threads.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print figures and curves as JSON.")] = False,
 ) -> None:
     """Score a detector against boxed photos that it did not learn from."""
-    from coterie.parts import PartDetector
+    from coterie.parts import PartDetector  # noqa: I001  (First, since it names a missing extra.)
+    from coterie.formats.annotations import reading, splits
     from coterie.parts.checks import check_for_scoring
     from coterie.parts.workers import Workers
 
-    with arguments_as_flags({"min_size", "threads"}):
-        detector, dataset = PartDetector.load(model, threads=threads), read_dataset(data)
+    with arguments_as_flags({"min_size", "threads", "encoding", "decimal"}):
+        detector = PartDetector.load(model, threads=threads)
+        dataset = reading.read(Path(data), split, splits.FOR_SCORING, TableStyle(encoding, decimal))
         if report is not None:
             files.check_writable(report, [model, data, *map(str, dataset.images)])
         theirs = dataset.class_names if name is None else [named(name, dataset.class_names)]

@@ -1,12 +1,15 @@
-"""What the detector's commands share: progress, and choosing classes and images."""
+"""What the detector's commands share: flags, progress, and choosing classes and images."""
 
 import gc
+import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from coterie.cli.flags import flag
 from coterie.cli.terminal import note, status_line
 from coterie.errors import InputError
 
@@ -15,7 +18,16 @@ if TYPE_CHECKING:
     from coterie.parts.dataset import Label
     from coterie.parts.workers import Progress
 
+DATA_HELP = (
+    "A file or folder of boxes: COCO, Pascal VOC, YOLO, LabelMe, dlib imglab, PASCAL text, CSV, "
+    "TUD .idl or ETHZ."
+)
+SPLIT = flag("SET", "Which set of the annotations to read, such as train, val or test.")
+ENCODING = flag("E", "The annotations' encoding, if not UTF-8.")
+DECIMAL = flag("MARK", "point or comma, if a table of boxes leaves it open.")
+
 _LOG_SECONDS = 5.0
+_LISTED_MISSING, _LISTED_FAULTS = 10, 40
 
 
 @contextmanager
@@ -54,6 +66,9 @@ def counterparts(
 
     Files name the same thing differently, so a lone class on each side is taken to be the same.
     """
+    ours = list(dict.fromkeys(ours))
+    if not theirs:
+        raise InputError(f"{place}: expected boxes to score against, found none")
     folded = {str(name).casefold(): name for name in ours}
     pairs = {name: name if name in ours else folded.get(str(name).casefold()) for name in theirs}
     if same := {name: model for name, model in pairs.items() if model is not None}:
@@ -63,7 +78,7 @@ def counterparts(
         return {theirs[0]: ours[0]}
     raise InputError(
         f"{place}: the model finds {', '.join(map(str, ours))}, but the boxes are of "
-        + (f"{', '.join(map(str, theirs))}; choose one with --class" if theirs else "nothing")
+        f"{', '.join(map(str, theirs))}; choose one with --class"
     )
 
 
@@ -72,16 +87,56 @@ def sound(dataset: "Dataset", use: Callable[["Dataset"], object], *, skip: bool)
     from coterie.parts.checks import DataError
 
     try:
-        use(dataset)
+        with _suggesting_classes(dataset):
+            use(dataset)
         return dataset
     except DataError as error:
         faults = error.by_image
-    for fault in (fault for of_image in faults for fault in of_image):
-        note(fault)
+    missing = note_missing(dataset)
+    lines = [fault for k, of_image in enumerate(faults) if k not in missing for fault in of_image]
+    _note_first(lines, _LISTED_FAULTS, "faults")
+    if all(faults):
+        raise InputError(f"faults in all {len(faults)} images")
     bad = f"{sum(map(bool, faults))} of {len(faults)} images"
     if not skip:
         raise InputError(f"faults in {bad}; mend them, or leave those out with --skip-bad")
     note(f"Leaving out {bad}.")
-    rest = dataset[[k for k, of_image in enumerate(faults) if not of_image] or slice(0)]
-    use(rest)
+    rest = dataset[[k for k, of_image in enumerate(faults) if not of_image]]
+    with _suggesting_classes(rest):
+        use(rest)
     return rest
+
+
+def note_missing(dataset: "Dataset") -> set[int]:
+    """Name the first few absent images, and return the positions of all. Not all may be absent."""
+    from coterie.formats.annotations.paths import is_file
+
+    places = [entry.place for entry in dataset._entries]
+    missing = [k for k, i in enumerate(dataset.images) if isinstance(i, Path) and not is_file(i)]
+    hint = "names are taken relative to the annotation file"
+    if missing and len(missing) == len(places):
+        raise InputError(f"found none of the {len(places)} images, such as {places[0]}; {hint}")
+    lines = [f"{places[k]}: no such file" for k in missing]
+    _note_first(lines, _LISTED_MISSING, f"missing images; {hint}")
+    return set(missing)
+
+
+def _note_first(lines: list[str], most: int, what: str) -> None:
+    for line in lines if len(lines) <= most else lines[: most // 2]:
+        note(line)
+    if len(lines) > most:
+        note(f"and {len(lines) - most // 2} more {what}")
+
+
+@contextmanager
+def _suggesting_classes(dataset: "Dataset") -> Iterator[None]:
+    """A rare class stops learning, although the others could be learned."""
+    try:
+        yield
+    except InputError as error:
+        fine = [str(c) for c in dataset.class_names if f'few examples of "{c}"' not in str(error)]
+        if not 0 < len(fine) < len(dataset.class_names):
+            raise
+        flags = " ".join(f"--class {shlex.quote(name)}" for name in fine[:5])
+        more = " ..." * (len(fine) > 5)
+        raise InputError(f"{error}; to learn the other classes, add {flags}{more}") from error

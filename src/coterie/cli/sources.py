@@ -1,88 +1,119 @@
-"""The images that ``coterie detect`` is given, and where their pictures go."""
+"""The images that ``coterie detect`` is given."""
 
 import os
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from coterie import files
-from coterie.cli.photos import counterparts, named
+from coterie.cli.photos import counterparts, named, note_missing
+from coterie.cli.terminal import note
 from coterie.errors import InputError
-from coterie.formats.annotations import reading
-from coterie.formats.annotations.paths import files_under
+from coterie.formats.annotations import reading, splits
+from coterie.formats.annotations.kinds import BY_SUFFIX
+from coterie.formats.annotations.paths import files_under, whole
+from coterie.formats.tables import TableStyle
+from coterie.images import SUFFIXES
+from coterie.parts import Dataset
 from coterie.parts.dataset import Label
+
+_NOT_PHOTOS = {*BY_SUFFIX, "", ".txt", ".md", ".html", ".names", ".db", ".ini", ".xmp", ".model"}
+"""Files that nobody expects to be searched."""
 
 
 class Source(NamedTuple):
-    path: Path
+    """It is small, since one is kept for every image."""
+
+    path: str
     id: Label
     named: bool
     """Whether it was asked for by name, and not just met in a folder."""
+    size: tuple[int, int] | None = None
+    """As an annotation file records it."""
 
 
 class Batch(NamedTuple):
     sources: list[Source]
     class_ids: dict[Label, Label]
+    """Classes that have none are not reported."""
     annotated: bool
+    missing: int = 0
+    """How many listed images are absent, and so not among the sources."""
 
 
-def gather(inputs: list[str], classes: list[Label], name: str | None, draw: str | None) -> Batch:
+def gather(
+    inputs: list[str],
+    classes: Sequence[Label],
+    *,
+    name: str | None,
+    draw: str | None,
+    split: str | None,
+    style: TableStyle,
+) -> Batch:
     paths = list(map(Path, inputs))
-    numbered: dict[Label, Label] = {label: k for k, label in enumerate(classes, start=1)}
-    if any(reading.is_annotation_file(path) and not path.is_dir() for path in paths):
+    numbered: dict[Label, Label] = {c: k for k, c in enumerate(dict.fromkeys(classes), start=1)}
+    if split is not None or any(map(reading.is_annotation_file, paths)):
         if len(paths) > 1:
-            raise InputError("expected an annotation file to be the only input, as it has the ids")
-        return _annotated(paths[0], numbered, name)
+            raise InputError("expected the annotations to be the only input, as they have the ids")
+        dataset = reading.as_listed(paths[0], split, splits.FOR_SCORING, style)
+        return _annotated(dataset, inputs[0], numbered, name)
     if name is not None:
         raise InputError("--class: expected a COCO file as the input")
-    found: dict[Path, bool] = {}
+    found: dict[str, bool] = {}
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
-        if not path.is_dir():
-            found[path] = True
-            continue
-        # Pictures from an earlier run, in a folder within this one, are not photos.
-        drawn = Path(draw).resolve() if draw and Path(draw).resolve() != path.resolve() else None
-        drawn = drawn if drawn and drawn.is_relative_to(path.resolve()) else None
-        images = [p for p in files_under(path) if not (drawn and p.resolve().is_relative_to(drawn))]
-        if not images:
-            raise InputError(f"{path}: expected images in this folder, found none")
-        found = dict.fromkeys([*found, *images], False) | found
+        if path.is_dir():
+            found.update((image, found.get(image, False)) for image in _images_in(path, draw))
+        else:
+            found[str(path)] = True
     sources = [Source(path, k, asked) for k, (path, asked) in enumerate(found.items(), start=1)]
     return Batch(sources, numbered, annotated=False)
 
 
-def _annotated(path: Path, numbered: dict[Label, Label], name: str | None) -> Batch:
-    dataset = reading.read(path)
+def _images_in(folder: Path, draw: str | None) -> Iterator[str]:
+    # Pictures from an earlier run, in a folder within this one, are not photos.
+    drawn = Path(draw).resolve() if draw else None
+    drawn = drawn if drawn and folder.resolve() in drawn.parents else None
+    count, others = 0, Counter[str]()
+    for path in files_under(folder, None):
+        if (ending := path.suffix.lower()) not in SUFFIXES:
+            others.update({ending} - _NOT_PHOTOS)
+        elif not (drawn and drawn in path.parent.resolve().joinpath(path.name).parents):
+            count += 1
+            yield str(path)
+    endings = ", ".join(f"{ending} ({number})" for ending, number in others.most_common(6))
+    if not count:
+        rest = f"; these are not read: {endings}" if others else ""
+        raise InputError(f"{folder}: expected images in this folder, found none{rest}")
+    if others:
+        note(f"{folder}: passing over files that are not in a known image format: {endings}")
+
+
+def _annotated(
+    dataset: Dataset, place: str, numbered: dict[Label, Label], name: str | None
+) -> Batch:
     if not len(dataset):
-        raise InputError(f"{path}: expected images in this file, found none")
+        raise InputError(f"{place}: expected images in this file, found none")
     ids, ours = dataset._class_ids, list(numbered)
     if ids:
         theirs = list(ids) if name is None else [named(name, list(ids))]
         # Some tools add a category that no box uses.
-        if name is None and not {str(n).casefold() for n in ours} & {
-            str(n).casefold() for n in ids
-        }:
+        shared = {str(n).casefold() for n in ours} & {str(n).casefold() for n in ids}
+        if name is None and not shared:
             theirs = dataset.class_names or theirs
-        pairs = counterparts(theirs, ours, str(path))
-        numbered = {model: ids[label] for label, model in pairs.items()}
-    sources = [Source(Path(entry.place), entry.id, named=True) for entry in dataset._entries]
-    return Batch(sources, numbered, annotated=True)
+        numbered = {model: ids[label] for label, model in counterparts(theirs, ours, place).items()}
+    elif name is not None:
+        raise InputError("--class: expected a COCO file as the input")
+    missing = note_missing(dataset)
+    sources = [
+        Source(entry.place, entry.id, True, entry.size)
+        for k, entry in enumerate(dataset._entries)
+        if k not in missing
+    ]
+    return Batch(sources, numbered, True, len(missing))
 
 
-def picture_paths(sources: Sequence[Source], folder: Path) -> dict[Path, Path]:
-    """Pictures keep the images' names and subfolders. The folders are made here."""
-    wholes = {source.path: Path(os.path.abspath(source.path)) for source in sources}  # noqa: PTH100
-    root = os.path.commonpath([whole.parent for whole in wholes.values()])
-    paths = {}
-    for path, whole in wholes.items():
-        kept = whole.suffix.lower() in (".jpg", ".jpeg", ".png")
-        paths[path] = folder / f"{whole.relative_to(root)}{'' if kept else '.jpg'}"
-    photos = {path.resolve() for path in wholes}
-    for picture in paths.values():
-        if picture.resolve() in photos:
-            raise InputError(f"--draw: {picture} is an input; choose another folder")
-    for parent in {picture.parent for picture in paths.values()}:
-        files.make_folder(parent)
-    return paths
+def common_folder(sources: Sequence[Source]) -> Path:
+    """Files that are written for each image keep its path below this."""
+    return Path(os.path.commonpath(list({whole(source.path).parent for source in sources})))

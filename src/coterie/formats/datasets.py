@@ -4,16 +4,34 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from coterie.formats.tables import TableStyle
+
 if TYPE_CHECKING:
     from coterie.parts import Dataset
 
 
-def read_dataset(path: str | os.PathLike[str]) -> "Dataset":
-    """Read boxes from a COCO file, a TUD ``.idl`` file or a folder of ETHZ ``.groundtruth`` files.
+def read_dataset(
+    path: str | os.PathLike[str],
+    *,
+    split: str | None = None,
+    encoding: str = "UTF-8",
+    decimal: str | None = None,
+) -> "Dataset":
+    """Read boxes as a labelling tool saved them. The kind is recognised from the file or folder.
 
-    Image names are relative to the file. The images are not opened yet.
+    Parameters
+    ----------
+    path
+        COCO, Pascal VOC, YOLO, LabelMe, dlib imglab, PASCAL text, CSV, TUD or ETHZ annotations.
+    split
+        Which set to read where there are several, such as ``"val"`` or ``"test"``. By default the
+        training set, with a logged warning.
+    encoding
+        That of files which do not declare their own.
+    decimal
+        ``"point"`` or ``"comma"``, for a table whose numbers do not show which they use.
     """
     import coterie.parts  # noqa: F401  (First, since it names a missing extra.)
-    from coterie.formats.annotations import reading
+    from coterie.formats.annotations import reading, splits
 
-    return reading.read(Path(path))
+    return reading.read(Path(path), split, splits.FOR_LEARNING, TableStyle(encoding, decimal))

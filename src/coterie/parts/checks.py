@@ -9,9 +9,12 @@ from coterie.images import Pixels, read_image
 from coterie.parts import boxes
 from coterie.parts.dataset import Dataset, Entry
 from coterie.parts.workers import Workers
+from coterie.problem.arrays import Floats
 
 LEARNABLE_SHARE = 0.5
 """An object to learn from has at least this much of its box inside the image."""
+FRACTIONS = 2.0
+"""Boxes whose coordinates are all this small are fractions of the image, and not pixels."""
 _LISTED = 20
 
 
@@ -43,25 +46,44 @@ def check_for_scoring(dataset: Dataset, workers: Workers) -> None:
         raise DataError(faults)
 
 
+def size_fault(place: str, recorded: tuple[int, int] | None, size: tuple[int, int]) -> str | None:
+    """What is wrong, if an image's width and height are not those in its annotations."""
+    if recorded is None or recorded == size:
+        return None
+    return (
+        f"{place}: the image is {size[0]} x {size[1]}, but its boxes were drawn on "
+        f"{recorded[0]} x {recorded[1]}; "
+        + ("was its EXIF orientation ignored?" if recorded == size[::-1] else "was it resized?")
+    )
+
+
 def _box_faults(entry: Entry, width: int, height: int, least_share: float) -> Iterator[str]:
-    if entry.size not in (None, (width, height)):
-        assert entry.size is not None
-        turned = entry.size == (height, width)
+    if fault := size_fault(entry.place, entry.size, (width, height)):
+        yield fault
+        return
+    if entry.boxes.any() and (abs(entry.boxes) <= FRACTIONS).all():
         yield (
-            f"{entry.place}: the image is {width} x {height}, but its boxes were drawn on "
-            f"{entry.size[0]} x {entry.size[1]}; "
-            + ("was its EXIF orientation ignored?" if turned else "was it resized?")
+            f"{entry.place}: the boxes look like fractions of the image, such as "
+            f"({_written(entry, entry.boxes[0])}); are the coordinates in pixels?"
         )
         return
     whole = np.array([[0, 0, width, height]], float)
     for k, box in enumerate(entry.boxes):
-        place = f"{entry.place}, box {k + 1} ({', '.join(f'{value:g}' for value in box)})"
+        place = f"{entry.place}, box {k + 1} ({_written(entry, box)})"
         if not (abs(box) < 1e9).all():
             yield f"{place}: expected finite coordinates"
         elif (boxes.sizes(box) <= 0).any():
-            yield f"{place}: the box is empty; expected x1 < x2 and y1 < y2"
+            rule = "a positive width and height" if entry.as_sizes else "x1 < x2 and y1 < y2"
+            yield f"{place}: the box is empty; expected {rule}"
         elif (
             not entry.ignored[k] and (share := boxes.covered(box[None], whole)[0, 0]) <= least_share
         ):
             how = "mostly outside" if share else "outside"
             yield f"{place}: the box lies {how} the image, which is {width} x {height}"
+
+
+def _written(entry: Entry, box: Floats) -> str:
+    x1, y1, x2, y2 = box.tolist()
+    if entry.as_sizes:
+        return f"x {x1:g}, y {y1:g}, width {x2 - x1:g}, height {y2 - y1:g}"
+    return f"{x1:g}, {y1:g}, {x2:g}, {y2:g}"

@@ -27,6 +27,8 @@ class Entry(NamedTuple):
     id: Label
     size: tuple[int, int] | None = None
     """The width and height that an annotation file records."""
+    as_sizes: bool = False
+    """Whether that file gives widths and heights, which messages then speak of too."""
 
     @property
     def place(self) -> str:

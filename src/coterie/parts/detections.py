@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from coterie.errors import InputError
+from coterie.extras import MissingExtraError
 from coterie.problem.arrays import Floats
 
 
@@ -42,6 +45,31 @@ class Detections:
     def __getitem__(self, which: Any) -> "Detections":
         rows = np.atleast_1d(np.arange(len(self))[which])
         return Detections(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+    def to_supervision(self, class_names: Sequence[str | int] | None = None) -> Any:
+        """A copy as ``supervision.Detections``, with `class_name`, `parts` and `angle` as its data.
+
+        A class's id is its position in `class_names`. By default those are the classes found here,
+        sorted, so pass ``detector.class_names`` for ids that are the same in every image.
+        """
+        if not find_spec("supervision"):
+            raise MissingExtraError("to_supervision needs a library: run pip install supervision")
+        import supervision
+
+        found = self.classes.tolist()
+        known = sorted(set(found)) if class_names is None else list(class_names)
+        for name in set(found) - set(known):
+            raise InputError(f'class_names: "{name}" was found, but is not among them')
+        return supervision.Detections(
+            xyxy=self.boxes.copy(),
+            confidence=self.scores.copy(),
+            class_id=np.array([known.index(name) for name in found], int),
+            data={
+                "class_name": self.classes.astype(str),
+                "parts": self.parts.copy(),
+                "angle": self.angles.copy(),
+            },
+        )
 
 
 def merged(groups: Sequence[Detections]) -> Detections:

@@ -1,5 +1,6 @@
 """Average precision, as the COCO benchmark defines it."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,8 +9,10 @@ import numpy as np
 
 from coterie.errors import InputError
 from coterie.parts import boxes
+from coterie.parts.checks import FRACTIONS
 from coterie.parts.dataset import Dataset, Entry, Label
 from coterie.parts.detections import Detections
+from coterie.parts.model import THRESHOLD
 from coterie.problem.arrays import Floats, Indices
 
 _OVERLAPS = np.linspace(0.5, 0.95, 10)
@@ -55,7 +58,10 @@ class Evaluation:
 
 
 def evaluate(detections: Iterable[Detections], dataset: Dataset) -> Evaluation:
-    """Score the detections of each image, low scores included, against the data set's boxes.
+    """Score the detections of each image against the data set's boxes.
+
+    Make them with ``detector.detect_all(dataset.images, threshold=0)``. Any higher threshold cuts
+    the curve short, and so lowers average precision.
 
     As in pycocotools, precision is read at 101 recalls, the best 100 detections of a class in an
     image count, and ignored boxes act as crowds. Classes without a box are left out.
@@ -64,9 +70,7 @@ def evaluate(detections: Iterable[Detections], dataset: Dataset) -> Evaluation:
         raise InputError(f"dataset: expected a Dataset, found a {type(dataset).__name__}")
     if not dataset.class_names:
         raise InputError("dataset: expected boxes to score against, found none")
-    found = list(detections)
-    if len(found) != len(dataset) or not all(isinstance(one, Detections) for one in found):
-        raise InputError(f"detections: expected {len(dataset)} Detections, one per image")
+    found = _checked(detections, dataset)
     curves = {
         label: _curve(
             [judge(one, entry, label) for one, entry in zip(found, dataset._entries, strict=True)],
@@ -74,8 +78,28 @@ def evaluate(detections: Iterable[Detections], dataset: Dataset) -> Evaluation:
         )
         for label in dataset.class_names
     }
+    scores = np.concatenate([one.scores for one in found])
+    short = any(curve.at(0)[1] < 1 for curve in curves.values())
+    if short and len(scores) and scores.min() >= THRESHOLD:
+        message = "No detection scores under %g, so AP may be too low; detect with threshold=0."
+        logging.getLogger("coterie").warning(message, THRESHOLD)
     ap50, ap = np.mean([(curve.ap50, curve.ap) for curve in curves.values()], axis=0)
     return Evaluation(float(ap50), float(ap), curves)
+
+
+def _checked(detections: Iterable[Detections], dataset: Dataset) -> list[Detections]:
+    listed = isinstance(detections, Iterable)
+    found = list(detections) if listed else []
+    if len(found) != len(dataset) or not all(isinstance(one, Detections) for one in found):
+        raise InputError(
+            f"detections: expected {len(dataset)} Detections, one per image, as from "
+            "detector.detect_all(dataset.images, threshold=0)"
+            + ("" if listed else f"; found a {type(detections).__name__}")
+        )
+    truth = np.vstack(dataset.boxes())
+    if (abs(truth) <= FRACTIONS).all() and any((one.boxes > FRACTIONS).any() for one in found):
+        raise InputError("dataset: expected boxes in pixels, found fractions of the image")
+    return found
 
 
 def judge(detections: Detections, entry: Entry, label: Label) -> Verdicts:

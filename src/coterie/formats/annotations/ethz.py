@@ -8,10 +8,12 @@ import numpy as np
 
 from coterie import files
 from coterie.errors import InputError
+from coterie.formats.annotations import entries
+from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.paths import files_under
 from coterie.formats.lines import Lines
 from coterie.parts import Dataset
-from coterie.parts.dataset import UNNAMED, Entry
+from coterie.parts.dataset import UNNAMED
 from coterie.problem.arrays import Floats
 
 SUFFIX = ".groundtruth"
@@ -25,19 +27,13 @@ def read(folder: Path) -> Dataset:
     for stem in list(photos):
         if (match := _COMPANION.fullmatch(stem.name)) and stem.with_name(match[1]) in photos:
             del photos[stem]
-    found = defaultdict[Path, list[tuple[Floats, str]]](list)
+    found = defaultdict[Path, list[Box]](list)
     for path in files_under(folder, (SUFFIX,)):
         stem, name = _photo_and_class(path, photos)
         photos.setdefault(stem, Path(f"{stem}.jpg"))
-        found[stem] += [(box, name) for box in _boxes(path)]
+        found[stem] += [Box(box, name) for box in _boxes(path).tolist()]
     return Dataset._assemble(
-        Entry(
-            photos[stem],
-            np.array([box for box, _ in found[stem]]).reshape(-1, 4),
-            tuple(name for _, name in found[stem]),
-            np.zeros(len(found[stem]), bool),
-            number,
-        )
+        entries.entry(photos[stem], found[stem], number)
         for number, stem in enumerate(sorted(photos), start=1)
     )
 

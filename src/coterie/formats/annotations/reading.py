@@ -1,39 +1,104 @@
-"""Recognising a kind of annotations from its path."""
+"""From a file or a folder to the data set that it holds."""
 
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from coterie.errors import InputError
-from coterie.formats.annotations import coco, ethz, idl
-from coterie.formats.annotations.paths import files_under
+from coterie.formats.annotations import (
+    box_table,
+    coco,
+    entries,
+    ethz,
+    idl,
+    imglab,
+    sheets,
+    yolo,
+    yolo_config,
+)
+from coterie.formats.annotations.kinds import BY_SUFFIX, Kind, kind_of
+from coterie.formats.annotations.lookup import IMAGE_FOLDERS, twins
+from coterie.formats.annotations.paths import files_under, is_folder, suffix, whole
+from coterie.formats.annotations.splits import Sets, choose, role
+from coterie.formats.tables import TableStyle
 from coterie.parts import Dataset
 
-_READERS = {".json": coco.read, ".idl": idl.read}
-_EXPECTED = "a COCO .json file, an .idl file or a folder with .groundtruth files"
+_READERS = {
+    Kind.COCO: coco.read,
+    Kind.IMGLAB: imglab.read,
+    Kind.IDL: idl.read,
+    Kind.TABLE: box_table.read,
+}
+_EXPECTED = "COCO, Pascal VOC, YOLO, LabelMe, imglab, PASCAL text, CSV, TUD or ETHZ annotations"
 
 
-def read(path: Path) -> Dataset:
+def read(path: Path, split: str | None, usual: Sequence[str], style: TableStyle) -> Dataset:
+    """With each photo once."""
+    return entries.once_each(as_listed(path, split, usual, style), path)
+
+
+def as_listed(path: Path, split: str | None, usual: Sequence[str], style: TableStyle) -> Dataset:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
-    if path.is_dir():
-        if files_under(path, (ethz.SUFFIX,)):
-            return ethz.read(path)
-        path = _only_file(path)
-    if not is_annotation_file(path):
-        raise InputError(f"{path}: expected {_EXPECTED}")
-    return _READERS[_suffix(path)](path)
+    sets = _of_folder(path, style) if is_folder(path) else _of_file(path, style)
+    if not sets:
+        raise InputError(f"{path}: expected {_EXPECTED}, found none")
+    return choose(sets, split, usual, path)
 
 
 def is_annotation_file(path: Path) -> bool:
-    return _suffix(path) in _READERS
+    listed = suffix(path) in BY_SUFFIX or yolo.is_class_list(path)
+    return not is_folder(path) and (listed or kind_of(path) is not None)
 
 
-def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+def _of_file(path: Path, style: TableStyle) -> Sets:
+    kind = kind_of(path) or BY_SUFFIX.get(suffix(path))
+    if kind == Kind.CONFIG and (sets := yolo_config.sets(path, style)):
+        return sets
+    if kind == Kind.CONFIG or yolo.is_class_list(path):
+        return _of_folder(path.parent, style, Kind.YOLO)
+    if kind in _READERS:
+        return {"": partial(_READERS[kind], path, style)}
+    if kind == Kind.ETHZ:
+        raise InputError(f"{path}: expected the folder that holds this file and its image")
+    return {"": partial(sheets.read, kind, [path], style)} if kind else {}
 
 
-def _only_file(folder: Path) -> Path:
-    found = sorted(p for p in folder.iterdir() if is_annotation_file(p) and p.name[0] != ".")
-    if len(found) > 1:
-        names = ", ".join(path.name for path in found[:5])
-        raise InputError(f"{folder}: holds several annotation files ({names}); name one of them")
-    return found[0] if found else folder
+def _of_folder(folder: Path, style: TableStyle, only: Kind | None = None) -> Sets:
+    found = _by_kind(folder)
+    if not any(found) and {*IMAGE_FOLDERS} & {part.lower() for part in whole(folder).parts[-2:]}:
+        folder = next(twins(folder, ("labels", "annotations", "annotation")), folder)
+        found = _by_kind(folder)
+    # A data.yaml further down is that of one data set among others, or of a training run.
+    configs = [path for path in found.pop(Kind.CONFIG, []) if path.parent == folder and not only]
+    if len(configs) > 1:
+        choices = ", ".join(path.name for path in configs)
+        raise InputError(f"{folder}: holds several data sets ({choices}); name one of them")
+    if configs and (sets := yolo_config.sets(configs[0], style)):
+        return sets
+    if not (kinds := [kind for kind in Kind if kind in found and only in (None, kind)]):
+        return {}
+    kind, paths = kinds[0], found[kinds[0]]
+    if len(kinds) > 1:
+        others = ", ".join(f"{other} ({found[other][0]})" for other in kinds[1:])
+        message = "%s: reading the %s annotations, and not %s"
+        logging.getLogger("coterie").warning(message, folder, kind, others)
+    if kind == Kind.ETHZ:
+        return {"": partial(ethz.read, folder)}
+    if kind in sheets.KINDS:
+        return sheets.sets(folder, kind, paths, found[None], style)
+    names = [path.relative_to(folder).as_posix() for path in paths]
+    roles = list(map(role, names))
+    return {
+        own if own and roles.count(own) == 1 else name: partial(_READERS[kind], path, style)
+        for path, name, own in zip(paths, names, roles, strict=True)
+    }
+
+
+def _by_kind(folder: Path) -> dict[Kind | None, list[Path]]:
+    found = defaultdict(list)
+    for path in files_under(folder, {*BY_SUFFIX, ".txt", ".gz"}):
+        found[kind_of(path)].append(path)
+    return found

@@ -1,0 +1,109 @@
+"""Text, JSON, XML and YAML files, read safely and with errors that name the place."""
+
+import codecs
+import json
+import math
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import yaml
+
+from coterie import files
+from coterie.errors import InputError
+from coterie.formats.messages import shown
+from coterie.formats.tables import TableStyle
+
+MAX_YAML = 2**20
+"""Characters. The parser is slow, and 20,000 class names take half of this."""
+_DECLARATION = re.compile(r"\A(\s*)<\?xml\s[^>]*>")
+_DECLARED = re.compile(rb"""\s*<\?xml\s[^>]*encoding\s*=\s*["'](?!utf)([\w.-]+)""", re.IGNORECASE)
+
+
+def read_text(path: Path, style: TableStyle) -> str:
+    return _decoded(files.read_bytes(path), path, style.encoding)
+
+
+def read_json(path: Path, style: TableStyle) -> Any:
+    return files.parse_json(read_text(path, style), str(path))
+
+
+def read_xml(path: Path, style: TableStyle) -> ElementTree.Element:
+    # Decoding is done here, since the parser knows no East Asian encoding.
+    content = files.read_bytes(path)
+    declared = _DECLARED.match(content)
+    text = _decoded(content, path, declared[1].decode() if declared else style.encoding)
+    if "<!ENTITY" in text or "<!ATTLIST" in text:
+        raise InputError(f"{path}: XML that declares entities or defaults is not read")
+    try:
+        return ElementTree.fromstring(_DECLARATION.sub(r"\1", text))
+    except (ElementTree.ParseError, ValueError) as error:
+        raise InputError(f"{path}: not valid XML: {error}") from error
+
+
+def read_yaml(path: Path, style: TableStyle) -> Any:
+    """Lists, mappings and text alone: no object is built, and ``no`` and ``007`` stay as typed."""
+    if len(text := read_text(path, style)) > MAX_YAML:
+        raise InputError(f"{path}: larger than the limit of {MAX_YAML // 2**20} MiB for YAML")
+    try:
+        return yaml.load(text, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{path}{line}: not valid YAML: {error.problem}") from error
+    except RecursionError as error:
+        raise InputError(f"{path}: not valid YAML: it is nested too deeply") from error
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
+        raise InputError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from error
+
+
+def _decoded(content: bytes, path: Path, encoding: str) -> str:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "UTF-16"
+    remedy = "save it as UTF-8, or name its encoding with --encoding, such as cp1252"
+    try:
+        text = content.decode(encoding)
+    except LookupError as error:
+        raise InputError(f"{path}: the encoding {shown(encoding)} is unknown") from error
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(f"{path}, line {line}: not {encoding} text; {remedy}") from error
+    if "\0" in text:
+        raise InputError(f"{path}: not {encoding} text, as it holds zero bytes; {remedy}")
+    return text.removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}")
+
+
+def records(document: dict[str, Any], key: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The objects in a JSON list, each with its place."""
+    listed = document.get(key) or []
+    if not isinstance(listed, list):
+        raise InputError(f'expected "{key}" to be a list')
+    for k, record in enumerate(listed):
+        if not isinstance(record, dict):
+            raise InputError(f"{key}[{k}]: expected an object, found {quoted(record)}")
+        yield f"{key}[{k}]", record
+
+
+def field(place: str, record: dict[str, Any], key: str, kind: Any) -> Any:
+    if not isinstance(value := record.get(key), kind):
+        found = quoted(value) if key in record else "none"
+        raise InputError(f'{place}: expected a valid "{key}", found {found}')
+    return value
+
+
+def numbers(values: Any) -> list[float]:
+    """A list of finite numbers, which may be text with either decimal mark; or else nothing."""
+    if not isinstance(values, list):
+        return []
+    try:
+        found = [float(v.replace(",", ".") if isinstance(v, str) else v) for v in values]
+    except (ValueError, TypeError, OverflowError):
+        return []
+    return found if math.isfinite(sum(map(abs, found))) else []
+
+
+def quoted(value: Any) -> str:
+    """The start of a value, however deep or large it is."""
+    return shown("".join(islice(json.JSONEncoder().iterencode(value), 80)))

@@ -1,0 +1,68 @@
+"""Telling kinds of annotation file apart, by their endings and their first lines."""
+
+import codecs
+import re
+from enum import StrEnum
+from pathlib import Path
+
+from coterie import files
+from coterie.formats.annotations import box_table, ethz
+from coterie.formats.annotations.paths import is_file, suffix
+
+
+class Kind(StrEnum):
+    """Where a folder has several, the earliest is read: later ones tend to be derived from it."""
+
+    CONFIG = "YOLO data.yaml"
+    COCO = "COCO"
+    VOC = "Pascal VOC"
+    LABELME = "LabelMe"
+    IMGLAB = "imglab"
+    PASCAL = "PASCAL text"
+    ETHZ = "ETHZ"
+    IDL = "TUD"
+    YOLO = "YOLO"
+    TABLE = "CSV"
+
+
+BY_SUFFIX = {
+    ".json": Kind.COCO,
+    ".xml": Kind.VOC,
+    ".yaml": Kind.CONFIG,
+    ".yml": Kind.CONFIG,
+    ".csv": Kind.TABLE,
+    ".tsv": Kind.TABLE,
+    ".idl": Kind.IDL,
+    ethz.SUFFIX: Kind.ETHZ,
+}
+"""What a file is taken for if its content does not say, so that a reader names what is wrong."""
+
+_SIGNS = {
+    ".json": [
+        (Kind.LABELME, rb'"shapes"\s*:\s*\[|"image(Data|Path)"\s*:'),
+        (Kind.COCO, rb'"(images|annotations)"\s*:\s*\[\s*[{\]]'),
+    ],
+    ".xml": [(Kind.VOC, rb"<annotation[\s>/]"), (Kind.IMGLAB, rb"<dataset[\s>]")],
+    ".txt": [
+        (Kind.PASCAL, rb"(?m)^Image filename\s*:"),
+        (Kind.YOLO, rb"\A\s*\d+(\.0*)?([ \t]+-?[\d.][-\d.,eE]*){4}"),
+    ],
+    ".yaml": [(Kind.CONFIG, rb"(?m)^(names|nc)\s*:")],
+    ".yml": [(Kind.CONFIG, rb"(?m)^(names|nc)\s*:")],
+}
+_START = 2**16
+
+
+def kind_of(path: Path) -> Kind | None:
+    """None for a file that holds no annotations, as far as its start shows."""
+    ending = suffix(path)
+    if (ending not in _SIGNS and ending not in BY_SUFFIX) or not is_file(path):
+        return None
+    if BY_SUFFIX.get(ending) in (Kind.IDL, Kind.ETHZ):
+        return BY_SUFFIX[ending]
+    # Without zero bytes and byte-order marks, ASCII signs show in any encoding.
+    start = files.read_start(path, _START).replace(b"\0", b"")
+    start = start.lstrip(codecs.BOM_UTF8 + codecs.BOM_UTF16)
+    if ending not in _SIGNS:
+        return Kind.TABLE if box_table.holds_boxes(start) else None
+    return next((kind for kind, sign in _SIGNS[ending] if re.search(sign, start)), None)

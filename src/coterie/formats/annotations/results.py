@@ -1,0 +1,140 @@
+"""Detections as COCO results, CSV or YOLO labels, written one image at a time."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from coterie import files
+from coterie.errors import InputError
+from coterie.formats.annotations import coco, yolo
+from coterie.formats.annotations.paths import is_file
+from coterie.formats.cells import as_text
+from coterie.parts import Detections, boxes
+from coterie.parts.dataset import Label
+
+
+class Searched(NamedTuple):
+    """An image, and what was found in it."""
+
+    path: str
+    id: Label
+    size: tuple[int, int]
+    found: Detections
+
+
+class Writer(Protocol):
+    """Nothing is written until the first image is added."""
+
+    def add(self, image: Searched) -> None: ...
+
+    def finish(self) -> None: ...
+
+
+class CocoResults:
+    """A JSON list that pycocotools loads, with a record on each line."""
+
+    def __init__(
+        self, line: Callable[[str], None], class_ids: Mapping[Label, Label], angles: bool
+    ) -> None:
+        self._line, self._class_ids, self._angles = line, class_ids, angles
+        self._held: str | None = None
+        """The last record, until it is known whether a comma follows."""
+
+    def add(self, image: Searched) -> None:
+        found = image.found
+        for k, name in enumerate(found.classes.tolist()):
+            record = {
+                "image_id": image.id,
+                "file_name": image.path,
+                "category_id": self._class_ids[name],
+                "category": name,
+                "bbox": coco.bbox(found.boxes[k]),
+                "score": float(found.scores[k]),
+                **({"angle": round(float(found.angles[k]), 3)} if self._angles else {}),
+                "parts": [coco.bbox(part) for part in found.parts[k] if np.isfinite(part).all()],
+            }
+            self._line("[" if self._held is None else f"{self._held},")
+            self._held = json.dumps(record)
+
+    def finish(self) -> None:
+        self._line(self._held or "[")
+        self._line("]")
+
+
+class CsvResults:
+    """A row per detection, under headings that are read back as annotations."""
+
+    def __init__(self, line: Callable[[str], None], angles: bool) -> None:
+        self._line, self._angles, self._begun = line, angles, False
+
+    def add(self, image: Searched) -> None:
+        if not self._begun:
+            self._line(
+                "filename,width,height,class,xmin,ymin,xmax,ymax,score" + ",angle" * self._angles
+            )
+            self._begun = True
+        found = image.found
+        for k, name in enumerate(found.classes.tolist()):
+            box, angle = found.boxes[k].round(3).tolist(), round(float(found.angles[k]), 3)
+            row = [image.path, *image.size, name, *box, float(found.scores[k])]
+            self._line(_csv_line(row + [angle] * self._angles))
+
+    def finish(self) -> None:
+        pass
+
+
+class YoloLabels:
+    """A file per image and a list of classes. They have no scores, so labelling tools open them."""
+
+    def __init__(
+        self,
+        folder: Path,
+        classes: Sequence[Label],
+        images: Iterable[str],
+        relative: Callable[[str], Path],
+    ) -> None:
+        """`relative` gives an image's place within the folder."""
+        self._folder, self._classes, self._relative = folder, list(classes), relative
+        self._list = "".join(f"{' '.join(str(name).split())}\n" for name in classes).encode()
+        self._listed = is_file(listing := folder / yolo.CLASSES)
+        if self._listed and files.read_bytes(listing).splitlines() != self._list.splitlines():
+            raise InputError(f"{listing}: lists other classes; choose a new folder")
+        taken = {str(listing)}
+        for image in images:
+            if str(path := self._path(image)) in taken:
+                raise InputError(f"{image}: {path} is another's label file; rename this image")
+            if is_file(path):
+                raise InputError(f"{path}: labels are never replaced; choose a new folder")
+            taken.add(str(path))
+        files.make_folder(folder)
+
+    def add(self, image: Searched) -> None:
+        if not self._listed:
+            files.write_bytes(self._folder / yolo.CLASSES, self._list)
+            self._listed = True
+        where = image.found.boxes / (2 * image.size)
+        rows = np.hstack([boxes.centres(where), boxes.sizes(where)])
+        lines = [
+            f"{self._classes.index(name)} {' '.join(f'{value:.6f}' for value in row)}\n"
+            for name, row in zip(image.found.classes.tolist(), rows, strict=True)
+        ]
+        files.make_folder((path := self._path(image.path)).parent)
+        files.write_bytes(path, "".join(lines).encode())
+
+    def finish(self) -> None:
+        pass
+
+    def _path(self, image: str) -> Path:
+        return self._folder / self._relative(image).with_suffix(".txt")
+
+
+def _csv_line(row: list[Any]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow([as_text(cell) if isinstance(cell, str) else cell for cell in row])
+    return text.getvalue()

@@ -1,0 +1,48 @@
+"""Pascal VOC: an XML file per image."""
+
+from pathlib import Path
+
+from coterie.errors import InputError
+from coterie.formats.annotations import documents, entries
+from coterie.formats.annotations.entries import Box, Sheet
+from coterie.formats.annotations.paths import is_file
+from coterie.formats.messages import shown
+from coterie.formats.tables import TableStyle
+from coterie.parts.dataset import UNNAMED
+
+_CORNERS = ("xmin", "ymin", "xmax", "ymax")
+
+
+def read(path: Path, style: TableStyle) -> Sheet:
+    root = documents.read_xml(path, style)
+    if root.tag != "annotation":
+        raise InputError(
+            f"{path}: expected <annotation> (Pascal VOC) or <dataset> (imglab), found <{root.tag}>"
+        )
+    found = []
+    for number, one in enumerate(root.findall("object"), start=1):
+        texts = [one.findtext(f"bndbox/{tag}", "").strip() for tag in _CORNERS]
+        if not (values := documents.numbers(texts)):
+            raise InputError(
+                f"{path}, object {number}: expected a <bndbox> with numbers for xmin, ymin, xmax "
+                f"and ymax, found {', '.join(map(shown, texts))}"
+            )
+        # Pixels count from 1, and the last one belongs to the box.
+        corners = [values[0] - 1, values[1] - 1, *values[2:]]
+        name = one.findtext("name", "").strip() or UNNAMED
+        found.append(Box(corners, name, entries.is_set(one.findtext("difficult"))))
+    names = [root.findtext(tag, "").strip() for tag in ("filename", "path")]
+    size = root.findtext("size/width"), root.findtext("size/height")
+    return Sheet(list(filter(None, names)), found, size)
+
+
+def image_sets(folder: Path, sheets: list[Path], style: TableStyle) -> dict[str, list[Path]]:
+    """The files of each set that ``ImageSets/Main`` lists, beside the annotations in `folder`."""
+    sets = {}
+    for name in "train", "val", "trainval", "test":
+        if is_file(listing := folder / "ImageSets" / "Main" / f"{name}.txt"):
+            lines = documents.read_text(listing, style).splitlines()
+            stems = {line.strip().rpartition("/")[2] for line in lines}
+            if listed := [sheet for sheet in sheets if sheet.stem in stems]:
+                sets[name] = listed
+    return sets

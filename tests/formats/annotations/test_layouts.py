@@ -1,0 +1,163 @@
+"""Recognising annotations, their images and their sets from a path."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import labelling
+from coterie import InputError
+from coterie.formats import read_dataset
+from labelling import LAYOUTS, NAMES, SIZE, TRUTH, coco, contents, each, photos, save, voc, yolo
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [str, lambda text: "\ufeff\r\n" + text.replace("\n", " \r\n\r\n")],
+    ids=["plain", "odd"],
+)
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_same_boxes_from_each_tool_give_the_same_data(tmp_path, monkeypatch, layout, saved):
+    texts, *paths = LAYOUTS[layout]
+    save(tmp_path, texts, saved)
+    for path in [tmp_path / name for name in [".", *paths]]:
+        monkeypatch.chdir(path if path.is_dir() else path.parent)
+        for dataset in read_dataset(path), read_dataset("." if path.is_dir() else path.name):
+            assert (contents(dataset), len(dataset)) == (TRUTH, 3)
+            assert {entry.size for entry in dataset._entries} <= {None, SIZE}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_mangled_file_gives_a_data_set_or_an_input_error(tmp_path, layout):
+    texts = LAYOUTS[layout][0]
+    save(tmp_path, texts)
+    tokens = [b"", b"9" * 400, b"1e308", b"nan", b"null", b"[]", b"\\u0000", b"\\ud800", b"\xff"]
+    tokens += [bytes([byte]) for byte in b"\n ,;:\"'<>&*-./[{\0"]
+
+    @settings(max_examples=25)
+    @given(st.sampled_from([name for name in texts if texts[name]]), st.data())
+    def check(name, data):
+        content = texts[name].encode()
+        start = data.draw(st.integers(0, len(content)))
+        end = start + data.draw(st.sampled_from([0, 1, 2, 6, len(content)]))
+        save(tmp_path, {name: content[:start] + data.draw(st.sampled_from(tokens)) + content[end:]})
+        with suppress(InputError):
+            read_dataset(tmp_path)
+        save(tmp_path, {name: content})
+
+    check()
+
+
+FIRST, REST = ["a_1", "b"], ["c.d"]
+SPLITS = {
+    "coco": photos("train/", FIRST)
+    | photos("valid/", REST)
+    | {"train/_a.json": coco("", FIRST), "valid/_a.json": coco("", REST)},
+    "imglab": photos()
+    | {"training.xml": labelling.imglab(FIRST), "validation.xml": labelling.imglab(REST)},
+    "voc folders": photos("images/train/", FIRST)
+    | photos("images/val/", REST)
+    | each("annotations/train/{}.xml", voc, FIRST)
+    | each("annotations/val/{}.xml", voc, REST),
+    "voc lists": photos("JPEGImages/")
+    | each("Annotations/{}.xml", voc)
+    | {"ImageSets/Main/train.txt": "a_1\nb\n", "ImageSets/Main/val.txt": "c.d"},
+    "yolo": photos("train/images/", FIRST)
+    | photos("valid/images/", REST)
+    | each("train/labels/{}.txt", yolo, FIRST)
+    | each("valid/labels/{}.txt", yolo, REST)
+    | {"data.yaml": f"train: ../train/images\nval: /old/valid/images\nnames: {NAMES}"},
+    "yolo, one folder of images": photos("images/")
+    | each("train_labels/{}.txt", yolo, FIRST)
+    | each("val_labels/{}.txt", yolo, REST)
+    | {"classes.txt": "\n".join(NAMES)},
+}
+
+
+@pytest.mark.parametrize("layout", SPLITS)
+def test_the_training_set_is_read_unless_another_is_asked_for(tmp_path, caplog, layout):
+    save(tmp_path, SPLITS[layout])
+    assert contents(read_dataset(tmp_path)) == {stem: TRUTH[stem] for stem in FIRST}
+    assert 'reading the set "train"; --split chooses among train, val' in caplog.text
+    assert contents(read_dataset(tmp_path, split="valid")) == {"c.d": TRUTH["c.d"]}
+    with pytest.raises(InputError, match='no set is called "test"; the sets are train, val'):
+        read_dataset(tmp_path, split="test")
+
+
+def test_sets_of_unknown_purpose_are_named(tmp_path):
+    save(tmp_path, photos() | {"monday.json": coco("", FIRST), "friday.json": coco("", REST)})
+    with pytest.raises(InputError, match=r"several sets \(friday.json, monday.json\)"):
+        read_dataset(tmp_path)
+    assert len(read_dataset(tmp_path, split="friday.json")) == 1
+
+
+@pytest.mark.parametrize(
+    ("texts", "count", "warning"),
+    [
+        (photos() | each("{}.xml", voc, FIRST), 2, "images without an annotation file (1, such"),
+        (photos() | each("{}.txt", yolo, FIRST), 3, "without a label file for background (1, such"),
+        (photos("", REST) | each("{}.txt", yolo), 1, "label files without an image (1, such"),
+        (photos() | each("{}.xml", voc) | each("{}.txt", yolo), 3, "VOC annotations, and not YOLO"),
+    ],
+)
+def test_what_is_left_out_or_assumed_is_said(tmp_path, caplog, texts, count, warning):
+    save(tmp_path, texts)
+    assert len(read_dataset(tmp_path)) == count
+    assert warning in caplog.text
+
+
+def test_a_missing_image_is_not_taken_for_a_namesake(tmp_path):
+    save(tmp_path, photos("in/", FIRST) | photos() | {"x.json": coco("in/")})
+    assert read_dataset(tmp_path).images[2] == tmp_path / "in/c.d.jpg"
+
+
+def test_names_are_found_however_their_accents_are_stored(tmp_path):
+    save(tmp_path, {"Zoe\u0308.jpg": "", "x.csv": "file,x,y,w,h\nZoe\u0308.jpg,1,2,3,4"})
+    assert read_dataset(tmp_path).images[0].is_file()
+
+
+def test_linked_folders_are_followed_but_not_in_circles(tmp_path):
+    save(tmp_path, photos("store/") | each("store/{}.xml", voc) | {"set/note": ""})
+    (tmp_path / "set/linked").symlink_to(tmp_path / "store")
+    (tmp_path / "store/back").symlink_to(tmp_path / "set")
+    assert len(read_dataset(tmp_path / "set")) == 3
+
+
+@pytest.mark.parametrize("layout", ["voc", "roboflow"])
+def test_supervision_reads_the_same_boxes(tmp_path, layout):
+    load = pytest.importorskip("supervision").DetectionDataset
+    save(tmp_path, LAYOUTS[layout][0])
+    if layout == "voc":
+        theirs = load.from_pascal_voc(f"{tmp_path}/JPEGImages", f"{tmp_path}/Annotations")
+    else:
+        save(tmp_path, each("train/labels/{}.txt", yolo, REST))
+        save(tmp_path, {"data.yaml": f"train: train/images\nnames: {NAMES}"})
+        theirs = load.from_yolo(
+            *(f"{tmp_path}/{p}" for p in ("train/images", "train/labels", "data.yaml"))
+        )
+    assert contents(read_dataset(tmp_path)) == {
+        Path(path).stem: [
+            (theirs.classes[k], *box.astype(float).round(2))
+            for k, box in zip(found.class_id, found.xyxy, strict=True)
+        ]
+        for path, found in theirs.annotations.items()
+    }
+
+
+def test_real_exports(data, caplog):
+    copies = [read_dataset(data / f"images/raccoons-{name}.json") for name in ("train", "test")]
+    expected = {i: b for one in copies for i, b in zip(one.images, one.boxes(), strict=True)}
+    rabbits = read_dataset(data / "images/rabbit")
+    assert (rabbits.class_names, sum(map(Path.is_file, rabbits.images))) == (["rabbit"], 12)
+    assert not caplog.text
+    # The copies kept VOC's numbers, which count from 1.
+    for path, shift in ("raccoon", [1, 1, 0, 0]), ("raccoon/raccoon_labels.csv", 0):
+        found = read_dataset(data / "images" / path)
+        boxes = dict(zip(found.images, found.boxes(), strict=True))
+        assert len(boxes) == 200
+        assert all(np.array_equal(boxes[image] + shift, expected[image]) for image in expected)
+    faces = [read_dataset(data / "images/faces", split=name) for name in (None, "test")]
+    assert [sum(map(len, one.boxes())) for one in faces] == [18, 25]
