@@ -185,6 +185,13 @@ def test_no_photo_in_a_folder_is_passed_over_in_silence(run, photos):
     assert "c.heic: this format is not read; convert it" in ran.errors[1]
 
 
+def test_a_pattern_may_match_the_annotations_beside_the_photos(run, photos):
+    Path("photos/1.xml").write_text("<annotation/>")
+    Path("photos/2.txt").touch()
+    ran = run("detect", "model", *Path("photos").glob("[12].*"))
+    assert (ran.code, ran.errors, "photos/2.png: nothing found" in ran.out) == (0, [], True)
+
+
 def test_detect_checks_recorded_sizes_and_keeps_every_id(run, photos):
     photos["images"][0] |= {"width": 640, "height": 480}
     rewrite(photos, images=[*photos["images"], {"id": 1, "file_name": "photos/1.png"}])

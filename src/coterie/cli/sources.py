@@ -52,8 +52,11 @@ def gather(
 ) -> Batch:
     paths = list(map(Path, inputs))
     numbered: dict[Label, Label] = {c: k for k, c in enumerate(dict.fromkeys(classes), start=1)}
+    if len(paths) > 1:
+        # A pattern such as photos/* also matches the file that each photo has beside it.
+        paths = [path for path in paths if not reading.lies_beside_photos(path)] or paths
     if split is not None or any(map(reading.is_annotation_file, paths)):
-        if len(paths) > 1:
+        if len(inputs) > 1:
             raise InputError("expected the annotations to be the only input, as they have the ids")
         dataset = reading.as_listed(paths[0], split, splits.FOR_SCORING, style)
         return _annotated(dataset, inputs[0], numbered, name)

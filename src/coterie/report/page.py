@@ -77,7 +77,8 @@ def _cases(
             if len(weak):
                 rank, which, remark = -found.scores[weak[0]], weak, "found, but below the threshold"
             elif len(near):
-                rank, which, remark = 0, near[:1], f"IoU only {overlaps[near[0], missed]:.2f}"
+                rank, which, overlap = 0, near[:1], overlaps[near[0], missed]
+                remark = f"IoU only {overlap:.2f}" if overlap < 0.5 else "taken for its neighbour"
             else:
                 rank, which, remark = 1, near, "nothing found here"
             subject = np.vstack([truth[missed], found.boxes[which]])

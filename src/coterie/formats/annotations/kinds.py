@@ -40,7 +40,7 @@ BY_SUFFIX = {
 _SIGNS = {
     ".json": [
         (Kind.LABELME, rb'"shapes"\s*:\s*\[|"image(Data|Path)"\s*:'),
-        (Kind.COCO, rb'"(images|annotations)"\s*:\s*\[\s*[{\]]'),
+        (Kind.COCO, rb'"(images|annotations|categories)"\s*:\s*\[\s*[{\]]'),
     ],
     ".xml": [(Kind.VOC, rb"<annotation[\s>/]"), (Kind.IMGLAB, rb"<dataset[\s>]")],
     ".txt": [

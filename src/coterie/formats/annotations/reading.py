@@ -20,7 +20,7 @@ from coterie.formats.annotations import (
 )
 from coterie.formats.annotations.kinds import BY_SUFFIX, Kind, kind_of
 from coterie.formats.annotations.lookup import IMAGE_FOLDERS, twins
-from coterie.formats.annotations.paths import files_under, is_folder, suffix, whole
+from coterie.formats.annotations.paths import files_under, is_file, is_folder, suffix, whole
 from coterie.formats.annotations.splits import Sets, choose, role
 from coterie.formats.tables import TableStyle
 from coterie.parts import Dataset
@@ -51,6 +51,11 @@ def as_listed(path: Path, split: str | None, usual: Sequence[str], style: TableS
 def is_annotation_file(path: Path) -> bool:
     listed = suffix(path) in BY_SUFFIX or yolo.is_class_list(path)
     return not is_folder(path) and (listed or kind_of(path) is not None)
+
+
+def lies_beside_photos(path: Path) -> bool:
+    """Whether it is about a single image, or lists YOLO's classes."""
+    return (suffix(path) == ".txt" and is_file(path)) or kind_of(path) in (*sheets.KINDS, Kind.ETHZ)
 
 
 def _of_file(path: Path, style: TableStyle) -> Sets:
