@@ -1,10 +1,8 @@
-"""The public jobs, and learning one as a user would."""
+"""The public jobs."""
 
-import tempfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-from benchmarks.solver.figures.command import run
 from coterie.formats import read_dataset
 from coterie.parts import Dataset, Evaluation, PartDetector, evaluate
 
@@ -13,23 +11,18 @@ JOBS = (*ETHZ, "pedestrians", "raccoons")
 SEEDS = (0, 1, 2)
 
 
-class Learned(NamedTuple):
-    detector: PartDetector
-    seconds: float
-    """Of the whole command, start-up included."""
-    megabytes: float
+def annotations(data: Path, job: str, part: str) -> Path:
+    return data / "images" / f"{job}-{part}.json"
 
 
 def split(data: Path, job: str, part: str) -> Dataset:
-    return read_dataset(data / "images" / f"{job}-{part}.json")
+    return read_dataset(annotations(data, job, part))
 
 
-def learn(annotations: Path, *flags: object) -> Learned:
-    with tempfile.TemporaryDirectory() as folder:
-        model = Path(folder) / "model"
-        call = run("learn", annotations, "-o", model, "--threads", 2, *flags)
-        return Learned(PartDetector.load(model), call.seconds, call.megabytes)
+def score(detector: PartDetector, test: Dataset, **how: Any) -> Evaluation:
+    return evaluate(detector.detect_all(test.images, threshold=0, **how), test)
 
 
-def score(detector: PartDetector, test: Dataset) -> Evaluation:
-    return evaluate(detector.detect_all(test.images, threshold=0), test)
+def thinned(test: Dataset, one_in: int) -> Dataset:
+    """Every image that has an object, and some of the rest."""
+    return test[[k for k, found in enumerate(test.boxes()) if len(found) or k % one_in == 0]]

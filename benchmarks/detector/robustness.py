@@ -51,6 +51,7 @@ def mirrored(test: Dataset) -> Dataset:
 
 
 CHANGES = {
+    "Unchanged": lambda test: test,
     "A quarter covered": covered,
     "Half scale": lambda test: scaled(test, 0.5),
     "Half scale, same canvas": distant,

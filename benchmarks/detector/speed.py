@@ -1,4 +1,4 @@
-"""Time to detect beside dlib, and time to learn as the data grows."""
+"""Time and memory, to learn and to detect. Run these on an idle machine."""
 
 import tempfile
 import time
@@ -9,12 +9,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.detector.dlib_peer import WINDOW, Dlib
-from benchmarks.detector.jobs import learn, split
+from benchmarks.detector.dlib_peer import BEST, WINDOW, Dlib
+from benchmarks.detector.jobs import annotations, split
+from benchmarks.solver.figures.command import run
 from benchmarks.solver.markdown import duration, table
 from coterie.formats.annotations import coco
 from coterie.images import read_image
 from coterie.parts import PartDetector
+from coterie.parts.creatures import creatures
 
 _IMAGES, _REPEATS = 40, 3
 
@@ -53,12 +55,55 @@ def _race(images: list[np.ndarray], *runners: Callable[[np.ndarray], object]) ->
     return seconds.min(axis=0).mean(axis=0)
 
 
-def growth(data: Path) -> str:
-    train, rows = split(data.resolve(), "pedestrians", "train"), []
+def learning(data: Path) -> str:
+    """The whole command, with its start-up and its estimate of AP."""
+    for options in {}, {"preset": "paper"}, {"descriptor": "dinov2"}:  # Compiling is not timed.
+        PartDetector(parts=2, **options).fit(creatures(4, 0))
+    giraffes, rows = annotations(data, "giraffes", "train"), []
     with tempfile.TemporaryDirectory() as folder:
-        for stride in 10, 4, 2, 1:
-            some, path = train[::stride], Path(folder) / "some.json"
+        cases = [
+            ("giraffes, 86 images", giraffes, []),
+            ("giraffes, 86 images", giraffes, ["--no-estimate"]),
+            ("giraffes, 86 images", giraffes, ["--preset", "paper"]),
+            (
+                "raccoons, 40 images",
+                annotations(data, "raccoons", "train"),
+                ["--descriptor", "dinov2"],
+            ),
+        ]
+        for stride in 10, 3, 1:
+            some, path = (
+                split(data, "pedestrians", "train")[::stride],
+                Path(folder, f"{stride}.json"),
+            )
             coco.write(path, some, list(map(str, some.images)))
-            learned = learn(path)
-            rows.append([len(some), duration(learned.seconds), f"{learned.megabytes:.0f} MB"])
-    return table("Time to learn pedestrians", ["Images", "Time", "Peak memory"], rows)
+            cases.append((f"pedestrians, {len(some)} images", path, []))
+        for name, path, flags in cases:
+            call = run("learn", path, "-o", Path(folder, "model"), "--threads", 2, *flags)
+            rows.append(
+                [name, " ".join(flags), duration(call.seconds), f"{call.megabytes:,.0f} MB"]
+            )
+    began = time.perf_counter()
+    Dlib(split(data, "giraffes", "train"), *BEST["giraffes"][:2])
+    rows.append(["giraffes, 86 images", "dlib", duration(time.perf_counter() - began), ""])
+    return table("Time to learn", ["Job", "Flags", "Time", "Peak memory"], rows)
+
+
+def streaming(data: Path) -> str:
+    """``coterie detect`` on folders of copies of the same eight photos."""
+    photos, rows = split(data, "raccoons", "test").images[:8], []
+    for descriptor, counts in ("hog", (1, 80, 800)), ("dinov2", (1, 8, 80)):
+        with tempfile.TemporaryDirectory() as scratch:
+            model, folder = Path(scratch, "model"), Path(scratch, "photos")
+            PartDetector(descriptor=descriptor).fit(split(data, "raccoons", "train")).save(model)
+            folder.mkdir()
+            for count in counts:
+                for k in range(count):
+                    (folder / f"{k}.jpg").write_bytes(photos[k % len(photos)].read_bytes())
+                call = run("detect", model, folder, "-o", Path(scratch, "out.json"), "--threads", 2)
+                rows.append(
+                    [descriptor, count, f"{call.seconds:.1f} s", f"{call.megabytes:.0f} MB"]
+                )
+    return table(
+        "Time to detect in a folder", ["Descriptor", "Images", "Time", "Peak memory"], rows
+    )

@@ -1,10 +1,21 @@
 """Flags that several of the detector's commands have."""
 
-from typer import Option
+from typer import Argument, Option
 
 from coterie.cli.flags import flag
 from coterie.errors import InputError
 
+MODEL = Argument(metavar="MODEL", help="A file from coterie learn.")
+DATA = Argument(
+    metavar="DATA",
+    help="A file or folder of boxes: COCO, Pascal VOC, YOLO, LabelMe, dlib imglab, PASCAL text, "
+    "CSV, TUD .idl or ETHZ.",
+)
+SPLIT = flag("SET", "Which set of the annotations to read, such as train, val or test.")
+ENCODING = flag("E", "The annotations' encoding, if not UTF-8.")
+DECIMAL = flag("MARK", "point or comma, if a table of boxes leaves it open.")
+SKIP_BAD = Option("--skip-bad", help="Leave out unreadable images and those with bad boxes.")
+MIN_SIZE = flag("PIXELS", "Seek objects down to this size, the root of a box's area.")
 NETWORK = flag("NAME", "A DINOv2 model's name on Hugging Face, or its folder.")
 DEVICE = flag("D", "Run the DINOv2 network here, such as cuda.")
 ROTATIONS = Option("--rotations", help="Also seek objects turned in the plane, by any angle.")

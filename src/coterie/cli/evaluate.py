@@ -5,41 +5,55 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 from coterie import files
+from coterie.cli import detector_flags as shared
+from coterie.cli.cluster import cluster
 from coterie.cli.flags import arguments_as_flags, flag
-from coterie.cli.learn import DATA_HELP, SKIP_BAD
-from coterie.cli.photos import counterparts, named, showing_progress, sound
+from coterie.cli.photos import (
+    counterparts,
+    named,
+    showing_progress,
+    sound,
+)
 from coterie.cli.terminal import output
 from coterie.errors import InputError
-from coterie.formats import read_dataset
+from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
     from coterie.parts import Dataset, Evaluation, PartDetector
     from coterie.parts.evaluation import Curve
 
-MODEL = Argument(metavar="MODEL", help="A file from coterie learn.")
-MIN_SIZE = flag("PIXELS", "Seek objects down to this size, the root of a box's area.")
-
 
 def evaluate(
-    model: Annotated[str, MODEL],
-    data: Annotated[str, Argument(metavar="DATA", help=DATA_HELP)],
+    model: Annotated[str, shared.MODEL],
+    data: Annotated[str, shared.DATA],
     name: Annotated[str | None, flag("NAME", "Score this class of DATA alone.", "--class")] = None,
     report: Annotated[str | None, flag("PAGE.html", "Also write a page with pictures.")] = None,
-    min_size: Annotated[float | None, MIN_SIZE] = None,
-    skip_bad: Annotated[bool, SKIP_BAD] = False,
+    min_size: Annotated[float | None, shared.MIN_SIZE] = None,
+    rotations: Annotated[bool, shared.ROTATIONS] = False,
+    max_angle: Annotated[float | None, shared.MAX_ANGLE] = None,
+    network: Annotated[str | None, shared.NETWORK] = None,
+    device: Annotated[str, shared.DEVICE] = "cpu",
+    skip_bad: Annotated[bool, shared.SKIP_BAD] = False,
+    split: Annotated[str | None, shared.SPLIT] = None,
+    encoding: Annotated[str, shared.ENCODING] = "UTF-8",
+    decimal: Annotated[str | None, shared.DECIMAL] = None,
     threads: Annotated[int | None, flag("N", "Use at most N threads.")] = None,
+    scheduler: Annotated[str | None, shared.SCHEDULER] = None,
     as_json: Annotated[bool, Option("--json", help="Print figures and curves as JSON.")] = False,
 ) -> None:
     """Score a detector against boxed photos that it did not learn from."""
-    from coterie.parts import PartDetector
+    from coterie.parts import PartDetector  # noqa: I001  (First, since it names a missing extra.)
+    from coterie.formats.annotations import reading, splits
     from coterie.parts.checks import check_for_scoring
     from coterie.parts.workers import Workers
 
-    with arguments_as_flags({"min_size", "threads"}):
-        detector, dataset = PartDetector.load(model, threads=threads), read_dataset(data)
+    with arguments_as_flags({"min_size", "threads", "encoding", "decimal", "network", "device"}):
+        turn = shared.turning(rotations, max_angle)
+        detector = PartDetector.load(model, threads=threads, device=device, network=network)
+        dataset = reading.read(Path(data), split, splits.FOR_SCORING, TableStyle(encoding, decimal))
         if report is not None:
             files.check_writable(report, [model, data, *map(str, dataset.images)])
         theirs = dataset.class_names if name is None else [named(name, dataset.class_names)]
@@ -50,7 +64,9 @@ def evaluate(
         if not dataset.class_names:
             raise InputError(f"{data}: no boxes are left to score against")
         title = f"{Path(model).name} on {Path(data).resolve().name}"
-        evaluation = score(detector, dataset, report, title, min_size)
+        with cluster(scheduler) as executor:
+            how = {"min_size": min_size, "rotations": turn, "executor": executor}
+            evaluation = score(detector, dataset, report, title, **how)
     output(*([_as_json(evaluation, len(dataset))] if as_json else as_lines(evaluation)))
 
 
@@ -59,14 +75,12 @@ def score(
     dataset: "Dataset",
     report: str | Path | None,
     title: str,
-    min_size: float | None = None,
+    **how: Any,
 ) -> "Evaluation":
     from coterie import parts
 
     with showing_progress() as progress:
-        found = list(
-            detector.detect_all(dataset.images, threshold=0, min_size=min_size, progress=progress)
-        )
+        found = list(detector.detect_all(dataset.images, threshold=0, progress=progress, **how))
     evaluation = parts.evaluate(found, dataset)
     if report is not None:
         from coterie.report.page import report_page

@@ -5,10 +5,11 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 from coterie import files
-from coterie.cli.detector_flags import DEVICE, MAX_ANGLE, NETWORK, ROTATIONS, SCHEDULER, turning
+from coterie.cli import detector_flags as shared
+from coterie.cli.cluster import cluster
 from coterie.cli.flags import arguments_as_flags, flag
 from coterie.cli.photos import named, showing_progress, sound
 from coterie.cli.terminal import note, output
@@ -20,20 +21,17 @@ if TYPE_CHECKING:
     from coterie.parts import Dataset, Evaluation, PartDetector
     from coterie.parts.dataset import Label
 
-DATA_HELP = "Boxes: a COCO .json file, an .idl file, or a folder with .groundtruth files."
-SKIP_BAD = Option("--skip-bad", help="Leave out unreadable images and those with bad boxes.")
-
 
 def learn(
-    data: Annotated[str, Argument(metavar="DATA", help=DATA_HELP)],
+    data: Annotated[str, shared.DATA],
     model: Annotated[str, flag("MODEL", "The file to write.", "-o", "--output")],
     classes: Annotated[
         list[str] | None, flag("NAME", "Learn this class, not all. Repeatable.", "--class")
     ] = None,
     preset: Annotated[str, flag("P", "default, or paper for the paper's system.")] = "default",
     descriptor: Annotated[str | None, flag("D", "hog, feature-context or dinov2.")] = None,
-    network: Annotated[str | None, NETWORK] = None,
-    device: Annotated[str, DEVICE] = "cpu",
+    network: Annotated[str | None, shared.NETWORK] = None,
+    device: Annotated[str, shared.DEVICE] = "cpu",
     components: Annotated[
         int | None, flag("N", "Divide each class into N shapes or views.")
     ] = None,
@@ -47,22 +45,24 @@ def learn(
     no_mirror: Annotated[
         bool, Option("--no-mirror", help="A mirror image is not the object, as with text.")
     ] = False,
-    rotations: Annotated[bool, ROTATIONS] = False,
-    max_angle: Annotated[float | None, MAX_ANGLE] = None,
+    rotations: Annotated[bool, shared.ROTATIONS] = False,
+    max_angle: Annotated[float | None, shared.MAX_ANGLE] = None,
     no_estimate: Annotated[
         bool, Option("--no-estimate", help="Do not estimate AP, which takes most of the time.")
     ] = False,
     no_thumbnails: Annotated[
         bool, Option("--no-thumbnails", help="Keep pictures of the objects out of the model.")
     ] = False,
-    skip_bad: Annotated[bool, SKIP_BAD] = False,
+    skip_bad: Annotated[bool, shared.SKIP_BAD] = False,
+    split: Annotated[str | None, shared.SPLIT] = None,
+    encoding: Annotated[str, shared.ENCODING] = "UTF-8",
+    decimal: Annotated[str | None, shared.DECIMAL] = None,
     seed: Annotated[int, flag("N", "The random seed; 0 by default.")] = 0,
     threads: Annotated[int | None, flag("N", "Use at most N threads.")] = None,
-    scheduler: Annotated[str | None, SCHEDULER] = None,
+    scheduler: Annotated[str | None, shared.SCHEDULER] = None,
 ) -> None:
     """Learn a detector from boxed photos, and estimate how good it is."""
     from coterie.parts import PartDetector
-    from coterie.remote import connect
 
     began = time.perf_counter()
     settings: dict[str, Any] = {
@@ -81,14 +81,17 @@ def learn(
         "device": device,
     }
     with arguments_as_flags(settings | own):
-        detector = PartDetector(**settings, **own, rotations=turning(rotations, max_angle) or False)
-    dataset = read_dataset(data)
+        detector = PartDetector(
+            **settings, **own, rotations=shared.turning(rotations, max_angle) or False
+        )
+    with arguments_as_flags({"encoding", "decimal"}):
+        dataset = read_dataset(data, split=split, encoding=encoding, decimal=decimal)
     files.check_writable(model, [data, *map(str, dataset.images)])
     if classes:
         dataset = dataset.with_classes([named(name, dataset.class_names) for name in classes])
     with (
         arguments_as_flags({"network", "device"}),
-        connect(scheduler) as executor,
+        cluster(scheduler) as executor,
         showing_progress() as progress,
     ):
         how: dict[str, Any] = {

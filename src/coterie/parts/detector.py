@@ -255,4 +255,4 @@ def _max_angle(rotations: bool | float) -> float:
 def _found(outcome: Outcome) -> Detections:
     if isinstance(outcome, InputError):
         raise outcome
-    return outcome
+    return outcome.found

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from typing import NamedTuple
 
 from coterie.errors import InputError
 from coterie.images import ImageLike, Pixels, read_image
@@ -10,7 +11,14 @@ from coterie.parts.detections import Detections
 from coterie.parts.finding import Finder, Reach
 from coterie.parts.workers import Workers
 
-Outcome = Detections | InputError
+
+class Seen(NamedTuple):
+    found: Detections
+    size: tuple[int, int]
+    """The image's width and height."""
+
+
+Outcome = Seen | InputError
 """An image that cannot be read gives its error."""
 
 
@@ -30,7 +38,8 @@ class Search:
                 outcomes.append(pixels)
             else:
                 found = self.finder.find(next(photos), self.reach)
-                outcomes.append(found[found.scores >= self.threshold])
+                size = pixels.shape[1], pixels.shape[0]
+                outcomes.append(Seen(found[found.scores >= self.threshold], size))
         return outcomes
 
     def through(self, images: Iterable[ImageLike], workers: Workers) -> Iterator[Outcome]:
