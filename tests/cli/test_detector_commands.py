@@ -14,10 +14,11 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from coterie import extras
-from coterie.cli.searching import Search
 from coterie.formats import read_dataset
 from coterie.parts import PartDetector
 from coterie.parts.creatures import creatures
+from coterie.parts.finding import Finder
+from coterie.parts.searching import Search
 
 
 @pytest.fixture
@@ -140,14 +141,14 @@ def test_two_images_cannot_share_a_label_file(run, photos):
 
 @pytest.mark.parametrize(("error", "code"), [(KeyboardInterrupt, 130), (MemoryError, 2)])
 def test_a_run_that_is_cut_short_leaves_the_earlier_results(run, photos, monkeypatch, error, code):
-    search = Search.__call__
+    search = Search.among
 
-    def failing(self, source):
-        if source.id == 4:
+    def failing(self, images):
+        if Path(images[0]).name == "4.png":
             raise error
-        return search(self, source)
+        return search(self, images)
 
-    monkeypatch.setattr(Search, "__call__", failing)
+    monkeypatch.setattr(Search, "among", failing)
     Path("found.csv").write_text("earlier")
     before = set(Path().iterdir())
     assert run("detect", "model", "photos", "-o", "found.csv").code == code
@@ -156,7 +157,7 @@ def test_a_run_that_is_cut_short_leaves_the_earlier_results(run, photos, monkeyp
 
 def test_results_do_not_pile_up_in_memory(run, photos, monkeypatch, creature_detector):
     found = creature_detector.detect("photos/1.png", threshold=0)[[0] * 10]
-    monkeypatch.setattr(PartDetector, "detect", lambda *_, **__: found[:])
+    monkeypatch.setattr(Finder, "find", lambda *_, **__: found[:])
     held = {}
     for count in 5, 50:
         Path(str(count)).mkdir()
@@ -279,3 +280,25 @@ def test_a_missing_extra_names_the_install_command(monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     with pytest.raises(ImportError, match=r'pip install "\.\[vision\]"'):
         extras.require("vision", "The detector")
+
+
+def test_rotations_can_be_the_models_default_and_are_reported(run, photos):
+    ran = run("learn", "boxes.json", "-o", "turning", "--max-angle", 15, "--parts", 6)
+    assert ran.code == 0
+    assert "to estimate AP" in ran.out or "estimated AP" in ran.out
+    Image.open("photos/1.png").rotate(15, fillcolor="grey").save("turned.png")
+    best = json.loads(run("detect", "turning", "turned.png", "--json").out)[0]
+    assert 5 < best["angle"] <= 15
+    assert "angle" not in run("detect", "turning", "photos/1.png", "--json", "--max-angle", 0).out
+    assert (
+        "--max-angle: expected 0 to 180"
+        in run("evaluate", "model", "boxes.json", "--max-angle", -1).errors[0]
+    )
+    assert (
+        "--network: model has hog" in run("detect", "model", "photos", "--network", "x").errors[0]
+    )
+
+
+def test_a_scheduler_gives_the_same_detections(run, photos, cluster):
+    there = run("detect", "model", "boxes.json", "--scheduler", cluster.scheduler.address)
+    assert (there.code, there.out) == (0, run("detect", "model", "boxes.json").out)

@@ -64,13 +64,74 @@ def test_threads_memory_and_float_images_do_not_change_the_model(creature_detect
 
 def test_the_papers_preset_learns_six_parts(monkeypatch):
     monkeypatch.setattr("coterie.parts.learning.pipeline.MATCHED", 3)
-    one = creatures(1, 5)
-    image, box = one.images[0], one.boxes()[0]
-    shifted = [np.pad(image, [(k, 0), (k, 0), (0, 0)], "edge") for k in range(5)]
-    detector = PartDetector("paper", part_distance=45).fit(shifted[:4], [box + k for k in range(4)])
-    found = detector.detect(shifted[4])
-    assert found.parts.shape == (1, 6, 4)
-    assert boxes.iou(found.boxes, box + 4) > 0.75
+    drawn = creatures(12, 5, facings=(1,))
+    detector = PartDetector("paper", part_distance=45).fit(drawn[:7])
+    assert detector.detect(drawn.images[8], threshold=0).parts.shape[1:] == (6, 4)
+    assert scored(detector, drawn[7:]).ap50 > 0.7
+
+
+def test_tiles_change_nothing(creature_detector, monkeypatch):
+    whole = creature_detector.detect(NEW.images[4], threshold=0.2)
+    monkeypatch.setattr("coterie.parts.finding._TILE", 25)
+    tiled = creature_detector.detect(NEW.images[4], threshold=0.2)
+    assert len(whole) == len(tiled) > 0
+    assert np.allclose(whole.boxes, tiled.boxes, atol=0.5)
+
+
+def test_blank_photos_teach_nothing():
+    with pytest.raises(InputError, match="nothing could be learned"):
+        PartDetector(parts=4).fit([np.zeros((90, 90), np.uint8)] * 3, [[20, 20, 70, 70]] * 3)
+
+
+@pytest.mark.parametrize(("degrees", "rotations"), [(30, 45), (-100, True), (180, True)])
+def test_turned_objects_are_found_with_their_angle(creature_detector, degrees, rotations):
+    image, (box,) = np.pad(NEW.images[1], [(40, 40), (0, 0), (0, 0)], "edge"), NEW.boxes()[1]
+    upright = creature_detector.detect(image)[0]
+    matrix = cv2.getRotationMatrix2D(boxes.centres(box) + np.array([0, 40]), degrees, 1)
+    matrix[:, 2] += 160 - boxes.centres(box) - [0, 40]
+    turned = cv2.warpAffine(image, matrix, (320, 320), borderMode=cv2.BORDER_REFLECT)
+    found = creature_detector.detect(turned, rotations=rotations, min_size=80)
+    found = found[int(abs(boxes.centres(found.boxes) - 160).sum(axis=1).argmin())]
+    assert abs((found.angles[0] - degrees + 180) % 360 - 180) < 10
+    extent = abs(matrix[:, :2]) @ boxes.sizes(box)
+    assert boxes.iou(found.boxes, boxes.around(np.full((1, 2), 160.0), extent)) > 0.7
+    parts = boxes.centres(upright.parts[0]) @ matrix[:, :2].T + matrix[:, 2]
+    assert np.median(np.linalg.norm(boxes.centres(found.parts[0]) - parts, axis=1)) < 10
+    assert not upright.angles.any()
+
+
+def squeezed(dataset, width, height):
+    images = [cv2.resize(image, None, fx=width, fy=height) for image in dataset.images]
+    return images, [found * ([width, height] * 2) for found in dataset.boxes()]
+
+
+def test_mixed_shapes_become_components(creature_detector, tmp_path):
+    def mixed(seed):
+        wide, tall = (
+            squeezed(creatures(7, seed), 1.3, 0.5),
+            squeezed(creatures(7, 9 + seed), 0.5, 1.3),
+        )
+        return Dataset(wide[0] + tall[0], wide[1] + tall[1])
+
+    PartDetector(parts=8).fit(mixed(1)).save(tmp_path / "m")
+    detector = PartDetector.load(tmp_path / "m")
+    shapes = sorted(np.divide(*model.scales.size) for model in detector._finder.models)
+    assert (len(shapes), detector.class_names) == (2, ["object"])
+    assert shapes[0] < 0.5 < 2 < shapes[1]
+    assert scored(detector, mixed(2)).ap50 > 0.85
+    assert len(creature_detector._finder.models) == 1
+
+
+def test_the_estimate_changes_no_model_and_is_not_fooled_by_memory(creature_detector):
+    detector = PartDetector().fit(creatures(12, seed=1), estimate=True)
+    ours, theirs = (one.detect(NEW.images[0], threshold=0) for one in (detector, creature_detector))
+    assert np.array_equal(ours.scores, theirs.scores)
+    assert detector.estimate.ap50 > 0.8
+    assert creature_detector.estimate is None
+    clutter = creatures(40, seed=3)[2::5]
+    learned = PartDetector(parts=8).fit(clutter.images, [[90, 60, 210, 180]] * 8, estimate=True)
+    assert scored(learned, Dataset(clutter.images, [[90, 60, 210, 180]] * 8)).ap50 > 0.9
+    assert learned.estimate.ap50 < 0.5
 
 
 def test_classes_are_told_apart_and_keep_their_type():
@@ -142,7 +203,8 @@ def test_bad_data_is_refused(arguments, message):
 @pytest.mark.parametrize(
     "setting",
     [{"preset": "x"}, {"descriptor": 3}, {"parts": 0}, {"parts": 65}, {"part_distance": -1},
-     {"box_height": 5}, {"mirror": "no"}, {"seed": -1}, {"threads": 0}],
+     {"box_height": 5}, {"mirror": "no"}, {"seed": -1}, {"threads": 0}, {"components": 7},
+     {"rotations": 200}, {"rotations": "yes"}],
 )  # fmt: skip
 def test_bad_settings_are_refused(setting):
     with pytest.raises(InputError, match=f"^{next(iter(setting))}: expected"):
@@ -154,5 +216,9 @@ def test_misuse_is_explained(creature_detector):
         PartDetector().detect(NEW.images[0])
     with pytest.raises(InputError, match="threshold: expected a number from 0 to 1"):
         creature_detector.detect(NEW.images[0], threshold=50)
+    with pytest.raises(InputError, match="expected a list of images, found one ndarray"):
+        creature_detector.detect_all(NEW.images[0])
+    with pytest.raises(InputError, match="device: only the dinov2"):
+        PartDetector(device="cuda").fit(NEW)
     with pytest.raises(InputError, match='no box is of the class "cat"'):
         Dataset(NEW.images, NEW.boxes()).with_classes(["cat"])

@@ -1,5 +1,6 @@
 import contextlib
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from coterie.parts import PartDetector, storage
 from coterie.parts.creatures import creatures
 
 IMAGE = creatures(1, seed=2).images[0]
+STORED = Path(__file__).parent / "stored"
 
 
 @pytest.fixture(scope="module")
@@ -71,3 +73,23 @@ def test_a_cut_file_is_refused_and_a_changed_one_does_no_harm(saved, share, junk
     with contextlib.suppress(InputError):
         changed = storage.unpack(content[:at] + junk + content[at + len(junk) :], "m")
         assert storage.pack(changed) == content
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in STORED.glob("*.model")))
+def test_stored_models_of_every_version_detect_as_they_did(name):
+    if "dinov2" in name:
+        pytest.importorskip("transformers")
+    expected = json.loads((STORED / "expected.json").read_text())[name]
+    found = PartDetector.load(STORED / name).detect(STORED / "creature.png", threshold=0)
+    assert found.classes[0] == "creature"
+    assert np.allclose(found.boxes[0], expected["box"], atol=1)
+    assert np.allclose(found.parts[0], expected["parts"], atol=1)
+    assert found.scores[0] == pytest.approx(expected["score"], abs=0.02)
+
+
+def test_thumbnails_can_be_left_out(creature_detector, saved, tmp_path):
+    creature_detector.save(tmp_path / "m", thumbnails=False)
+    assert (len(np.load(saved)["0/portraits"]), len(np.load(tmp_path / "m")["0/portraits"])) == (
+        10,
+        0,
+    )

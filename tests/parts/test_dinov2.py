@@ -1,0 +1,111 @@
+"""These need the ``deep`` extra. Those with `real` also download facebook/dinov2-small."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from coterie import InputError
+from coterie.parts import PartDetector, evaluate
+from coterie.parts.creatures import creatures
+from coterie.parts.descriptors.checkpoints import Checkpoint
+from coterie.parts.descriptors.dinov2 import Dinov2
+from coterie.parts.descriptors.network import Network, network
+from coterie.parts.photo import Photo
+
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
+
+DRAWN = creatures(11, seed=1)
+
+
+def tiny(folder, seed=0, kind="Dinov2"):
+    torch.manual_seed(seed)
+    config = getattr(transformers, f"{kind}Config")(
+        hidden_size=24, num_hidden_layers=1, num_attention_heads=2, patch_size=14, image_size=56
+    )
+    getattr(transformers, f"{kind}Model")(config).save_pretrained(folder)
+    return Checkpoint(str(folder))
+
+
+@pytest.fixture(scope="module")
+def real(tmp_path_factory):
+    path, seen, tokens = tmp_path_factory.mktemp("deep") / "model", [], Network.tokens
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Network, "tokens", lambda *a: seen.extend(a[1]) or tokens(*a))
+        PartDetector(descriptor="dinov2").fit(DRAWN[:7], estimate=True).save(path)
+    assert len(seen) == 7
+    return path
+
+
+def test_the_real_network_finds_new_creatures(real):
+    detector, new = PartDetector.load(real), DRAWN[7:]
+    found = list(detector.detect_all(new.images, threshold=0))
+    assert evaluate(found, new).ap50 > 0.9
+    alone = detector.detect(new.images[1], threshold=0)
+    assert np.allclose(alone.boxes[0], found[1].boxes[0], atol=0.1)
+    assert not len(detector.detect(np.zeros((5, 5), np.uint8)))
+
+
+def test_the_real_networks_revision_is_recorded_and_kept_to(real, tmp_path):
+    recorded = json.loads(str(np.load(real)["header"]))["network"]
+    assert (recorded["name"], len(recorded["revision"])) == ("facebook/dinov2-small", 40)
+    (tmp_path / "copy").symlink_to(Checkpoint(**recorded).located()[1])
+    assert len(PartDetector.load(real, network=tmp_path / "copy").detect(DRAWN.images[0])) == 1
+    with pytest.raises(InputError, match="other weights"):
+        PartDetector.load(real, network=tiny(tmp_path / "other").name).detect(DRAWN.images[0])
+
+
+@pytest.mark.parametrize("kind", ["Dinov2", "Dinov2WithRegisters"])
+def test_batches_keep_each_images_tokens_and_place(tmp_path, kind):
+    loaded, random = network(tiny(tmp_path, kind=kind), "cpu"), np.random.default_rng(0)
+    images = [random.integers(256, size=(h, 70, 3), dtype=np.uint8) for h in (42, 28, 42, 42)]
+    together = loaded.tokens(images, 1)
+    for image, tokens in zip(images, together, strict=True):
+        assert np.allclose(loaded.tokens([image], 1)[0], tokens, atol=1e-4)
+    images[0][14:28, 42:56] = 0
+    change = abs(loaded.tokens(images[:1], 1)[0] - together[0]).sum(axis=2)
+    assert np.unravel_index(change.argmax(), change.shape) == (1, 3)
+
+
+def test_tiles_put_each_token_in_its_place(monkeypatch):
+    class Means:
+        patch, channels = 14, 3
+
+        def tokens(self, images, threads):
+            assert len(images) == 4
+            return [i.reshape(len(i) // 14, 14, -1, 14, 3).mean(axis=(1, 3)) for i in images]
+
+    monkeypatch.setattr(Dinov2, "network", Means())
+    blocks = np.random.default_rng(0).integers(256, size=(64, 64, 3), dtype=np.uint8)
+    photo = Photo(blocks.repeat(14, axis=0).repeat(14, axis=1))
+    (tokens,) = Dinov2(3, Checkpoint(""), "cpu").embed([photo], [0.04 * photo.width], 1)
+    assert np.array_equal(tokens.values, blocks)
+
+
+def test_what_is_no_network_is_explained(tmp_path):
+    with pytest.raises(InputError, match="is not a folder"):
+        network(Checkpoint(str(tmp_path / "gone")), "cpu")
+    with pytest.raises(InputError, match=r"expected config\.json and model\.safetensors"):
+        network(Checkpoint(str(tmp_path)), "cpu")
+    with pytest.raises(InputError, match="not a usable DINOv2 model: it is a vit"):
+        network(tiny(tmp_path, kind="ViT"), "cpu")
+    with pytest.raises(InputError, match='device: PyTorch cannot use "cuda:99"'):
+        network(Checkpoint(str(tmp_path)), "cuda:99")
+
+
+def test_offline_and_without_weights_the_remedy_is_named(tmp_path):
+    code = "import coterie.parts.descriptors.checkpoints as c; c.Checkpoint(c.DEFAULT).located()"
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
+    ran = subprocess.run([sys.executable, "-c", code], env=offline, capture_output=True, text=True)
+    assert "InputError: network: cannot load" in ran.stderr.splitlines()[-1]
+    assert "cannot be reached. Go online once, or name a folder" in ran.stderr
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+def test_a_gpu_agrees_with_the_cpu(real):
+    on = (PartDetector.load(real, device=name).detect(DRAWN.images[8]) for name in ("cpu", "cuda"))
+    assert np.allclose(*(found.boxes for found in on), atol=1)
