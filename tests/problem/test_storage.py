@@ -47,7 +47,7 @@ def test_a_failed_save_leaves_the_earlier_file(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "newer Coterie"),
+        ({"version": 3}, "newer Coterie"),
         ({"format": "other"}, "expected a problem file"),
         ({"max-size": 2}, 'unknown key "max-size"'),
         ({"items": 4_000_000_000}, "past the limit"),

@@ -23,13 +23,26 @@ MAGIC = (b"\x93NUMPY", b"PK\x03\x04")
 
 def parse(content: bytes, place: str) -> Problem:
     with _foreign_errors(place):
-        matrix = _array(content, place) if content.startswith(MAGIC[0]) else _npz(content, place)
+        matrix = _matrix(arrays(content, place), content, place)
     if matrix.dtype.kind not in "biuf":
         raise InputError(f"{place}: expected real numbers, found {matrix.dtype}")
+    if matrix.ndim == 2 and matrix.shape[0] != matrix.shape[1]:
+        raise InputError(
+            f"{place}: matrix: expected a square matrix, found shape {matrix.shape}; "
+            "for embeddings, give --scale 1 (alike) or --scale -1 (diverse)"
+        )
     with located(place):
         weights = Weights.from_matrix(matrix, "matrix")
     count = len(weights.scores)
     return Problem._assemble(weights, Rules.none(count), range(count))
+
+
+def arrays(content: bytes, place: str) -> dict[str, NDArray[Any]]:
+    """The file's arrays by name. They are read-only."""
+    with _foreign_errors(place):
+        if content.startswith(MAGIC[0]):
+            return {"": _array(content, place)}
+        return _npz(content, place)
 
 
 @contextmanager
@@ -47,7 +60,8 @@ def _array(content: bytes, place: str) -> NDArray[Any]:
     """``np.load`` would allocate whatever the header claims before reading any of it."""
     stream, npy = io.BytesIO(content), np.lib.format
     old = npy.read_magic(stream) == (1, 0)
-    shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(stream)
+    read_header = npy.read_array_header_1_0 if old else npy.read_array_header_2_0
+    shape, by_columns, dtype = read_header(stream)
     if dtype.hasobject:
         raise InputError(f"{place}: expected real numbers, found pickled Python objects")
     if (size := stream.tell() + math.prod(shape) * dtype.itemsize) > len(content):
@@ -55,20 +69,24 @@ def _array(content: bytes, place: str) -> NDArray[Any]:
             f"{place}: expected {size:,} bytes for shape {shape}, found {len(content):,}; "
             "the file looks truncated"
         )
-    return npy.read_array(io.BytesIO(content), allow_pickle=False)
+    return np.ndarray(shape, dtype, content, stream.tell(), order="F" if by_columns else "C")
 
 
-def _npz(content: bytes, place: str) -> Any:
+def _npz(content: bytes, place: str) -> dict[str, NDArray[Any]]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if not all(name.endswith(".npy") for name in archive.namelist()):
             raise InputError(f"{place}: not a NumPy archive; save a spreadsheet as CSV")
         if sum(member.file_size for member in archive.infolist()) > files.MAX_BYTES:
             raise InputError(f"{place}: larger than the limit of {files.MAX_BYTES // 2**30} GiB")
-        arrays = {name[:-4]: _array(archive.read(name), place) for name in archive.namelist()}
+        return {name[:-4]: _array(archive.read(name), place) for name in archive.namelist()}
+
+
+def _matrix(arrays: dict[str, NDArray[Any]], content: bytes, place: str) -> Any:
     if len(arrays) == 1:
         return arrays.popitem()[1]
     if not {"format", "shape", "data"} <= arrays.keys():
-        raise InputError(f"{place}: expected one array, found {', '.join(arrays) or 'none'}")
+        hint = "; for embeddings, give --scale" * ("features" in arrays)
+        raise InputError(f"{place}: expected one array, found {', '.join(arrays) or 'none'}{hint}")
 
     from scipy import sparse
 

@@ -11,6 +11,7 @@ from coterie.formats import (
     dd,
     dimacs,
     edges,
+    embeddings,
     matrix_market,
     matrix_table,
     mdplib,
@@ -21,6 +22,7 @@ from coterie.formats.items import ItemsTable
 from coterie.formats.recognition import recognise
 from coterie.formats.tables import TableStyle, read_table
 from coterie.problem import Problem, storage
+from coterie.problem.arguments import finite_number
 
 if TYPE_CHECKING:
     from coterie.matching.cycles import MultiCosts
@@ -37,7 +39,7 @@ _PARSERS: dict[str, Callable[[bytes, str], Problem]] = {
 _MINIMISED = {"qubo", "dd"}
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
 
-FORMATS = ("edges", "items", "matrix", *_PARSERS, "qaplib")
+FORMATS = ("edges", "items", "matrix", "features", *_PARSERS, "qaplib")
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ def read_problem(
     items: str | os.PathLike[str] | None = None,
     exactly_one_per_group: bool = False,
     clique: bool = False,
+    scale: float | None = None,
     encoding: str = "UTF-8",
     decimal: str | None = None,
 ) -> ProblemFile:
@@ -76,6 +79,8 @@ def read_problem(
         Whether each group of an items table needs an item, besides allowing only one.
     clique
         For an edge table: whether pairs that it does not list conflict.
+    scale
+        Reads an array file as embeddings, of which a pair scores `scale` times their dot product.
     encoding, decimal
         For tables: their text encoding, and ``"point"`` or ``"comma"`` where their numbers
         leave the decimal mark open.
@@ -92,6 +97,7 @@ def read_problem(
         items=items,
         exactly_one_per_group=exactly_one_per_group,
         clique=clique,
+        scale=scale,
         encoding=encoding,
         decimal=decimal,
     )
@@ -110,6 +116,7 @@ def read_any(
     items: str | os.PathLike[str] | None = None,
     exactly_one_per_group: bool = False,
     clique: bool = False,
+    scale: float | None = None,
     encoding: str = "UTF-8",
     decimal: str | None = None,
 ) -> "ProblemFile | QuadraticAssignment | MultiCosts":
@@ -118,11 +125,15 @@ def read_any(
     content = _content(path)
     if not content or content.isspace():
         raise InputError(f"{place}: the file is empty")
-    format = recognise(content, place, style) if format is None else format.lower()
+    if format is None:
+        format = recognise(content, place, style) if scale is None else "features"
+    format = format.lower()
     if format not in FORMATS:
         raise InputError(f'format: expected one of {", ".join(FORMATS)}, found "{format}"')
     if clique and format not in ("edges", "dimacs"):
         raise InputError(f"clique: expected an edge table, but {place} is read as {format}")
+    if scale is not None and format != "features":
+        raise InputError(f"scale: expected embeddings, but {place} is read as {format}")
     if format == "qaplib" or (format == "dd" and dd.has_many_graphs(content)):
         from coterie.formats import multi_dd, qaplib  # Other formats start sooner without these.
 
@@ -144,6 +155,9 @@ def read_any(
         problem = edges.parse(table, clique=clique, more_names=listed.names if listed else ())
     elif format == "matrix":
         problem = _matrix(content, place, style)
+    elif format == "features":
+        factor = 1.0 if scale is None else finite_number(scale, "scale")
+        problem = embeddings.parse(content, place, factor)
     else:
         problem = _PARSERS[format](content, place)
     sign = -1.0 if format in _MINIMISED else 1.0

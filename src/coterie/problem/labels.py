@@ -16,7 +16,7 @@ def own_names(values: Any) -> list[Any] | None:
     return None if labels == list(range(len(labels))) else labels
 
 
-def in_order(values: Any, names: Names) -> Any:
+def in_order(values: Any, names: Names, *, columns: bool = True) -> Any:
     """`values`, with the rows and columns that are labelled by `names` in that order.
 
     Other labels say nothing about the items, so there position counts.
@@ -25,7 +25,7 @@ def in_order(values: Any, names: Names) -> Any:
         return values
     if set(own_names(values) or ()) == set(names):
         values = values.iloc[find(names, values.index.tolist())]
-    if values.ndim == 2 and set(own_names(values.T) or ()) == set(names):
+    if columns and values.ndim == 2 and set(own_names(values.T) or ()) == set(names):
         values = values.iloc[:, find(names, values.columns.tolist())]
     return values
 
@@ -38,6 +38,16 @@ def named_matrix(matrix: Any, names: Any, place: str) -> tuple[Names, Any]:
         raise InputError(f"{place}: expected a square matrix, found a single number")
     checked = checked_names(own_names(matrix) if names is None else names, matrix.shape[0])
     return checked, in_order(matrix, checked)
+
+
+def named_rows(table: Any, names: Any, place: str) -> tuple[Names, Any]:
+    """As `named_matrix`, for a table whose columns are not items."""
+    if not hasattr(table, "shape"):
+        table = real_array(table, place)
+    if not table.shape:
+        raise InputError(f"{place}: expected one row of numbers per item, found {table.item()!r}")
+    checked = checked_names(own_names(table) if names is None else names, table.shape[0])
+    return checked, in_order(table, checked, columns=False)
 
 
 def per_item(values: Any, names: Names, missing: Any) -> Any:

@@ -6,15 +6,17 @@ import os
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from coterie import files
 from coterie.errors import InputError
 from coterie.problem import checker, storage
-from coterie.problem.arguments import index_set
+from coterie.problem.arguments import index_set, item_scores
 from coterie.problem.arrays import Indices
+from coterie.problem.features import FeaturePairs
 from coterie.problem.graph import read_graph
-from coterie.problem.labels import in_order, named_matrix, per_item
+from coterie.problem.labels import in_order, named_matrix, named_rows, per_item
 from coterie.problem.names import Names, find
 from coterie.problem.rules import Rules
 from coterie.problem.weights import Weights
@@ -117,6 +119,32 @@ class Problem:
         edges, node_scores = read_graph(graph, scores, rules.pop("names", None))
         weights, own_rules = edges.weights_and_rules(node_scores, clique=clique)
         return cls._assemble(weights, own_rules, edges.names).with_rules(**rules)
+
+    @classmethod
+    def from_features(
+        cls, features: Any, *, scores: Any = None, scale: float = 1.0, **rules: Any
+    ) -> Problem:
+        """The most coherent or the most diverse embeddings, with no n x n matrix.
+
+        A selection is worth the sum of its scores, plus ``scale * features[i] . features[j]`` for
+        each of its pairs, counted once.
+
+        Parameters
+        ----------
+        features
+            One row per item, (n, d). Rows are used as they are: for cosines, give unit rows.
+        scores
+            A score per item, such as its relevance: a sequence, or a mapping from names.
+        scale
+            Positive seeks items that are alike, and negative items that differ.
+        **rules
+            Any keyword argument of `Problem`.
+        """
+        names, features = named_rows(features, rules.pop("names", None), "features")
+        pairs, count = FeaturePairs.checked(features, scale), len(names)
+        scores = np.zeros(count) if scores is None else per_item(scores, names, 0.0)
+        weights = Weights.from_features(item_scores(scores, count, "scores"), pairs)
+        return cls._assemble(weights, Rules.none(count), names).with_rules(**rules)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Problem:

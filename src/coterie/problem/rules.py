@@ -14,6 +14,8 @@ from coterie.problem import matrices
 from coterie.problem.arguments import index_pairs, index_set, whole_number
 from coterie.problem.arrays import Indices, Rows, distinct
 
+_FEW_LABELS = 1000
+
 
 class Sets(NamedTuple):
     """Sets that allow one item each. They may overlap, and are never expanded into pairs."""
@@ -128,6 +130,9 @@ def _groups(groups: Any, count: int) -> list[tuple[str, Indices]]:
         return []
     if isinstance(groups, str | set) or not isinstance(groups, Iterable):
         raise InputError(f"groups: expected one label per item, found a {type(groups).__name__}")
+    plain = type(groups) is np.ndarray and groups.dtype.kind in "iuU"
+    if plain and np.shape(groups) == (count,) and count > _FEW_LABELS:  # type: ignore[arg-type]
+        return _sorted_groups(np.asarray(groups))
     labels = groups.tolist() if hasattr(groups, "tolist") else list(groups)
     members: dict[Hashable, list[int]] = {}
     for item, label in enumerate(labels):
@@ -140,6 +145,15 @@ def _groups(groups: Any, count: int) -> list[tuple[str, Indices]]:
     if len(labels) != count:
         raise InputError(f"groups: expected {count} labels, one per item, found {len(labels)}")
     return [(f'group "{label}"', np.array(items)) for label, items in members.items()]
+
+
+def _sorted_groups(labels: NDArray[Any]) -> list[tuple[str, Indices]]:
+    """The same groups in the same order, with no Python object per item."""
+    order = np.argsort(labels, kind="stable")
+    ordered = labels[order]
+    groups = np.split(order, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1)
+    groups.sort(key=lambda items: items[0])
+    return [(f'group "{labels[items[0]]}"', items) for items in groups]
 
 
 def _sets(sets: Any, count: int, place: str) -> list[tuple[str, Indices]]:

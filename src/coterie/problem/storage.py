@@ -9,29 +9,30 @@ import numpy as np
 
 from coterie import files
 from coterie.errors import InputError
-from coterie.problem import arguments
+from coterie.problem import arguments, stored_features
 from coterie.problem.arrays import Rows
+from coterie.problem.features import FeaturePairs
 from coterie.problem.names import Names, checked_names
 from coterie.problem.rules import Rules, Sets
-from coterie.problem.weights import Weights
+from coterie.problem.weights import DensePairs, Weights
 
 FORMAT = "coterie-problem"
-VERSION = 1
+VERSION = 2
+"""Version 2 added "features". A file without them is written as version 1, for older readers."""
 
 _PLAIN_RULES = ("include", "exclude", "conflicts", "min_size", "max_size")
 _KEYS = {"format", "version", "items", "names", "scores", "pairs", "sets", "compatible"}
 
 
 def save(path: str | os.PathLike[str], weights: Weights, rules: Rules, names: Names) -> None:
-    first, second, halves = weights.pairs.upper()
-    sets = rules.sets
+    sets, pairs = rules.sets, _stored_pairs(weights, str(path))
     document = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": 2 if "features" in pairs else 1,
         "items": rules.count,
         "names": None if names == range(rules.count) else [_stored(name) for name in names],
         "scores": weights.scores.tolist(),
-        "pairs": list(zip(first.tolist(), second.tolist(), (2 * halves).tolist(), strict=True)),
+        **pairs,
         "include": rules.include.tolist(),
         "exclude": rules.exclude.tolist(),
         "sets": [
@@ -43,8 +44,21 @@ def save(path: str | os.PathLike[str], weights: Weights, rules: Rules, names: Na
         "min_size": rules.min_size,
         "max_size": rules.max_size,
     }
-    lines = (f' "{key}": {json.dumps(value)}' for key, value in document.items())
-    files.write_bytes(path, ("{\n" + ",\n".join(lines) + "\n}\n").encode())
+    pieces = []
+    for key, value in document.items():
+        text = value if isinstance(value, bytes) else json.dumps(value).encode()
+        pieces += [b",\n", f' "{key}": '.encode(), text]
+    files.write_bytes(path, b"".join([b"{\n", *pieces[1:], b"\n}\n"]))
+
+
+def _stored_pairs(weights: Weights, place: str) -> dict[str, Any]:
+    pairs = weights.pairs
+    if isinstance(pairs, DensePairs) and pairs.source:
+        pairs = pairs.source
+    if isinstance(pairs, FeaturePairs):
+        return {"features": stored_features.encoded(pairs, place)}
+    first, second, halves = pairs.upper()
+    return {"pairs": list(zip(first.tolist(), second.tolist(), (2 * halves).tolist(), strict=True))}
 
 
 def parse(content: bytes, place: str) -> tuple[Weights, Rules, Names]:
@@ -62,7 +76,7 @@ def _parts(document: Any) -> tuple[Weights, Rules, Names]:
     version = arguments.whole_number(document.get("version"), "version", least=1)
     if version > VERSION:
         raise InputError(f"format version {version} needs a newer Coterie, which reads {VERSION}")
-    _check_keys(document, _KEYS.union(_PLAIN_RULES), "the file")
+    _check_keys(document, _KEYS.union(_PLAIN_RULES, ["features"] * (version > 1)), "the file")
     given = {key: value for key, value in document.items() if value is not None}
     count = arguments.whole_number(given.get("items"), "items")
     arguments.check_item_count(count, "items")
@@ -80,6 +94,10 @@ def _parts(document: Any) -> tuple[Weights, Rules, Names]:
 
 def _weights(given: dict[str, Any], count: int) -> Weights:
     scores = arguments.item_scores(given.get("scores", np.zeros(count)), count, "scores")
+    if "features" in given:
+        if given.get("pairs") or "compatible" in given:
+            raise InputError('features: expected no "pairs" or "compatible" beside them')
+        return Weights.from_features(scores, stored_features.decoded(given["features"], count))
     pairs = _list(given, "pairs")
     for k, pair in enumerate(pairs):
         if not isinstance(pair, list) or len(pair) != 3:

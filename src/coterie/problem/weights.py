@@ -11,6 +11,10 @@ from coterie.errors import InputError
 from coterie.problem import matrices
 from coterie.problem.arguments import check_item_count, item_scores, real_array
 from coterie.problem.arrays import Floats, Indices, Rows, sample, typical_size
+from coterie.problem.features import FeaturePairs
+
+TABULATED_FEATURES = 1024
+"""Up to so many embeddings, all their dot products are computed at once."""
 
 _DENSE_SHARE = 1 / 8
 """Above this share of nonzeros, adding a whole row with vector instructions is the faster way."""
@@ -23,6 +27,18 @@ class DensePairs(NamedTuple):
     """The off-diagonal of A, in rows padded with zeros to a multiple of eight."""
 
     values: Floats
+    source: FeaturePairs | None = None
+    """The embeddings that the values came from, if any."""
+
+    @classmethod
+    def from_features(cls, features: FeaturePairs) -> DensePairs:
+        count, vectors = len(features.vectors), features.vectors.astype(np.float64)
+        values = matrices.padded_square(count)
+        with np.errstate(over="ignore", invalid="ignore"):
+            for item in range(count):
+                row = np.einsum("ij,j->i", vectors[:item], vectors[item]) * (features.scale / 2)
+                values[item, :item] = values[:item, item] = row
+        return cls(values, features)
 
     def total(self, selected: Indices) -> float:
         if 8 * len(selected) < len(self.values):
@@ -86,12 +102,15 @@ class SparsePairs(NamedTuple):
         return positive, absolute, _whole(2 * self.values)
 
 
+AnyPairs = DensePairs | SparsePairs | FeaturePairs
+
+
 @dataclass(frozen=True, eq=False)
 class Weights:
     """A symmetric matrix, as its diagonal and the rest, with facts that every search needs."""
 
     scores: Floats
-    pairs: DensePairs | SparsePairs
+    pairs: AnyPairs
     upside: Floats
     """The most that an item can add to a value: its score and the positive part of its row."""
     swing: float
@@ -102,8 +121,8 @@ class Weights:
     """Whether the largest weights swamp the typical ones in a running sum."""
 
     @classmethod
-    def from_parts(cls, scores: Floats, pairs: DensePairs | SparsePairs) -> Weights:
-        with np.errstate(over="ignore"):
+    def from_parts(cls, scores: Floats, pairs: AnyPairs) -> Weights:
+        with np.errstate(over="ignore", invalid="ignore"):
             positive, absolute, whole = pairs.row_sums()
             total = np.abs(scores).sum() + absolute.sum()
         if not total < _LARGEST_TOTAL:
@@ -156,6 +175,11 @@ class Weights:
         summed = np.bincount(slots, halves, len(keys)).astype(np.float64)
         return cls.from_parts(scores, SparsePairs(listed, summed))
 
+    @classmethod
+    def from_features(cls, scores: Floats, features: FeaturePairs) -> Weights:
+        few = len(scores) <= TABULATED_FEATURES
+        return cls.from_parts(scores, DensePairs.from_features(features) if few else features)
+
     def sample(self) -> Floats:
         """The entries of A, with some zeros; of a large matrix, an evenly spaced share."""
         return _sample(self.scores, self.pairs)
@@ -165,7 +189,7 @@ class Weights:
         return float(self.scores[selected].sum()) + self.pairs.total(selected)
 
 
-def _sample(scores: Floats, pairs: DensePairs | SparsePairs) -> Floats:
+def _sample(scores: Floats, pairs: AnyPairs) -> Floats:
     entries = pairs.values
     some = sample(entries)
     return np.append(some, scores[:: max(1, entries.size // max(1, some.size))])
