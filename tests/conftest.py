@@ -1,3 +1,4 @@
+import logging
 from pathlib import Path
 
 import pytest
@@ -21,3 +22,22 @@ def creature_detector():
     from coterie.parts.creatures import creatures
 
     return PartDetector(threads=2).fit(creatures(12, seed=1))
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """A Dask client of two worker processes on loopback. A worker that is killed is replaced."""
+    from distributed import Client, LocalCluster
+
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            silence_logs=logging.CRITICAL,
+        ) as machines,
+        Client(machines, set_as_default=False) as client,
+    ):
+        yield client

@@ -29,6 +29,8 @@ Outcome = TypeVar("Outcome")
 
 _POLL_SECONDS = 0.25
 
+_log = logging.getLogger("coterie")
+
 
 @dataclass(eq=False)
 class Ticket:
@@ -83,7 +85,9 @@ class Crew(Generic[Task, Outcome]):
     def slots(self) -> int:
         """How many tasks can run at once; 0 for a cluster that has no workers yet."""
         with _blaming_executor():
-            return executors.slots(self._executor)
+            if not (count := executors.slots(self._executor)):
+                _log.warning("The cluster has no workers yet, and its tasks must wait for one.")
+            return count
 
     def map(self, tasks: Iterable[Task], ahead: int | None = None) -> Iterator[Outcome]:
         """Outcomes in the tasks' order, with at most `ahead` tasks out; by default three a slot."""
@@ -179,9 +183,7 @@ class Crew(Generic[Task, Outcome]):
                 if not self._started:
                     raise
                 if not self._broken:
-                    logging.getLogger("coterie").warning(
-                        "A worker died and broke the executor. The rest runs in this process."
-                    )
+                    _log.warning("A worker died and broke the executor. The rest runs here.")
                 self._broken = True
 
 

@@ -50,10 +50,14 @@ def connect(address: str | None) -> Iterator[Executor | None]:
 
 
 def _client(address: str) -> Any:
+    import asyncio
+
     from distributed import Client
 
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        # A client would wait for ever on a port that is open but silent.
+        if (kind := asyncio.run(asyncio.wait_for(_kind(address), CONNECT_SECONDS))) == "Scheduler":
+            return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except ValueError as error:
         raise InputError(f"--scheduler: {error}") from error
     except Exception as error:  # Whatever else listens at an address can cause any error.
@@ -61,6 +65,14 @@ def _client(address: str) -> Any:
             f"cannot reach a Dask scheduler at {address} within {CONNECT_SECONDS} s; "
             'check the address, and that "dask scheduler" is running there'
         ) from error
+    raise ClusterError(f"expected a Dask scheduler at {address}, found a {kind}")
+
+
+async def _kind(address: str) -> Any:
+    from distributed import Security, rpc
+
+    async with rpc(address, connection_args=Security().get_connection_args("client")) as peer:
+        return (await peer.identity())["type"]
 
 
 def slots(executor: Executor) -> int:

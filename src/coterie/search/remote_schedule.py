@@ -1,5 +1,6 @@
 """The slices of a `Schedule`, run by an executor's workers. Their outcomes are the same."""
 
+import math
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
@@ -14,6 +15,7 @@ _MOST_ROUNDS = 32
 """So many slices a task last up to half a second, against some milliseconds to send it."""
 
 _SLICE_SECONDS = 0.016
+_NOTHING = Outcome(0, None, -math.inf, False)
 
 
 class Leg(NamedTuple):
@@ -35,12 +37,14 @@ class RemoteSchedule(Schedule):
     def __init__(self, plan: Plan, target: float, deadline: float, executor: Executor) -> None:
         super().__init__(plan, target, deadline, 1)
         self._crew = Crew(executor, run_leg, [self._streams[0].shared])
-        self._unread = 0
+        self._unread = _NOTHING
 
     def outcomes(self) -> Iterator[Outcome]:
         slices = self._slices()
         # The first slice runs here, so that there is an answer however busy the workers are.
         yield self._run(*next(slices), True)
+        if self._deadline < math.inf:
+            yield from self._until_workers_are_ready(slices)
         rounds, turns = 1, list(islice(slices, self._plan.streams))
         tickets = {index: self._send(index, turns) for index in dict(turns)}
         while turns:
@@ -49,12 +53,12 @@ class RemoteSchedule(Schedule):
             done = {}
             for index in dict(turns):
                 if (outcomes := self._receive(index, tickets[index])) is None:
-                    yield Outcome(0, None, float("-inf"), False)
+                    yield _NOTHING
                     return
                 done[index], tickets[index] = iter(outcomes), self._send(index, coming)
             for index, moves in turns:
                 if outcome := next(done[index], None):
-                    self._unread -= outcome.moves
+                    self._unread = self._unread._replace(moves=self._unread.moves - outcome.moves)
                 yield outcome or self._run(index, moves, False)
             turns = coming
 
@@ -63,7 +67,16 @@ class RemoteSchedule(Schedule):
         self._crew.close()
 
     def remainder(self) -> Outcome:
-        return super().remainder()._replace(moves=self._unread)
+        return self._unread
+
+    def _until_workers_are_ready(self, slices: Iterator[tuple[int, int]]) -> Iterator[Outcome]:
+        """Search here while the workers start or compile, so that it costs none of the time."""
+        trials = min(self._plan.streams, max(1, self._crew.slots))
+        for ticket in [
+            self._crew.submit(Leg(self._plan.stream(0), [1], math.inf)) for _ in range(trials)
+        ]:
+            while not self._crew.wait(ticket, 0.0) and (turn := next(slices, None)):
+                yield self._run(*turn, False)
 
     def _send(self, index: int, turns: list[tuple[int, int]]) -> Ticket | None:
         """None for a stream that has no turn, or cannot travel."""
@@ -81,7 +94,9 @@ class RemoteSchedule(Schedule):
         if not self._crew.wait(ticket, self._deadline):
             return None
         self._streams[index], outcomes = self._crew.outcome(ticket)
-        self._unread += sum(outcome.moves for outcome in outcomes)
+        best = max([self._unread, *outcomes], key=lambda outcome: outcome.value)
+        moves = self._unread.moves + sum(outcome.moves for outcome in outcomes)
+        self._unread = best._replace(moves=moves)
         return outcomes
 
     def _affordable_rounds(self) -> int:

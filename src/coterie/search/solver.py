@@ -1,13 +1,20 @@
 """The `solve` function."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from coterie.errors import InputError
 from coterie.problem import Problem
 from coterie.problem.arguments import index_set
+from coterie.problem.features import FeaturePairs
 from coterie.problem.problem import Items
 from coterie.search.methods import ParticleFilter, Settings, checked_limits, checked_method
 from coterie.search.result import Result
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 
 def solve(
@@ -21,6 +28,7 @@ def solve(
     threads: int | None = None,
     start: Items | Result | None = None,
     callback: Callable[[Result], object] | None = None,
+    executor: Executor | None = None,
 ) -> Result:
     """Find the best selection that keeps every rule.
 
@@ -31,8 +39,10 @@ def solve(
     problem
         What to solve.
     method
-        ``"auto"`` tries every selection of a tiny problem, and otherwise is ``"tabu"``: rule-aware
-        tabu search. ``"particle-filter"``, or a `ParticleFilter`, is the method of Wang et al.
+        ``"auto"`` is tabu search, with branch and bound where a proof is in reach. ``"exact"``
+        gives most of the time to branch and bound, and without a limit runs until it has a proof.
+        ``"tabu"`` is the tabu search alone. ``"particle-filter"``, or a `ParticleFilter`, is the
+        method of Wang et al.
     time_limit
         Seconds to search. Compiling does not count.
     iterations
@@ -40,14 +50,18 @@ def solve(
     target
         Stop at this value or better.
     seed
-        Without a time limit, a seed gives the same answer on any number of threads.
+        Without a time limit, a seed gives the same answer on any number of threads or workers.
     threads
         By default one per core. At most eight are used, and the particle filter uses one.
     start
         Indices, or an earlier result, to search from. The answer is no worse than a valid start;
         a start that breaks rules is only a hint.
     callback
-        Called every few milliseconds with the best `Result` so far. Returning True stops.
+        Called every few milliseconds with the best `Result` so far; less often with an executor or
+        many embeddings. Returning True stops.
+    executor
+        Runs the tabu search instead of local threads: any `concurrent.futures.Executor`, or a Dask
+        client. It is left open.
 
     Raises
     ------
@@ -62,17 +76,36 @@ def solve(
         raise InputError(f"problem: expected a Problem, found a {type(problem).__name__}")
     if callback is not None and not callable(callback):
         raise InputError(f"callback: expected a function, found {callback!r}")
-    limits = checked_limits(
-        time_limit=time_limit, iterations=iterations, target=target, seed=seed, threads=threads
+    settings = checked_settings(
+        method=method,
+        time_limit=time_limit,
+        iterations=iterations,
+        target=target,
+        seed=seed,
+        threads=threads,
+        executor=executor,
     )
     if isinstance(start, Result):
         start = start.selected
-    settings = Settings(
-        method=checked_method(method),
-        **limits._asdict(),
-        start=None if start is None else index_set(start, len(problem), "start"),
-        callback=callback,
-    )
+    first = None if start is None else index_set(start, len(problem), "start")
+    return search(problem, settings._replace(start=first, callback=callback))
+
+
+def checked_settings(*, method: object, executor: Executor | None, **limits: Any) -> Settings:
+    """Settings with no start or callback. `limits` are the arguments of `checked_limits`."""
+    if executor is not None:
+        from coterie.remote import checked_executor
+
+        executor = checked_executor(executor)
+    return Settings(checked_method(method), *checked_limits(**limits), None, None, executor)
+
+
+def search(problem: Problem, settings: Settings) -> Result:
+    """`solve`, for checked settings."""
     from coterie.search.driver import Search  # This loads Numba, which takes half a second.
 
+    if isinstance(pairs := problem._weights.pairs, FeaturePairs):
+        from coterie.search.features.routing import search_features
+
+        return search_features(problem, pairs, settings)
     return Search(problem, settings).run()

@@ -1,0 +1,134 @@
+"""The `solve_many` function."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, overload
+
+from coterie.errors import CoterieError, InputError
+from coterie.problem import Problem
+from coterie.search.methods import ParticleFilter, Settings
+from coterie.search.result import Result
+from coterie.search.solver import checked_settings, search
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+    from threading import Event
+
+
+class _Options(TypedDict, total=False):
+    method: str | ParticleFilter
+    time_limit: float | None
+    iterations: int | None
+    seed: int
+    threads: int | None
+    executor: Executor | None
+
+
+@overload
+def solve_many(
+    problems: Iterable[Problem], *, errors: Literal["raise"] = ..., **options: Unpack[_Options]
+) -> list[Result]: ...
+@overload
+def solve_many(
+    problems: Iterable[Problem], *, errors: Literal["return"], **options: Unpack[_Options]
+) -> list[Result | CoterieError]: ...
+def solve_many(  # type: ignore[misc]
+    problems: Iterable[Problem],
+    *,
+    method: str | ParticleFilter = "auto",
+    time_limit: float | None = None,
+    iterations: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    executor: Executor | None = None,
+    errors: str = "raise",
+) -> list[Result] | list[Result | CoterieError]:
+    """Solve independent problems side by side, each on one thread, and list the results in order.
+
+    Without a time limit, each result is the one that `solve` gives with the same arguments.
+
+    Parameters
+    ----------
+    problems
+        Those made from one another by `Problem.with_rules` share weights, which reach each worker
+        once.
+    method, time_limit, iterations, seed
+        As for `solve`. The limits apply to each problem.
+    threads
+        How many problems this machine solves at once; by default one per core.
+    executor
+        Solves the problems instead of local threads: any `concurrent.futures.Executor`, or a Dask
+        client.
+    errors
+        For a problem with no answer, ``"raise"`` raises its error with a note of its position, and
+        ``"return"`` lists the error in its place.
+    """
+    from concurrent.futures import ThreadPoolExecutor
+    from threading import Event
+
+    from coterie.remote import Crew
+
+    listed = _checked_problems(problems)
+    if errors not in ("raise", "return"):
+        raise InputError(f'errors: expected "raise" or "return", found {errors!r}')
+    settings = checked_settings(
+        method=method,
+        time_limit=time_limit,
+        iterations=iterations,
+        seed=seed,
+        threads=threads,
+        executor=executor,
+    )
+    halt, results = Event(), list[Result | CoterieError]()
+    work = _Solver(settings._replace(threads=1, executor=None), None if executor else halt)
+    with (
+        ThreadPoolExecutor(settings.threads, "coterie") as pool,
+        Crew(settings.executor or pool, work, _repeated_parts(listed)) as crew,
+    ):
+        try:
+            # Problems differ in length, so many are kept out, lest one long one idle the workers.
+            for result in crew.map(listed, ahead=8 * max(2, crew.slots)):
+                if errors == "raise" and isinstance(result, CoterieError):
+                    result.add_note(f"This is problems[{len(results)}].")
+                    raise result
+                results.append(result)
+        finally:
+            halt.set()
+    return results
+
+
+@dataclass(frozen=True)
+class _Solver:
+    settings: Settings
+    halt: Event | None
+    """Ends the searches of local threads, which Ctrl-C does not reach."""
+
+    def __call__(self, problem: Problem) -> Result | CoterieError:
+        settings, halt = self.settings, self.halt
+        try:
+            return search(problem, settings._replace(callback=halt and (lambda _: halt.is_set())))
+        except CoterieError as error:
+            return error.with_traceback(None)
+
+
+def _checked_problems(problems: Iterable[Problem]) -> list[Problem]:
+    if not isinstance(problems, Iterable):
+        raise InputError(f"problems: expected a list of problems, found {problems!r}")
+    listed = list(problems)
+    for k, problem in enumerate(listed):
+        if not isinstance(problem, Problem):
+            raise InputError(f"problems[{k}]: expected a Problem, found a {type(problem).__name__}")
+    return listed
+
+
+def _repeated_parts(problems: list[Problem]) -> list[object]:
+    parts = [
+        part
+        for problem in problems
+        for part in (problem._weights, problem._rules.sets, problem._rules.conflicts, problem.names)
+    ]
+    counts = Counter(map(id, parts))
+    return list({id(part): part for part in parts if counts[id(part)] > 1}.values())

@@ -1,0 +1,42 @@
+"""Steps that change many items at once, for selections that are too large for a shortlist."""
+
+import numpy as np
+
+from coterie.problem.arrays import Indices
+from coterie.search.features.catalogue import Catalogue
+from coterie.search.features.picks import fill
+from coterie.search.features.scan import Late
+from coterie.search.features.shortlist import MOST_FREED
+
+_MOST_STEPS = 30
+
+
+def ascend(catalogue: Catalogue, selected: Indices, late: Late) -> Indices:
+    """Choose afresh by each item's gain, for as long as that pays. The result is no worse.
+
+    Diverse items would overshoot, all leaning the same way. So present items get a bonus for
+    staying, which is bisected between one that changes too much and one that changes nothing.
+    """
+    value, gains = catalogue.value(selected), catalogue.gains(selected)
+    low, high, bonus = 0.0, float(np.ptp(gains) + np.abs(gains).max()), 0.0
+    for _ in range(_MOST_STEPS):
+        if late():
+            break
+        biased = gains - bonus
+        biased[selected] += 2 * bonus
+        other = fill(catalogue, biased)
+        if np.array_equal(other, selected):
+            if not bonus or catalogue.pairs.scale >= 0:
+                break
+            high = bonus
+        elif (reached := catalogue.value(other)) > value and catalogue.is_valid(other):
+            selected, value, gains = other, reached, catalogue.gains(other)
+            low, high = 0.0, 2 * bonus or high
+            if not bonus:
+                continue
+        elif catalogue.pairs.scale >= 0 and len(selected) <= MOST_FREED:
+            break
+        else:
+            low = bonus
+        bonus = (low + high) / 2
+    return selected

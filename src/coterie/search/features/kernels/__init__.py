@@ -1,0 +1,1 @@
+"""Numba code for passes over all embeddings."""

@@ -1,0 +1,122 @@
+"""The search of many embeddings, mostly on problems small enough for an oracle."""
+
+import numpy as np
+import pytest
+
+from coterie import InfeasibleError, InputError, Problem, solve
+from coterie.problem import weights
+from coterie.search.features import routing, scan
+from oracle import indicator, keeps_rules, optimum, random_case
+
+
+@pytest.fixture
+def on_demand(monkeypatch):
+    monkeypatch.setattr(weights, "TABULATED_FEATURES", 0)
+
+
+def matrix(rows, scores, scale):
+    products = rows.astype(float) @ rows.T.astype(float) * scale / 2
+    np.fill_diagonal(products, scores)
+    return products
+
+
+def unit_rows(count, dimensions=32, seed=0):
+    rows = np.random.default_rng(seed).standard_normal((count, dimensions), np.float32)
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+def greedy(rows, groups, size, scale, scores):
+    gains, chosen = scores.astype(float), []
+    for _ in range(size):
+        chosen.append(item := gains.argmax())
+        gains += scale * (rows @ rows[item])
+        gains[groups == groups[item]] = -np.inf
+    return chosen
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_every_rule_against_brute_force(on_demand, seed):
+    square, rules = random_case(seed)
+    random, count = np.random.default_rng(seed), len(square)
+    rows = random.normal(size=(count, random.integers(1, 5))).astype(random.choice(["f4", "f8"]))
+    rows[random.random(count) < 0.1] = 0
+    scores = random.normal(size=count) * random.choice([0, 1])
+    scale = random.choice([-2, -0.3, 0, 1])
+    problem = Problem.from_features(rows, scores=scores, scale=scale, **rules)
+    if (best := optimum(matrix(rows, scores, scale), rules)) is None:
+        with pytest.raises(InfeasibleError):
+            solve(problem)
+        return
+    result = solve(problem, iterations=1000)
+    assert keeps_rules(indicator(result.selected, count), rules).all()
+    assert result.value == pytest.approx(best)
+    assert result.bound >= best - 1e-9
+
+
+@pytest.mark.parametrize("scale", [-1.0, 1.0])
+def test_no_single_exchange_improves_an_answer_that_beats_greedy(scale):
+    rows, groups = unit_rows(5000), np.arange(5000) % 200
+    scores = np.random.default_rng(1).random(5000) / 4
+    problem = Problem.from_features(rows, scores=scores, scale=scale, groups=groups, size=25)
+    result = solve(problem, iterations=40_000)
+    assert result.value > problem.value(greedy(rows, groups, 25, scale, scores))
+    for item in result.selected:
+        rest = result.selected[result.selected != item]
+        gains = scores + scale * rows @ rows[rest].sum(axis=0)
+        assert gains[~np.isin(groups, groups[rest])].max() <= gains[item] + 1e-5
+
+
+def test_a_small_tight_cluster_is_found():
+    rows, planted = unit_rows(30_000), np.arange(7, 30_000, 1500)
+    rows[planted] += 3 * rows[0]
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    problem = Problem.from_features(rows, size=20)
+    assert solve(problem, iterations=20_000).value >= problem.value(planted) - 1e-9
+
+
+@pytest.mark.parametrize("scale", [-1.0, 1.0])
+def test_a_selection_larger_than_a_shortlist(scale):
+    rows, groups = unit_rows(4000), np.arange(4000) // 2
+    scores = np.random.default_rng(1).random(4000)
+    problem = Problem.from_features(rows, scores=scores, scale=scale, groups=groups, size=500)
+    result = solve(problem, iterations=20_000)
+    assert result.bound >= result.value > problem.value(greedy(rows, groups, 500, scale, scores))
+
+
+def test_limits_starts_callbacks_and_threads():
+    problem = Problem.from_features(unit_rows(3000), scale=-1, size=12)
+    one, three = (solve(problem, iterations=40_000, threads=threads) for threads in (1, 3))
+    assert one.history[:, 1].tolist() == three.history[:, 1].tolist()
+    assert (one.moves, one.stop_reason) == (40_000, "iterations")
+    assert solve(problem, iterations=1, start=one, seed=1).value >= one.value
+    assert solve(problem, target=one.value - 1).stop_reason == "target"
+    assert solve(problem, callback=lambda _: True).stop_reason == "callback"
+    hurried = solve(problem, time_limit=1e-6)
+    assert (hurried.stop_reason, len(hurried.selected)) == ("time", 12)
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    assert solve(problem, callback=interrupt).stop_reason == "interrupted"
+
+
+def test_methods_that_need_a_matrix_get_one_while_it_is_small(on_demand, monkeypatch):
+    rows = unit_rows(12, 3)
+    problem = Problem.from_features(rows, scale=-1, size=4)
+    result = solve(problem, method="exact")
+    assert result.status == "optimal"
+    assert result.value == pytest.approx(optimum(matrix(rows, 0, -1), {"size": 4}))
+    assert len(solve(problem, method="particle-filter").selected) == 4
+    monkeypatch.setattr(routing, "MOST_TABULATED", 11)
+    assert solve(problem, method="exact", iterations=100).bound >= result.value
+    with pytest.raises(InputError, match="up to 11 embeddings"):
+        solve(problem, method="particle-filter")
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("shape", [(1, 1, 1), (7, 3, 33), (5003, 70, 64)])
+def test_the_kernel_multiplies_matrices(dtype, shape):
+    random, (count, dimensions, width) = np.random.default_rng(0), shape
+    rows = random.integers(-9, 9, (count, dimensions)).astype(dtype)
+    queries = random.integers(-9, 9, (width, dimensions)).astype(dtype)
+    assert np.array_equal(scan.products(rows, queries), rows @ queries.T)
