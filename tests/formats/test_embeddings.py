@@ -25,7 +25,7 @@ def test_an_archive_brings_scores_groups_and_names(tmp_path):
         read_problem(path)
 
 
-@pytest.mark.parametrize("count", [3, 1500])
+@pytest.mark.parametrize("count", [3, 4200])
 def test_an_items_table_is_laid_over_the_rows(tmp_path, count):
     np.save(tmp_path / "rows.npy", np.resize(ROWS, (count, 2)))
     (tmp_path / "items.csv").write_text("name,score,group\n0,1,x\n1,5,x\n")

@@ -115,3 +115,10 @@ def test_a_damaged_file_is_refused(tmp_path, outer, inner, message):
     path.write_text(json.dumps(document | outer))
     with pytest.raises(InputError, match=message):
         Problem.load(path)
+
+
+@pytest.mark.parametrize("count", [1, 37, 301])
+def test_tabulated_products_are_exactly_symmetric(count):
+    rows = np.random.default_rng(0).normal(size=(count, 100))
+    table = Problem.from_features(rows, scale=0.3)._weights.pairs.values[:count, :count]
+    assert np.array_equal(table, table.T)

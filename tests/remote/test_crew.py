@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from chores import Lookup, square_or_die
-from coterie.remote import ClusterError, Crew, checked_executor, executors, worker
+from coterie import ClusterError
+from coterie.remote import Crew, checked_executor, executors, worker
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from distributed import Client, LocalCluster
 
-from coterie import InputError
-from coterie.remote import ClusterError, Crew, checked_executor, connect, executors
+from coterie import ClusterError, InputError
+from coterie.remote import Crew, checked_executor, connect, executors
 
 
 @pytest.fixture(autouse=True)

@@ -14,7 +14,7 @@ from coterie.problem.arrays import Rows
 from coterie.problem.features import FeaturePairs
 from coterie.problem.names import Names, checked_names
 from coterie.problem.rules import Rules, Sets
-from coterie.problem.weights import DensePairs, Weights
+from coterie.problem.weights import Weights
 
 FORMAT = "coterie-problem"
 VERSION = 2
@@ -52,9 +52,7 @@ def save(path: str | os.PathLike[str], weights: Weights, rules: Rules, names: Na
 
 
 def _stored_pairs(weights: Weights, place: str) -> dict[str, Any]:
-    pairs = weights.pairs
-    if isinstance(pairs, DensePairs) and pairs.source:
-        pairs = pairs.source
+    pairs = weights.features or weights.pairs
     if isinstance(pairs, FeaturePairs):
         return {"features": stored_features.encoded(pairs, place)}
     first, second, halves = pairs.upper()

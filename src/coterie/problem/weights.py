@@ -13,8 +13,8 @@ from coterie.problem.arguments import check_item_count, item_scores, real_array
 from coterie.problem.arrays import Floats, Indices, Rows, sample, typical_size
 from coterie.problem.features import FeaturePairs
 
-TABULATED_FEATURES = 1024
-"""Up to so many embeddings, all their dot products are computed at once."""
+TABULATED_FEATURES = 4096
+"""Up to so many embeddings get a matrix, on which the search does better than on shortlists."""
 
 _DENSE_SHARE = 1 / 8
 """Above this share of nonzeros, adding a whole row with vector instructions is the faster way."""
@@ -35,9 +35,10 @@ class DensePairs(NamedTuple):
         count, vectors = len(features.vectors), features.vectors.astype(np.float64)
         values = matrices.padded_square(count)
         with np.errstate(over="ignore", invalid="ignore"):
-            for item in range(count):
-                row = np.einsum("ij,j->i", vectors[:item], vectors[item]) * (features.scale / 2)
-                values[item, :item] = values[:item, item] = row
+            # NumPy computes one triangle of such a product and mirrors it, so it is symmetric.
+            np.matmul(vectors, vectors.T, out=values[:, :count])
+            values *= features.scale / 2
+        np.fill_diagonal(values, 0.0)
         return cls(values, features)
 
     def total(self, selected: Indices) -> float:
@@ -179,6 +180,13 @@ class Weights:
     def from_features(cls, scores: Floats, features: FeaturePairs) -> Weights:
         few = len(scores) <= TABULATED_FEATURES
         return cls.from_parts(scores, DensePairs.from_features(features) if few else features)
+
+    @property
+    def features(self) -> FeaturePairs | None:
+        """The embeddings behind the pairs, whether or not these are tabulated."""
+        if isinstance(self.pairs, DensePairs):
+            return self.pairs.source
+        return self.pairs if isinstance(self.pairs, FeaturePairs) else None
 
     def sample(self) -> Floats:
         """The entries of A, with some zeros; of a large matrix, an evenly spaced share."""

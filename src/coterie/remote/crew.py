@@ -20,8 +20,8 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, Generic, Self, TypeVar
 
+from coterie.errors import ClusterError
 from coterie.remote import executors, worker
-from coterie.remote.executors import ClusterError
 from coterie.remote.parcels import Depot, Parcel, wrap
 
 Task = TypeVar("Task")

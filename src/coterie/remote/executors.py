@@ -7,17 +7,13 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from coterie import extras
-from coterie.errors import CoterieError, InputError
+from coterie.errors import ClusterError, InputError
 
 Reply = TypeVar("Reply")
 
 CONNECT_SECONDS = 3
 WORKER_SECONDS = 5
 _UNKNOWN_SLOTS = 8
-
-
-class ClusterError(CoterieError):
-    """An executor cannot be reached, or cannot run Coterie's tasks."""
 
 
 def checked_executor(executor: Any) -> Executor | None:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from coterie.errors import InputError
 from coterie.problem import Problem
 from coterie.problem.arguments import index_set
-from coterie.problem.features import FeaturePairs
 from coterie.problem.problem import Items
 from coterie.search.methods import ParticleFilter, Settings, checked_limits, checked_method
 from coterie.search.result import Result
@@ -104,7 +103,7 @@ def search(problem: Problem, settings: Settings) -> Result:
     """`solve`, for checked settings."""
     from coterie.search.driver import Search  # This loads Numba, which takes half a second.
 
-    if isinstance(pairs := problem._weights.pairs, FeaturePairs):
+    if pairs := problem._weights.features:
         from coterie.search.features.routing import search_features
 
         return search_features(problem, pairs, settings)

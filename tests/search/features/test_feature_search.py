@@ -5,7 +5,7 @@ import pytest
 
 from coterie import InfeasibleError, InputError, Problem, solve
 from coterie.problem import weights
-from coterie.search.features import routing, scan
+from coterie.search.features import scan
 from oracle import indicator, keeps_rules, optimum, random_case
 
 
@@ -76,15 +76,15 @@ def test_a_small_tight_cluster_is_found():
 
 @pytest.mark.parametrize("scale", [-1.0, 1.0])
 def test_a_selection_larger_than_a_shortlist(scale):
-    rows, groups = unit_rows(4000), np.arange(4000) // 2
-    scores = np.random.default_rng(1).random(4000)
+    rows, groups = unit_rows(4200), np.arange(4200) // 2
+    scores = np.random.default_rng(1).random(4200)
     problem = Problem.from_features(rows, scores=scores, scale=scale, groups=groups, size=500)
     result = solve(problem, iterations=20_000)
     assert result.bound >= result.value > problem.value(greedy(rows, groups, 500, scale, scores))
 
 
 def test_limits_starts_callbacks_and_threads():
-    problem = Problem.from_features(unit_rows(3000), scale=-1, size=12)
+    problem = Problem.from_features(unit_rows(5000), scale=-1, size=12)
     one, three = (solve(problem, iterations=40_000, threads=threads) for threads in (1, 3))
     assert one.history[:, 1].tolist() == three.history[:, 1].tolist()
     assert (one.moves, one.stop_reason) == (40_000, "iterations")
@@ -100,16 +100,20 @@ def test_limits_starts_callbacks_and_threads():
     assert solve(problem, callback=interrupt).stop_reason == "interrupted"
 
 
-def test_methods_that_need_a_matrix_get_one_while_it_is_small(on_demand, monkeypatch):
+def test_few_embeddings_are_an_ordinary_problem_with_a_better_bound():
     rows = unit_rows(12, 3)
-    problem = Problem.from_features(rows, scale=-1, size=4)
-    result = solve(problem, method="exact")
+    result = solve(Problem.from_features(rows, scale=-1, size=4))
     assert result.status == "optimal"
     assert result.value == pytest.approx(optimum(matrix(rows, 0, -1), {"size": 4}))
-    assert len(solve(problem, method="particle-filter").selected) == 4
-    monkeypatch.setattr(routing, "MOST_TABULATED", 11)
-    assert solve(problem, method="exact", iterations=100).bound >= result.value
-    with pytest.raises(InputError, match="up to 11 embeddings"):
+    result = solve(Problem.from_features(unit_rows(301), scale=-1, size=20), iterations=2000)
+    assert result.value < result.bound == pytest.approx(20 / 2, abs=1e-4)
+
+
+def test_methods_that_need_a_matrix_say_so(caplog):
+    problem = Problem.from_features(unit_rows(5000), size=4)
+    assert solve(problem, method="exact", iterations=100).status == "feasible"
+    assert "Branch and bound takes up to" in caplog.text
+    with pytest.raises(InputError, match="particle filter takes up to"):
         solve(problem, method="particle-filter")
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from coterie.problem import Problem
 from coterie.problem.arrays import Indices
 from coterie.problem.features import FeaturePairs
+from coterie.search import plans
 from coterie.search.features.budget import CHECK_MOVES, Budget
 from coterie.search.features.bulk import ascend
 from coterie.search.features.catalogue import Catalogue
@@ -34,6 +35,8 @@ _RETURN_SECONDS = 0.02
 class FeatureSearch:
     def __init__(self, problem: Problem, pairs: FeaturePairs, settings: Settings) -> None:
         load_kernels(pairs.vectors.dtype)
+        if settings.time_limit is not None:
+            plans.load_tree()  # The opening may need it.
         began, seconds = time.perf_counter(), settings.time_limit or math.inf
         self._problem, self._settings, self._deadline = problem, settings, began + seconds
         self._catalogue = catalogue = Catalogue(problem, pairs)

@@ -1,5 +1,6 @@
 """Which search a problem of many embeddings gets."""
 
+import logging
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,31 +10,37 @@ from coterie.errors import InputError
 from coterie.problem import Problem
 from coterie.problem.arrays import Indices
 from coterie.problem.features import FeaturePairs
-from coterie.problem.weights import DensePairs, Weights
+from coterie.problem.weights import TABULATED_FEATURES
 from coterie.search.driver import Search
 from coterie.search.features import shortlist
 from coterie.search.features.catalogue import Catalogue
 from coterie.search.features.driver import FeatureSearch
 from coterie.search.features.exchanges import best_exchange
 from coterie.search.features.picks import Choice
+from coterie.search.features.relaxation import relax
 from coterie.search.methods import ParticleFilter, Settings
 from coterie.search.result import Result
 
-MOST_TABULATED = 8192
-"""The methods that need a matrix get one up to this size, where it takes half a GiB."""
+_MOST_SPARE = 2048
 
 
 def search_features(problem: Problem, pairs: FeaturePairs, settings: Settings) -> Result:
-    needs_matrix = settings.method not in ("auto", "tabu")
-    if needs_matrix and len(problem) <= MOST_TABULATED:
-        weights = Weights.from_parts(problem._weights.scores, DensePairs.from_features(pairs))
-        return Search(Problem._assemble(weights, problem._rules, problem.names), settings).run()
+    if problem._weights.pairs is not pairs:
+        return _tightened(Search(problem, settings).run(), Catalogue(problem, pairs))
+    limit = f"takes up to {TABULATED_FEATURES:,} embeddings, found {len(problem):,}"
     if isinstance(settings.method, ParticleFilter):
-        raise InputError(
-            f"method: the particle filter takes up to {MOST_TABULATED:,} embeddings, "
-            f'found {len(problem):,}; "auto" takes any number'
-        )
+        raise InputError(f'method: the particle filter {limit}; "auto" takes any number')
+    if settings.method == "exact":
+        logging.getLogger("coterie").warning(f"Branch and bound {limit}, so tabu runs alone.")
     return FeatureSearch(problem, pairs, settings).run()
+
+
+def _tightened(result: Result, catalogue: Catalogue) -> Result:
+    """The matrix does not show that diverse rows can at best cancel, which bounds far better."""
+    if result.status == "optimal":
+        return result
+    bound = relax(catalogue, lambda: result.stop_reason != "iterations").bound
+    return replace(result, bound=max(result.value, min(result.bound, bound)))
 
 
 class Neighbourhood(NamedTuple):
@@ -71,7 +78,7 @@ def neighbourhood(
     problem: Problem, pairs: FeaturePairs, selected: Indices, spare: int
 ) -> Neighbourhood:
     """The items of an answer, the best replacements for each, and `spare` more that would gain."""
-    catalogue, spare = Catalogue(problem, pairs), min(spare, MOST_TABULATED // 4)
+    catalogue, spare = Catalogue(problem, pairs), min(spare, _MOST_SPARE)
     freed = shortlist.weakest(catalogue, selected, max(spare, shortlist.MOST_FREED))
     choice = Choice.beside(catalogue, np.setdiff1d(selected, freed))
     gains = catalogue.gains(selected)[choice.items]

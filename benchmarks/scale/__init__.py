@@ -1,0 +1,1 @@
+"""A million embeddings beside greedy, and a cluster beside one machine."""
