@@ -1,7 +1,5 @@
 """Random problems, and their optimum by brute force. Nothing here uses Coterie's own checker."""
 
-import itertools
-
 import numpy as np
 
 
@@ -50,11 +48,17 @@ def keeps_rules(x, rules):
     return valid
 
 
+def valid_selections(weights, rules):
+    """Every valid selection as a 0/1 row, and its value."""
+    x = np.arange(2 ** len(weights))[:, None] >> np.arange(len(weights)) & 1
+    x = x[keeps_rules(x, rules)]
+    return x, ((x @ weights) * x).sum(axis=1)
+
+
 def optimum(weights, rules):
     """The best value, or None if no selection is valid."""
-    x = np.array(list(itertools.product([0, 1], repeat=len(weights))))
-    x = x[keeps_rules(x, rules)]
-    return ((x @ weights) * x).sum(axis=1).max() if len(x) else None
+    values = valid_selections(weights, rules)[1]
+    return values.max() if len(values) else None
 
 
 def indicator(selected, count):

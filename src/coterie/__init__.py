@@ -3,9 +3,24 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from coterie.errors import CoterieError, InfeasibleError, InputError, NoSolutionError
+from coterie.errors import (
+    ClusterError,
+    CoterieError,
+    InfeasibleError,
+    InputError,
+    NoSolutionError,
+    Rule,
+)
 from coterie.problem import Problem
-from coterie.search import ParticleFilter, Result, solve
+from coterie.search import (
+    Contribution,
+    ParticleFilter,
+    Result,
+    explain,
+    solve,
+    solve_distinct,
+    solve_many,
+)
 
 if TYPE_CHECKING:
     from coterie.matching import (
@@ -23,6 +38,8 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "ClusterError",
+    "Contribution",
     "CoterieError",
     "InfeasibleError",
     "InputError",
@@ -33,13 +50,17 @@ __all__ = [
     "ParticleFilter",
     "Problem",
     "Result",
+    "Rule",
     "Structure",
+    "explain",
     "label_sites",
     "match_graphs",
     "match_many",
     "match_points",
     "match_structures",
     "solve",
+    "solve_distinct",
+    "solve_many",
 ]
 
 

@@ -1,5 +1,35 @@
 """The errors that Coterie raises on purpose."""
 
+from collections.abc import Hashable
+from typing import Literal, NamedTuple
+
+RuleKind = Literal[
+    "include", "exclude", "at_most_one", "exactly_one", "conflict", "clique", "min_size", "max_size"
+]
+
+
+class Rule(NamedTuple):
+    """One rule of a problem, as `InfeasibleError` lists it.
+
+    Attributes
+    ----------
+    kind
+        A group is ``"at_most_one"``, and ``size`` is two rules. ``"clique"`` stands for all the
+        missing edges of a graph.
+    items, names
+        The one item that is included or excluded, the two that conflict, or a set's members.
+    label
+        What a set is called, such as ``group "goalkeepers"`` or ``exactly_one[2]``.
+    size
+        The number in a size rule.
+    """
+
+    kind: RuleKind
+    items: tuple[int, ...] = ()
+    names: tuple[Hashable, ...] = ()
+    label: str | None = None
+    size: int | None = None
+
 
 class CoterieError(Exception):
     """The base of every error below."""
@@ -10,7 +40,24 @@ class InputError(CoterieError, ValueError):
 
 
 class InfeasibleError(CoterieError):
-    """The rules cannot all hold."""
+    """The rules cannot all hold.
+
+    Attributes
+    ----------
+    rules
+        Some of the problem's rules, which cannot all hold even without the others.
+    minimal
+        Whether the rest of `rules` can hold if any one is dropped. It is False only where showing
+        that would have taken too long.
+    """
+
+    def __init__(self, message: str, rules: tuple[Rule, ...] = (), minimal: bool = False) -> None:
+        super().__init__(message)
+        self.rules, self.minimal = rules, minimal
+
+
+class ClusterError(CoterieError):
+    """An executor cannot be reached, or cannot run Coterie's tasks."""
 
 
 class NoSolutionError(CoterieError):

@@ -39,9 +39,11 @@ def test_tabu_alone_finds_the_optimum_of_500_small_problems():
         agrees_with_brute_force(seed, method="tabu")
 
 
-def test_the_default_finds_the_optimum_just_past_the_exhaustive_size():
+@pytest.mark.parametrize("method", ["auto", "exact"])
+def test_problems_of_15_items_are_proved(method):
     for seed in range(40):
-        agrees_with_brute_force(seed, count=15)
+        result = agrees_with_brute_force(seed + 40 * len(method), count=15, method=method)
+        assert result is None or result.status == "optimal"
 
 
 def test_conflicts_built_on_demand_give_the_same_search(monkeypatch):
@@ -78,7 +80,7 @@ def cp_sat_optimum(weights, rules):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_the_default_agrees_with_cp_sat(seed):
+def test_the_default_and_the_exact_method_agree_with_cp_sat(seed):
     random = np.random.default_rng(seed)
     kept = np.triu(random.random((32, 32)) < 0.25)
     weights = random_weights(32, seed, low=[-10, -30, 0][seed % 3]) * (kept | kept.T)
@@ -88,7 +90,10 @@ def test_the_default_agrees_with_cp_sat(seed):
         "min_size": 7,
         "max_size": 7 + seed % 5,
     }
-    assert solve(Problem(weights, **rules)).value == cp_sat_optimum(weights, rules)
+    problem, best = Problem(weights, **rules), cp_sat_optimum(weights, rules)
+    assert solve(problem).value == best
+    proved = solve(problem, method="exact")
+    assert (proved.value, proved.bound, proved.status) == (best, best, "optimal")
 
 
 def test_a_permutation_from_two_families_of_exactly_one_sets():

@@ -131,7 +131,7 @@ def test_nothing_left_to_choose(problem, expected, method):
 
 
 def test_an_undecided_search_says_so():
-    problem = Problem.from_graph(nx.gnp_random_graph(300, 0.9, seed=0), clique=True, min_size=100)
+    problem = Problem.from_graph(nx.gnp_random_graph(300, 0.9, seed=0), clique=True, min_size=52)
     with pytest.raises(NoSolutionError):
         solve(problem, iterations=100)
 

@@ -33,22 +33,23 @@ class Answer(NamedTuple):
     seconds: float
 
     def as_json(self) -> str:
-        return json.dumps(
-            {
-                "objective": _tidy(self.objective),
-                **self.content,
-                "status": "optimal" if self.optimal else "feasible",
-                "bound": _tidy(self.bound),
-                "stop_reason": self.stop_reason,
-                "seconds": round(self.seconds, 6),
-            }
-        )
+        return json.dumps(self.as_object())
+
+    def as_object(self) -> dict[str, Any]:
+        return {
+            "objective": tidy(self.objective),
+            **self.content,
+            "status": "optimal" if self.optimal else "feasible",
+            "bound": tidy(self.bound),
+            "stop_reason": self.stop_reason,
+            "seconds": round(self.seconds, 6),
+        }
 
     def as_lines(self, target: float | None) -> list[str]:
         side = "below" if self.minimised else "above"
-        unproved = f"feasible; the optimum is not {side} {_tidy(self.bound)}"
+        unproved = f"feasible; the optimum is not {side} {tidy(self.bound)}"
         return [
-            f"Objective: {_tidy(self.objective)}" + " (minimised)" * self.minimised,
+            f"Objective: {tidy(self.objective)}" + " (minimised)" * self.minimised,
             *self.description,
             f"Status:    {'optimal' if self.optimal else unproved}",
             f"Stopped:   {_REASONS[self.stop_reason]} after {self.seconds:.3f} s",
@@ -58,9 +59,9 @@ class Answer(NamedTuple):
     def _missed(self, target: float | None) -> list[str]:
         if target is None or self.stop_reason == "target":
             return []
-        objective = _tidy(self.objective)
+        objective = tidy(self.objective)
         reached = objective <= target if self.minimised else objective >= target
-        return [] if reached else [f"Target:    {_tidy(target)} was not reached"]
+        return [] if reached else [f"Target:    {tidy(target)} was not reached"]
 
 
 def of_selection(result: Result, source: ProblemFile) -> Answer:
@@ -83,10 +84,10 @@ def wrapped(words: Iterable[object]) -> list[str]:
 
 
 def as_progress(objective: float, seconds: float) -> str:
-    return f"{seconds:.1f} s: best so far {_tidy(objective)} (Ctrl-C stops and prints it)"
+    return f"{seconds:.1f} s: best so far {tidy(objective)} (Ctrl-C stops and prints it)"
 
 
-def _tidy(value: float) -> int | float:
+def tidy(value: float) -> int | float:
     """Whole numbers exactly, and others without the last digits, which summing has spoilt."""
     if not value.is_integer() and abs(value) < 1e12:
         value = float(f"{value:.14g}")

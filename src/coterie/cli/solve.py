@@ -9,13 +9,17 @@ from typer import Argument, Option
 
 import coterie
 from coterie.cli import answers
+from coterie.cli.cluster import cluster
+from coterie.cli.contributions import with_contributions
 from coterie.cli.flags import arguments_as_flags, flag
+from coterie.cli.rankings import ranked_json, ranked_lines
 from coterie.cli.terminal import output, status_line
 from coterie.errors import InputError
 from coterie.formats import ProblemFile
 from coterie.formats.messages import located
 from coterie.formats.reading import FORMATS, read_any
 from coterie.formats.typed_names import TypedNames
+from coterie.problem.arguments import whole_number
 from coterie.search.methods import checked_limits
 
 
@@ -35,12 +39,23 @@ def solve(
     clique: Annotated[
         bool, Option("--clique", help="Pairs not in an edge table conflict.")
     ] = False,
-    method: Annotated[str, flag("M", "auto (the default), tabu or particle-filter.")] = "auto",
+    scale: Annotated[
+        float | None, flag("S", "FILE holds embeddings: 1 seeks alike, -1 diverse.")
+    ] = None,
+    method: Annotated[str, flag("M", "auto (default), exact, tabu or particle-filter.")] = "auto",
+    top: Annotated[int | None, flag("K", "List the K best answers.")] = None,
+    min_difference: Annotated[
+        int | None, flag("D", "With --top: answers differ in at least D items.")
+    ] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Show each item's contribution and best replacement.")
+    ] = False,
     time_limit: Annotated[float | None, flag("S", "Search for at most S seconds.")] = None,
     iterations: Annotated[int | None, flag("N", "Make at most N moves.")] = None,
     target: Annotated[float | None, flag("V", "Stop at an objective this good.")] = None,
     seed: Annotated[int, flag("N", "The random seed; 0 by default.")] = 0,
     threads: Annotated[int | None, flag("N", "Use at most N threads.")] = None,
+    scheduler: Annotated[str | None, flag("ADDRESS", "Search on this Dask cluster.")] = None,
     particles: Annotated[int | None, flag("N", "Particle filter: particles kept.")] = None,
     followers: Annotated[int | None, flag("N", "Particle filter: draws per particle.")] = None,
     gamma: Annotated[float | None, flag("G", "Particle filter: smaller is greedier.")] = None,
@@ -59,6 +74,7 @@ def solve(
     """
     if save is not None and not save.lower().endswith((".json", ".json.gz")):
         raise InputError(f'--save: expected a name that ends in .json or .json.gz, found "{save}"')
+    _check_top(top, min_difference, target)
     with arguments_as_flags(_ARGUMENTS):
         chosen = _method(method, particles=particles, followers=followers, gamma=gamma)
         source = read_any(
@@ -67,6 +83,7 @@ def solve(
             items=items,
             exactly_one_per_group=exactly_one_per_group,
             clique=clique,
+            scale=scale,
             encoding=encoding,
             decimal=decimal,
         )
@@ -81,6 +98,9 @@ def solve(
                 exclude=bool(exclude),
                 conflict=bool(conflict),
                 save=save is not None,
+                top=top is not None,
+                explain=explain,
+                scheduler=scheduler is not None,
                 method=method not in ("auto", "tabu"),
             )
             limits = checked_limits(
@@ -103,19 +123,42 @@ def solve(
         )
         if save is not None:
             problem.save(save)
-        with status_line() as show:
-            result = coterie.solve(
-                problem,
-                method=chosen,
-                time_limit=time_limit,
-                iterations=iterations,
-                target=None if target is None else source.sign * target,
-                seed=seed,
-                threads=threads,
-                callback=(lambda best: show(_progress(best, source))) if show else None,
-            )
-    answer = answers.of_selection(result, source)
-    output(*([answer.as_json()] if as_json else answer.as_lines(target)))
+        with cluster(scheduler) as executor, status_line() as show:
+            options: dict[str, Any] = {
+                "method": chosen,
+                "time_limit": time_limit,
+                "iterations": iterations,
+                "seed": seed,
+                "threads": threads,
+                "callback": (lambda best: show(_progress(best, source))) if show else None,
+                "executor": executor,
+            }
+            if top is None:
+                goal = None if target is None else source.sign * target
+                results = [coterie.solve(problem, target=goal, **options)]
+            else:
+                apart = min_difference or 1
+                results = coterie.solve_distinct(problem, top, min_difference=apart, **options)
+    listed = [answers.of_selection(result, source) for result in results]
+    if explain:
+        listed = [
+            with_contributions(answer, coterie.explain(problem, result), source)
+            for answer, result in zip(listed, results, strict=True)
+        ]
+    if top is None:
+        output(*([listed[0].as_json()] if as_json else listed[0].as_lines(target)))
+    else:
+        output(*([ranked_json(listed)] if as_json else ranked_lines(listed, top)))
+
+
+def _check_top(top: int | None, min_difference: int | None, target: float | None) -> None:
+    for name, number in {"--top": top, "--min-difference": min_difference}.items():
+        if number is not None:
+            whole_number(number, name, least=1)
+    if top is None and min_difference is not None:
+        raise InputError("--min-difference needs --top")
+    if top is not None and target is not None:
+        raise InputError("--target: expected one answer to be sought, but --top is given")
 
 
 def _progress(best: coterie.Result, source: ProblemFile) -> str:
@@ -165,5 +208,5 @@ def _pair(text: str, known: TypedNames) -> list[int]:
 _ARGUMENTS = {
     *("format", "clique", "encoding", "decimal", "size", "min_size", "max_size", "method"),
     *("time_limit", "iterations", "target", "seed", "threads", "particles", "followers", "gamma"),
-    "exactly_one_per_group",
+    *("exactly_one_per_group", "scale"),
 }

@@ -1,8 +1,9 @@
-"""One search from start to end: choose a plan, read its slices, and decide when to stop."""
+"""One search from start to end: choose a plan, take its steps, and decide when to stop."""
 
 import logging
-import sys
+import math
 import time
+from collections.abc import Iterator
 from typing import NoReturn
 
 import numpy as np
@@ -10,34 +11,44 @@ import numpy as np
 from coterie.errors import NoSolutionError
 from coterie.problem import Problem
 from coterie.problem.arrays import Indices
-from coterie.search import plans, tabu
+from coterie.search import plans
 from coterie.search.bounds import upper_bound
-from coterie.search.contradictions import refuse_after_search
+from coterie.search.clashes import explained
+from coterie.search.contradictions import Contradiction
+from coterie.search.exact.pace import Pace, pace_for
+from coterie.search.exact.proof import Proof
+from coterie.search.exact.tree import MOST_ITEMS, Avoided, Tree
 from coterie.search.incumbent import Incumbent
 from coterie.search.methods import ParticleFilter, Settings
 from coterie.search.presolve import build_model
 from coterie.search.result import Result, StopReason
-from coterie.search.schedule import Outcome, Plan, Schedule
-from coterie.search.streams import Backtracking
+from coterie.search.schedule import Outcome, Plan, Schedule, schedule_for
 
 _LAST_RESORT_STEPS = 50
 _SECONDS_A_WEIGHT = 1e-9
 
 
 class Search:
-    def __init__(self, problem: Problem, settings: Settings) -> None:
+    def __init__(self, problem: Problem, settings: Settings, *, explaining: bool = True) -> None:
+        """Without `explaining`, no time goes into finding which rules clash, if they do."""
         plans.load_kernels(isinstance(settings.method, ParticleFilter))
-        began = time.perf_counter()
-        self._problem, self._settings = problem, settings
-        self._model = model = build_model(problem)
+        # The tabu search needs a tree only if it finds nothing, but that must not cost it time.
+        if settings.method != "tabu" or settings.time_limit is not None:
+            plans.load_tree()
+        began, whole = time.perf_counter(), problem._weights.whole
+        self._problem, self._settings, self._explaining = problem, settings, explaining
+        self._deadline = began + (settings.time_limit or math.inf)
+        try:
+            self._model = model = build_model(problem)
+        except Contradiction as contradiction:
+            self._refuse(contradiction.focus)
         # Time is kept back for summing the answer afresh, which may read every weight.
-        summing = min(problem._weights.pairs.values.size, 8 * model.max_size**2) * _SECONDS_A_WEIGHT
-        self._deadline = began + (settings.time_limit or np.inf) - summing
-        bound = upper_bound(model, whole=problem._weights.whole)
-        self._best = Incumbent(problem, bound, began)
-        self._goal = bound if settings.target is None else min(bound, settings.target)
-        self._fallback: Backtracking | None = None
-        self._exhaustive = False
+        weights = min(problem._weights.pairs.values.size, 8 * model.max_size**2)
+        self._deadline -= weights * _SECONDS_A_WEIGHT
+        self._best = Incumbent(problem, upper_bound(model, whole=whole), began)
+        self._proof = Proof(model, Avoided(), whole=whole)
+        self._schedule: Schedule | None = None
+        self._fallback: Tree | None = None
 
     def run(self) -> Result:
         best, model = self._best, self._model
@@ -49,26 +60,30 @@ class Search:
         if not model.max_size:
             self._refuse()
 
-        enough = best.reaching(self._goal)
-        schedule = Schedule(self._plan(start), enough, self._deadline, self._settings.threads)
         try:
-            reason = self._follow(schedule)
+            reason = self._follow(self._steps(start))
         except KeyboardInterrupt:
             reason = "interrupted"
         finally:
-            schedule.halt()
+            if self._schedule:
+                self._schedule.halt()
         # What threads found by running ahead is used only where the clock has decided anyway.
-        if reason in ("time", "interrupted"):
-            self._take(schedule.remainder())
+        if self._schedule and reason in ("time", "interrupted"):
+            self._take(self._schedule.remainder())
         if reason == "interrupted" and not best.found:
             raise KeyboardInterrupt
         self._seek_any(_LAST_RESORT_STEPS)
         if not best.found:
             raise NoSolutionError(
                 "No selection that keeps every rule was found, nor a proof that there is none. "
-                "A longer time limit may settle it."
+                'A longer time limit, or the method "exact", may settle it.'
             )
         return best.result(self._goal_reason() if best.reaches(self._goal) else reason)
+
+    @property
+    def _goal(self) -> float:
+        target = self._settings.target
+        return self._best.bound if target is None else min(self._best.bound, target)
 
     def _take_start(self) -> Indices | None:
         """The open items of the warm start. If that is valid, it is the answer to beat."""
@@ -82,46 +97,68 @@ class Search:
             self._best.checked_value()
         return items
 
-    def _plan(self, start: Indices | None) -> Plan:
-        settings, model = self._settings, self._model
-        method, seed, iterations = settings.method, settings.seed, settings.iterations
-        limited = iterations is not None or settings.time_limit is not None
-        if isinstance(method, ParticleFilter):
-            return plans.particle_plan(
-                self._problem, model, method, seed, iterations, repeat=limited
-            )
-        if method == "auto" and (plan := plans.exhaustive_plan(model, iterations)):
-            self._exhaustive = True
-            return plan
-        if self._problem._weights.lopsided:
-            logging.getLogger("coterie").warning(
-                "Some weights are over 10^12 times the typical one, so the search cannot tell the "
-                "small ones apart. If they stand for rules, use conflicts, include or exclude."
-            )
-        return plans.tabu_plan(
-            model, seed, start, iterations if limited else tabu.default_iterations(model)
-        )
-
-    def _follow(self, schedule: Schedule) -> StopReason:
+    def _follow(self, steps: Iterator[None]) -> StopReason:
         best, callback = self._best, self._settings.callback
-        for outcome in schedule.outcomes():
-            self._take(outcome)
-            if outcome.finished and self._exhaustive:
-                if not best.found:
-                    self._refuse()
-                best.bound = self._goal = best.checked_value()
-            # The particle filter is judged on its own answers, for as long as it may find one.
-            self._seek_any(1, take=not isinstance(self._settings.method, ParticleFilter))
+        for _ in steps:
             stop = callback and best.found and callback(best.result("callback"))
             if best.reaches(self._goal):
                 return self._goal_reason()
             if stop:
                 return "callback"
-            if outcome.finished:
-                break
             if time.perf_counter() >= self._deadline:
                 return "time"
         return "iterations"
+
+    def _steps(self, start: Indices | None) -> Iterator[None]:
+        """Slices of the heuristic, and between them what branch and bound has earned."""
+        best, proof, settings = self._best, self._proof, self._settings
+        pace, moves = pace_for(self._model, settings, proof), 0
+        yield from self._prove(pace.opening, pace)
+        plan, enough = self._plan(start, pace), best.reaching(self._goal)
+        self._schedule = schedule_for(
+            plan, enough, self._deadline, settings.threads, settings.executor
+        )
+        for outcome in self._schedule.outcomes():
+            self._take(outcome)
+            # The particle filter is judged on its own answers, for as long as it may find one.
+            self._seek_any(1, take=not isinstance(settings.method, ParticleFilter))
+            yield
+            if outcome.finished:
+                return
+            moves += outcome.moves
+            yield from self._prove(pace.earned(outcome.moves, moves, proof), pace)
+        yield from self._prove(pace.parting, pace)
+
+    def _plan(self, start: Indices | None, pace: Pace) -> Plan:
+        settings, model, log = self._settings, self._model, logging.getLogger("coterie")
+        method, seed, iterations = settings.method, settings.seed, settings.iterations
+        if isinstance(method, ParticleFilter):
+            limited = iterations is not None or settings.time_limit is not None
+            return plans.particle_plan(
+                self._problem, model, method, seed, iterations, repeat=limited
+            )
+        if method == "exact" and not pace.exact:
+            log.warning(
+                f"Branch and bound takes up to {MOST_ITEMS:,} undecided items, or a sparse clique "
+                f"problem. This one has {len(model.items):,}, so the tabu search runs alone."
+            )
+        if self._problem._weights.lopsided and not pace.exact:
+            log.warning(
+                "Some weights are over 10^12 times the typical one, so the search cannot tell the "
+                "small ones apart. If they stand for rules, use conflicts, include or exclude."
+            )
+        return plans.tabu_plan(model, seed, start, pace.moves)
+
+    def _prove(self, work: float, pace: Pace) -> Iterator[None]:
+        if not work:
+            return
+        best, proof = self._best, self._proof
+        proof.allowance += work
+        for nodes in proof.steps(best, self._deadline, pace.nodes):
+            best.moves += nodes if pace.exact else 0
+            if proof.finished and not best.found:
+                self._refuse()
+            yield
 
     def _take(self, outcome: Outcome) -> None:
         self._best.moves += outcome.moves
@@ -129,21 +166,26 @@ class Search:
             self._best.offer(outcome.items, outcome.value)
 
     def _seek_any(self, steps: int, *, take: bool = True) -> None:
-        """While no valid selection is known, backtrack for one, or for the proof that none is."""
+        """While no valid selection is known, look for one, or for the proof that none is."""
         for _ in range(0 if self._best.found else steps):
-            self._fallback = fallback = self._fallback or Backtracking(self._model)
-            fallback.advance(fallback.step, -sys.float_info.max)
-            if fallback.best_value > -np.inf:
+            plans.load_tree()
+            self._fallback = tree = self._fallback or Tree.counting(self._model)
+            if tree.seek():
                 if take:
-                    self._best.offer(fallback.best_items(), fallback.best_value)
+                    items = tree.best_items()
+                    selected = np.append(items, self._problem._rules.include)
+                    self._best.offer(items, self._problem._weights.value(selected))
                 return
-            if fallback.finished:
+            if tree.finished:
                 self._refuse()
             if time.perf_counter() >= self._deadline:
                 return
 
-    def _refuse(self) -> NoReturn:
-        refuse_after_search(self._problem._rules, self._model.needy)
+    def _refuse(self, focus: Indices | None = None) -> NoReturn:
+        if not self._explaining:
+            raise Contradiction(focus)
+        plans.load_tree()
+        raise explained(self._problem, focus, self._deadline) from None
 
     def _goal_reason(self) -> StopReason:
         """Reaching the caller's target comes first; `Result.status` still tells of a proof."""

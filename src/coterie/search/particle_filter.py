@@ -8,11 +8,12 @@ import numpy as np
 from coterie.errors import InputError
 from coterie.problem import Problem
 from coterie.problem.arrays import Floats, Indices
+from coterie.search.exact.tree import first_fit_size
 from coterie.search.kernels.particles import Draws, Generation, Lineage, Scratch, propose
 from coterie.search.methods import ParticleFilter
 from coterie.search.model import Model, new_bits, new_floats
 from coterie.search.presolve import build_model
-from coterie.search.streams import Stream, first_fit_size, flip_nanoseconds, moves_per_step
+from coterie.search.streams import Stream, flip_nanoseconds, moves_per_step
 
 MAX_BYTES = 2**32
 

@@ -8,14 +8,14 @@ import numpy as np
 from coterie.problem import Problem
 from coterie.problem.arrays import Indices
 from coterie.search import tabu
-from coterie.search.kernels.backtracking import EXHAUSTIVE_ITEMS
+from coterie.search.exact.tree import Avoided, Tree
 from coterie.search.kernels.jit import announcing_compilation
 from coterie.search.methods import ParticleFilter
 from coterie.search.model import Model
 from coterie.search.particle_filter import ParticleStream, paper_gamma
 from coterie.search.presolve import build_model
 from coterie.search.schedule import Plan
-from coterie.search.streams import Backtracking, Stream
+from coterie.search.streams import Stream
 from coterie.search.styles import styles_for
 
 
@@ -29,14 +29,6 @@ def tabu_plan(model: Model, seed: int, start: Indices | None, iterations: int | 
     return Plan(
         stream, tabu.useful_streams(model, len(styles)), tabu.first_slice(model), iterations
     )
-
-
-def exhaustive_plan(model: Model, iterations: int | None) -> Plan | None:
-    """Backtracking alone, if the problem is small enough for it to finish."""
-    count = len(model.items)
-    if count > EXHAUSTIVE_ITEMS or (iterations is not None and iterations <= 2 << count):
-        return None
-    return Plan(lambda _: Backtracking(model), 1, 2 << count, iterations)
 
 
 def particle_plan(
@@ -57,14 +49,24 @@ def particle_plan(
 def load_kernels(particle_filter: bool) -> None:
     """Compile or load a method's kernels by running them once, before any clock starts."""
     with announcing_compilation():
-        problem = Problem(np.ones((2, 2)), groups=[0, 0])
-        model = build_model(problem)
-        Backtracking(model).advance(1, np.inf)
+        model = build_model(problem := _sample())
         if particle_filter:
             plan = particle_plan(problem, model, ParticleFilter(1, 1), 0, None, repeat=False)
         else:
             plan = tabu_plan(model, 0, None, None)
         plan.stream(0).advance(1, np.inf)
+
+
+@cache
+def load_tree() -> None:
+    """The same for branch and bound."""
+    with announcing_compilation():
+        model = build_model(_sample())
+        Tree(model, model.items, Avoided(), whole=True).advance()
+
+
+def _sample() -> Problem:
+    return Problem(np.ones((2, 2)), conflicts=[(0, 1)])
 
 
 def _stream_seed(seed: int, stream: int) -> int:

@@ -29,6 +29,7 @@ _NO_ROWS, _NO_VALUES, _NO_MATRIX = Rows.empty(0), np.zeros(0), np.zeros((0, 0))
 
 
 def build_model(problem: Problem) -> Model:
+    """Raises `Contradiction` if the forced choices already show that the rules clash."""
     weights, rules = problem._weights, problem._rules
     members, needy = rules.sets.members, rules.sets.exact
     available = np.ones(rules.count, bool)
@@ -38,7 +39,7 @@ def build_model(problem: Problem) -> Model:
         included = np.zeros(rules.count, bool)
         included[rules.include] = True
         taken = members.count_marked(included)
-        contradictions.check_included(problem, taken)
+        contradictions.check_included(rules, taken)
         available &= ~(included | rules.in_conflict(rules.include))
         available[members.columns[members.entries(taken.nonzero()[0])[1]]] = False
         needy = needy & (taken == 0)

@@ -5,9 +5,8 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from coterie.problem.arrays import Indices
-from coterie.search.kernels import backtracking
 from coterie.search.kernels.selection import new_selection
-from coterie.search.model import DENSE, NO_PAIRS, Model, unpack
+from coterie.search.model import DENSE, Model, unpack
 
 _STEP_NANOSECONDS = 4_000_000
 
@@ -68,38 +67,3 @@ class SelectionStream(Stream):
 
     def best_items(self) -> Indices:
         return unpack(self._selection.best)
-
-
-class Backtracking(SelectionStream):
-    """Every valid selection in turn. Once it has finished, its best is the optimum."""
-
-    def __init__(self, model: Model) -> None:
-        super().__init__(model)
-        self._trail = backtracking.new_trail(model)
-        members = model.conflicts.sets.lengths()[model.needy].sum()
-        self.step = moves_per_step(400 + flip_nanoseconds(model) + 4 * members)
-
-    def advance(self, moves: int, target: float) -> int:
-        return backtracking.explore(self._model, self._selection, self._trail, moves, target)
-
-    @property
-    def finished(self) -> bool:
-        return bool(self._trail.place["done"])
-
-
-def first_fit_size(model: Model) -> int:
-    """How many items are chosen by taking each in turn unless something blocks it."""
-    if not model.conflicts.any:
-        return model.max_size
-    ones = np.ones(len(model.gain))
-    pairs = model.pairs._replace(kind=NO_PAIRS)
-    dive = Backtracking(
-        model._replace(
-            pairs=pairs, gain=ones, bonus=0.0, base=0.0, min_size=0, needy=model.needy[:0]
-        )
-    )
-    moves = 0
-    while dive.best_value >= moves - 1 or not moves:
-        moves += 64
-        dive.advance(64, np.inf)
-    return int(dive.best_value)

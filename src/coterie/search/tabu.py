@@ -14,7 +14,7 @@ class TabuStream(SelectionStream):
     def __init__(self, model: Model, style: Style, seed: int, start: Indices | None = None) -> None:
         super().__init__(model)
         self._style, self._walk = style, new_walk(model, seed, start)
-        self.step, self.shared = moves_per_step(_move_nanoseconds(model)), model
+        self.step, self.shared = moves_per_step(move_nanoseconds(model)), model
 
     def advance(self, moves: int, target: float) -> int:
         return advance(self._model, self._selection, self._walk, self._style, moves, target)
@@ -22,7 +22,7 @@ class TabuStream(SelectionStream):
 
 def default_iterations(model: Model) -> int:
     """Moves that grow with the cube of the size, up to about two seconds' worth."""
-    affordable = max(int(_DEFAULT_NANOSECONDS / _move_nanoseconds(model)), 3 * _longest(model))
+    affordable = max(int(_DEFAULT_NANOSECONDS / move_nanoseconds(model)), 3 * _longest(model))
     return min(max(len(model.items) ** 3 // 50, 2000), affordable)
 
 
@@ -34,7 +34,7 @@ def first_slice(model: Model) -> int:
 
 def useful_streams(model: Model, styles: int) -> int:
     """Every stream builds a selection of its own. Where that takes long, two must do."""
-    return styles if _longest(model) * _move_nanoseconds(model) < _DEFAULT_NANOSECONDS / 20 else 2
+    return styles if _longest(model) * move_nanoseconds(model) < _DEFAULT_NANOSECONDS / 20 else 2
 
 
 def _longest(model: Model) -> int:
@@ -44,6 +44,6 @@ def _longest(model: Model) -> int:
     return model.max_size
 
 
-def _move_nanoseconds(model: Model) -> float:
+def move_nanoseconds(model: Model) -> float:
     scan = 0.25 if model.conflicts.clique else 0.5
     return 400 + flip_nanoseconds(model) + scan * len(model.gain)

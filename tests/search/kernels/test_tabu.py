@@ -64,6 +64,7 @@ def test_the_inner_loops_are_vectorised():
         (selections._tally, (state, state.scratch, True), "(pxorq?|xorps|pternlog[dq])"),
     ]
     for helper, arguments, instruction in loops:
-        signature = tuple(map(numba.typeof, arguments))
-        helper.compile(signature)
-        assert re.search(rf"\bv?{instruction}\s.*%[xyz]mm", helper.inspect_asm(signature))
+        # A helper has machine code only within a kernel.
+        signature, kernel = tuple(map(numba.typeof, arguments)), numba.njit(helper.py_func)
+        kernel.compile(signature)
+        assert re.search(rf"\bv?{instruction}\s.*%[xyz]mm", kernel.inspect_asm(signature))

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import hashlib
 import logging
 import threading
@@ -10,8 +11,11 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite.binding import Linkage
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.types.misc import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -51,10 +55,35 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+class _Unfinished(JITCodeLibrary):  # type: ignore[misc]
+    """A helper's code, which is optimised and turned into machine code only within its kernel.
+
+    Numba would do both for every helper, and again for each of its callers, five levels deep.
+    """
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration:
+                passes, builder = self._codegen._function_pass_manager(opt=1)
+                passes.run(function, builder)
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if not function.is_declaration and function.linkage == Linkage.external:
+                function.linkage = Linkage.available_externally
+
+
+class _HelperCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Unfinished(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
 def inline(function: Function) -> Function:
     """Compile a helper into its callers; a real call would copy every array of every tuple."""
     options = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
-    helper = numba.njit(**options)(function)
+    helper = numba.njit(pipeline_class=_HelperCompiler, **options)(function)
     # Numba would compile it again for each constant argument. Inlining folds constants anyway.
     template = helper.get_call_template
     helper.get_call_template = lambda kinds, named: template(tuple(map(unliteral, kinds)), named)
@@ -76,10 +105,17 @@ class _Notice(event.Listener):  # type: ignore[misc]
 
 
 _loading = threading.Lock()
+_OBJECTS_PER_COLLECTION = 200_000
 
 
 @contextlib.contextmanager
 def announcing_compilation() -> Iterator[None]:
     """Log a warning if kernels called inside have to be compiled, not just loaded."""
     with _loading, event.install_listener("numba:compile", _Notice()):
-        yield
+        # The compiler's millions of small objects would keep the collector busy for seconds.
+        thresholds = gc.get_threshold()
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        try:
+            yield
+        finally:
+            gc.set_threshold(*thresholds)

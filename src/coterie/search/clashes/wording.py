@@ -1,0 +1,65 @@
+"""Clashing rules in one sentence: what they demand, "but" what they forbid."""
+
+from collections.abc import Sequence
+
+from coterie.errors import Rule, RuleKind
+from coterie.problem.names import Names, listing
+
+_SPELT_OUT = 5
+
+
+def sentence(rules: Sequence[Rule], names: Names, *, minimal: bool) -> str:
+    def of(kind: RuleKind) -> list[Rule]:
+        return [rule for rule in rules if rule.kind == kind]
+
+    def members(rule: Rule) -> str:
+        return listing(rule.items, names)
+
+    included, excluded = ([rule.items[0] for rule in of(kind)] for kind in ("include", "exclude"))
+    if minimal and len(included) == 1 and included == excluded:
+        return _refusal(f"{listing(included, names)} must be both included and excluded")
+    if minimal and len(rules) == 3 and len(included) == 2 and rules[2].size is None:
+        reason = f"{rules[2].label} allows only one" if rules[2].label else "they conflict"
+        return _refusal(f"{_must(included, names, 'included')}, but {reason}")
+
+    needs = [
+        f"{rule.label} needs exactly one of {members(rule)}"
+        if len(rule.items) > 1
+        else f"{rule.label} needs {members(rule) or 'one item and is empty'}"
+        for rule in of("exactly_one")
+    ]
+    demands = [_must(included, names, "included")] * bool(included)
+    demands += _shortened(needs, "exactly-one sets")
+    demands += [f"the size must be at least {rule.size}" for rule in of("min_size")]
+
+    allowances = [f"{rule.label} allows only one of {members(rule)}" for rule in of("at_most_one")]
+    limits = [_must(excluded, names, "excluded")] * bool(excluded)
+    limits += _shortened(allowances, "sets that allow one item")
+    limits += _shortened([f"{members(rule)} conflict" for rule in of("conflict")], "conflicts")
+    limits += ["items without an edge conflict" for _ in of("clique")]
+    limits += [f"the size must be at most {rule.size}" for rule in of("max_size")]
+    if of("min_size") and not of("max_size") and not of("clique"):
+        limits.append(
+            "there is only 1 item" if len(names) == 1 else f"there are only {len(names)} items"
+        )
+    joint = "; but " if max(len(demands), len(limits)) > 1 else ", but "
+    return _refusal(joint.join(_joined(clauses) for clauses in (demands, limits) if clauses))
+
+
+def _must(items: list[int], names: Names, verb: str) -> str:
+    how_many = {1: "", 2: "both "}.get(len(items), "all ")
+    return f"{listing(items, names)} must {how_many}be {verb}"
+
+
+def _shortened(clauses: list[str], plural: str) -> list[str]:
+    if len(clauses) <= _SPELT_OUT + 1:
+        return clauses
+    return [*clauses[:_SPELT_OUT], f"{len(clauses) - _SPELT_OUT:,} more {plural} play a part"]
+
+
+def _joined(clauses: list[str]) -> str:
+    return "; and ".join(filter(None, ["; ".join(clauses[:-1]), clauses[-1]]))
+
+
+def _refusal(reason: str) -> str:
+    return f"No selection is possible: {reason}."

@@ -1,0 +1,86 @@
+"""The `solve_distinct` function."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from coterie.errors import InputError
+from coterie.problem import Problem
+from coterie.problem.arguments import index_set, whole_number
+from coterie.problem.problem import Items
+from coterie.search.methods import ParticleFilter
+from coterie.search.result import Result
+from coterie.search.solver import checked_settings
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+
+def solve_distinct(
+    problem: Problem,
+    count: int,
+    *,
+    min_difference: int = 1,
+    method: str = "auto",
+    time_limit: float | None = None,
+    iterations: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    start: Items | Result | None = None,
+    callback: Callable[[Result], object] | None = None,
+    executor: Executor | None = None,
+) -> list[Result]:
+    """Up to `count` answers, best first, each the best that differs enough from those before it.
+
+    A result's `status` and `bound` speak of the selections that differ enough from the earlier
+    results. The list is shorter if there are no more answers; or, with a logged warning, if no
+    more were found. Ctrl-C returns the answers so far.
+
+    Parameters
+    ----------
+    problem
+        What to solve.
+    count
+        How many answers are wanted.
+    min_difference
+        The least number of items that are in one of two answers and not in the other. Exchanging
+        one item for another makes a difference of 2.
+    method
+        ``"auto"`` proves each answer where that is quick, ``"exact"`` until a limit stops it, and
+        ``"tabu"`` leaves proofs out.
+    time_limit
+        Seconds for all the answers together.
+    iterations
+        Moves for each answer.
+    callback
+        Called often with the best candidate for the answer that is being sought. Returning True
+        ends the list there.
+    seed, threads, start, executor
+        As for `solve`. The last two serve the search for the first answer.
+    """
+    if not isinstance(problem, Problem):
+        raise InputError(f"problem: expected a Problem, found a {type(problem).__name__}")
+    if callback is not None and not callable(callback):
+        raise InputError(f"callback: expected a function, found {callback!r}")
+    count = whole_number(count, "count", least=1)
+    difference = min(whole_number(min_difference, "min_difference", least=1), len(problem) + 1)
+    settings = checked_settings(
+        method=method,
+        time_limit=time_limit,
+        iterations=iterations,
+        seed=seed,
+        threads=threads,
+        executor=executor,
+    )
+    if isinstance(settings.method, ParticleFilter):
+        raise InputError('method: expected "auto", "tabu" or "exact" for distinct answers')
+    if isinstance(start, Result):
+        start = start.selected
+    first = None if start is None else index_set(start, len(problem), "start")
+
+    from coterie.search.distinct.ranking import best_answers  # This loads Numba.
+
+    return best_answers(
+        problem, count, difference, settings._replace(start=first, callback=callback)
+    )

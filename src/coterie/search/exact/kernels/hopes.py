@@ -1,0 +1,204 @@
+"""Gain bounds: a hope for each free item, such that no selection adds more than its items' hopes.
+
+The functions here read the classes that `colour` left on the bench.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.problem.arrays import Floats
+from coterie.search.exact.kernels.layout import SLOTS, Bench, Ground
+from coterie.search.kernels import bitsets
+from coterie.search.kernels.jit import inline
+from coterie.search.kernels.simd import (
+    LANES,
+    at_least,
+    eight_bits,
+    load,
+    maximum,
+    natural,
+    splat,
+    store,
+    where,
+)
+from coterie.search.model import Bits
+
+_RANKING_STEPS = 8_000_000
+_ROUNDING = 1e-14
+
+
+class Shape(NamedTuple):
+    """The classes of a node. `forced` of them yield an item, and `least` to `most` of the rest."""
+
+    forced: int
+    classes: int
+    least: int
+    most: int
+    blocks: int
+
+
+@inline
+def list_blocks(bench: Bench, free: Bits) -> int:
+    count = 0
+    for k in range(len(bench.hope) // LANES):
+        bench.blocks[natural(count)] = LANES * k
+        count += eight_bits(free, k) != 0
+    return count
+
+
+@inline
+def spread(ground: Ground, bench: Bench, shape: Shape, gain: Floats, paired: bool) -> int:
+    """Give each item its gain, plus its share with its best partner in each class that can join.
+
+    That is its hope. If `paired`, partners bring their own hopes along, and the sum is the item's
+    outlook: the most that a selection with this item adds. Return the number of vector steps.
+    """
+    total, peak, zero = bench.outlook if paired else bench.hope, bench.peak, splat(0.0)
+    blocks, optional = bench.blocks[: shape.blocks], shape.classes - shape.forced
+    capped = shape.most < optional and _rankable(shape, shape.most)
+    ranks = shape.most if capped else shape.least if _rankable(shape, shape.least) else 0
+    for at in blocks:
+        store(total, at, load(gain, at))
+        for rank in range(ranks):
+            store(bench.slots[rank], at, splat(-np.inf))
+        store(peak, at, splat(-np.inf))
+    for index in range(shape.classes):
+        members = bench.members[natural(bench.ends[index]) : natural(bench.ends[index + 1])]
+        for item in members:
+            row = ground.shares[natural(item)]
+            own = splat(bench.hope[natural(item)] if paired else 0.0)
+            for at in blocks:
+                store(peak, at, maximum(load(peak, at), load(row, at) + own))
+        if index < shape.forced:
+            for item in members:
+                peak[natural(item)] = 0.0
+        for at in blocks:
+            best = load(peak, at)
+            store(peak, at, splat(-np.inf))
+            if index < shape.forced:
+                store(total, at, load(total, at) + best)
+                continue
+            if not capped:
+                store(total, at, load(total, at) + maximum(best, zero))
+            for rank in range(min(ranks, index - shape.forced + 1)):
+                held = load(bench.slots[rank], at)
+                store(bench.slots[rank], at, maximum(held, best))
+                best = where(at_least(held, best), best, held)
+    for k in range(bench.ends[shape.classes] if ranks else 0):
+        item = natural(bench.members[k])
+        itself = k >= bench.ends[shape.forced]
+        for rank in range(ranks - itself):
+            share = bench.slots[rank, item]
+            total[item] += max(share, 0.0) if capped else 0.0
+            total[item] += min(share, 0.0) if rank < shape.least - itself else 0.0
+    return int(shape.blocks * (bench.ends[shape.classes] + shape.classes * (1 + ranks)))
+
+
+@inline
+def _rankable(shape: Shape, ranks: int) -> bool:
+    return ranks <= SLOTS and ranks * shape.classes * shape.blocks <= _RANKING_STEPS
+
+
+@inline
+def weigh_signs(ground: Ground, bench: Bench, shape: Shape) -> None:
+    """Sum each item's positive shares into `outlook`, and its negative ones into `peak`."""
+    zero, floor = splat(0.0), splat(-np.inf)
+    for at in bench.blocks[: shape.blocks]:
+        up = down = zero
+        for item in bench.members[: bench.ends[shape.classes]]:
+            share = load(ground.shares[natural(item)], at)
+            up = up + maximum(share, zero)
+            down = down + where(at_least(share, zero) | at_least(floor, share), zero, share)
+        store(bench.outlook, at, up)
+        store(bench.peak, at, down)
+
+
+@inline
+def centre(bench: Bench, shape: Shape, gain: Floats) -> float:
+    """After `weigh_signs`: hopes that count negative pairs too, and the constant that they lack.
+
+    For w < 0 and any t from 0 to 1, ``w x y <= t w (x + y - 1)``. The best of a few t is taken.
+    """
+    members, up, down = bench.members[: bench.ends[shape.classes]], bench.outlook, bench.peak
+    tilt, lowest = 0.0, np.inf
+    for quarters in range(1, 5):
+        bound = 0.0
+        for member in members:
+            item = natural(member)
+            loss = quarters / 4 * down[item]
+            bound += max(gain[item] + up[item] + 2 * loss, 0.0) - loss
+        if bound >= lowest:
+            break
+        tilt, lowest = quarters / 4, bound
+    constant = 0.0
+    for member in members:
+        item = natural(member)
+        bench.hope[item] = gain[item] + up[item] + 2 * tilt * down[item]
+        constant -= tilt * down[item]
+    # The constant cancels against the hopes, which must not round a better selection away.
+    return constant * (1 + _ROUNDING * len(members))
+
+
+@inline
+def narrow(bench: Bench, shape: Shape, hope: Floats, wanted: float, free: Bits) -> float:
+    """The most that the hopes add up to. Items that cannot help to reach `wanted` leave `free`."""
+    peak, ranked, optional = bench.peak, bench.ranked, shape.classes - shape.forced
+    certain, positive = 0.0, 0
+    for index in range(shape.classes):
+        top = -np.inf
+        for k in range(bench.ends[index], bench.ends[index + 1]):
+            top = max(top, hope[natural(bench.members[natural(k)])])
+        peak[index] = top
+        if index < shape.forced:
+            certain += top
+        else:
+            ranked[natural(index - shape.forced)] = top
+            positive += top > 0
+    taken = min(max(positive, shape.least), shape.most)
+    total = others = certain
+    if taken == positive and shape.least < taken < shape.most:
+        for index in range(optional):
+            total += max(ranked[index], 0.0)
+        others = total
+    else:
+        _sort_down(ranked[:optional])
+        fewer = min(max(positive, shape.least - 1), shape.most - 1)
+        for index in range(taken):
+            total += ranked[index]
+            others += ranked[index] if index < fewer else 0.0
+    if total >= wanted:
+        others = others if shape.most else -np.inf
+        for index in range(shape.classes):
+            for k in range(bench.ends[index], bench.ends[index + 1]):
+                item = natural(bench.members[natural(k)])
+                behind = total + (hope[item] - peak[index]) < wanted
+                if behind or (index >= shape.forced and others + hope[item] < wanted):
+                    bitsets.put(free, item, False)
+    return total
+
+
+@inline
+def narrow_by_outlook(bench: Bench, shape: Shape, wanted: float, free: Bits) -> float:
+    """The best outlook. Items whose outlook falls short of `wanted` leave `free`."""
+    best = -np.inf
+    for item in bench.members[: bench.ends[shape.classes]]:
+        outlook = bench.outlook[natural(item)]
+        best = max(best, outlook)
+        if outlook < wanted:
+            bitsets.put(free, item, False)
+    return best
+
+
+@inline
+def _sort_down(values: Floats) -> None:
+    """Shell's sort, since Numba's own allocates."""
+    gap = len(values)
+    while gap > 1:
+        gap = gap // 5 + 1
+        for start in range(gap, len(values)):
+            value, k = values[natural(start)], start
+            while k >= gap and values[natural(k - gap)] < value:
+                values[natural(k)] = values[natural(k - gap)]
+                k -= gap
+            values[natural(k)] = value

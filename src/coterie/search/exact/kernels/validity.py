@@ -1,0 +1,54 @@
+"""The rules that a node may still break, and the record of the best selection that keeps them."""
+
+from coterie.search.exact.kernels.layout import Ground, Stack
+from coterie.search.kernels import bitsets
+from coterie.search.kernels.jit import inline
+from coterie.search.kernels.simd import count_bits, natural
+from coterie.search.model import Bits
+
+COVERED = -1
+
+_ROUNDING = 1e-12
+
+
+@inline
+def neediest_set(ground: Ground, free: Bits, chosen: Bits) -> int:
+    """Of the exactly-one sets without an item, the one with the fewest left; or `COVERED`."""
+    rows, neediest, fewest = ground.needy, COVERED, 64 * len(free) + 1
+    for row in range(len(rows.starts) - 1):
+        left, covered = 0, False
+        for k in range(rows.starts[row], rows.starts[row + 1]):
+            member = natural(rows.columns[natural(k)])
+            covered |= bitsets.has(chosen, member)
+            left += bitsets.has(free, member)
+        if not covered and left < fewest:
+            neediest, fewest = row, left
+    return neediest
+
+
+@inline
+def distance_allows(ground: Ground, chosen: Bits, free: Bits, need: int, room: int) -> bool:
+    """Whether adding `need` to `room` free items can end far enough from each avoided selection."""
+    for row in range(len(ground.avoided)):
+        distance = novel = 0
+        for k in range(len(free)):
+            distance += count_bits(chosen[k] ^ ground.avoided[row, k])
+            novel += count_bits(free[k] & ~ground.avoided[row, k])
+        if distance + min(room, novel) - max(need - novel, 0) < ground.difference:
+            return False
+    return True
+
+
+@inline
+def keep_if_better(ground: Ground, stack: Stack, value: float) -> None:
+    if value >= stack.now.bar:
+        stack.now.best, stack.now.bar = value, bar_above(value, ground.whole)
+        bitsets.copy(stack.chosen, stack.best)
+
+
+@inline
+def bar_above(value: float, whole: bool) -> float:
+    """The least that counts as more than `value`: the next whole number, or more than rounding."""
+    if whole and abs(value) < 2.0**53:
+        return value + 1
+    return value + max(_ROUNDING * abs(value), 1e-300)

@@ -1,0 +1,68 @@
+"""How the effort is shared between the tabu search and branch and bound."""
+
+import math
+from typing import NamedTuple
+
+from coterie.search import tabu
+from coterie.search.exact.proof import Proof
+from coterie.search.methods import Settings
+from coterie.search.model import Model
+
+TINY = 20
+"""With so few items left to decide, a proof from scratch is as quick as a search."""
+
+SMALL = 40
+"""With so few, a proof usually takes some milliseconds, and a call with no limit waits for it."""
+
+HIGHEST_PRICE = 3e7
+"""`auto` builds no tree that costs more: that of about 2,200 items."""
+
+_TINY_WORK, _SMALL_WORK, _PARTING_WORK = 2e7, 5e7, 6e5
+_PROBING_SHARE = 1 / 32
+_EXACT_SHARE, _LATE_EXACT_SHARE = 4.0, 32.0
+
+
+class Pace(NamedTuple):
+    """Branch and bound earns its work from the tabu search's moves, so threads change nothing."""
+
+    exact: bool = False
+    moves: int | None = None
+    """The limit for the tabu search, ..."""
+    nodes: int | None = None
+    """... and for branch and bound."""
+    opening: float = 0.0
+    """The work for branch and bound before the first move, ..."""
+    parting: float = 0.0
+    """... and after the last."""
+    move_work: float = 0.0
+    horizon: float = 0.0
+    """The work that the tabu search is expected to do in all."""
+
+    def earned(self, moves: int, so_far: int, proof: Proof) -> float:
+        """The work that `moves` more moves pay for. `auto` probes, unless a proof is in sight."""
+        ahead = self.horizon - so_far * self.move_work
+        if self.exact:
+            share = _EXACT_SHARE if ahead > 0 else _LATE_EXACT_SHARE
+        else:
+            share = 1.0 if 2 * proof.work_left < ahead else _PROBING_SHARE
+        return share * moves * self.move_work
+
+
+def pace_for(model: Model, settings: Settings, proof: Proof) -> Pace:
+    count, iterations, seconds = len(model.items), settings.iterations, settings.time_limit
+    # The tabu search's own estimate is a safe one for keeping time limits; a typical move is less.
+    move_work, usual = tabu.move_nanoseconds(model) / 2, tabu.default_iterations(model)
+    opening = _TINY_WORK if count <= TINY else 0.0
+    if settings.method == "exact" and proof.possible:
+        moves = None if iterations is None else max(1, iterations // 4)
+        nodes = None if iterations is None else iterations - max(1, iterations // 4)
+        return Pace(True, moves, nodes, opening, math.inf, move_work, usual * move_work)
+    limited = iterations is not None or seconds is not None
+    moves = iterations if limited else usual
+    if settings.method != "auto" or proof.price > HIGHEST_PRICE:
+        return Pace(moves=moves)
+    if iterations is not None and iterations <= min(2 << min(count, TINY), 1000):
+        opening = 0.0
+    parting = 0.0 if limited else _SMALL_WORK if count <= SMALL else _PARTING_WORK
+    horizon = min(min(moves or math.inf, 1e18) * move_work, 1e9 * (seconds or math.inf))
+    return Pace(False, moves, None, opening, parting, move_work, horizon)

@@ -1,0 +1,193 @@
+"""One branch-and-bound search, which can be paused and told of better answers."""
+
+import math
+import sys
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.problem.arrays import Floats, Indices, Rows, aligned_zeros
+from coterie.search.exact.kernels.descent import explore
+from coterie.search.exact.kernels.layout import Ground, new_bench, new_endgame, new_stack
+from coterie.search.exact.kernels.numbering import restrict, smallest_last
+from coterie.search.model import NO_PAIRS, Bits, Model, new_bits, new_floats, pack, unpack
+
+STEP = 4e6
+"""So much work takes a few milliseconds."""
+
+MOST_ITEMS = 4096
+"""The table of pair weights for so many takes 128 MiB."""
+
+_RENUMBERED_TO_SEEK = 1024
+_NO_SHARES = np.zeros((0, 0))
+
+
+class Avoided(NamedTuple):
+    """Selections from each of which an answer must differ in at least `difference` items."""
+
+    selections: tuple[Indices, ...] = ()
+    difference: int = 0
+
+    def allows(self, selected: Indices) -> bool:
+        return all(
+            len(np.setxor1d(selected, other, assume_unique=True)) >= self.difference
+            for other in self.selections
+        )
+
+    def as_bits(self, items: Indices) -> Bits:
+        """A bitset for each selection, in which bit k stands for ``items[k]``."""
+        bits = new_bits(len(items), len(self.selections))
+        for row, selected in enumerate(self.selections):
+            bits[row] = pack(np.isin(items, selected))
+        return bits
+
+
+class Tree:
+    """The search among `items`, which must hold the open items of every avoided selection.
+
+    They are copied into dense tables. Without `items` the model's own relations are read instead,
+    which works at any size, but only where pairs earn nothing. With an `anchor`, only the
+    selections that hold it are searched.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        items: Indices | None,
+        avoided: Avoided,
+        *,
+        whole: bool,
+        anchor: int | None = None,
+    ) -> None:
+        conflicts, shares, signed = model.conflicts, _NO_SHARES, False
+        if items is None:
+            items, free = np.arange(len(model.promise)), model.open
+            avoided_bits = avoided.as_bits(items) & free
+        else:
+            items = _ordered(model, items)
+            table, shares, signed = _restricted(model, items, model.pairs.kind != NO_PAIRS)
+            conflicts, free = conflicts._replace(table=table), pack(np.ones(len(items), bool))
+            avoided_bits = avoided.as_bits(items)
+        gain = model.gain[items]
+        equal = len(gain) and not len(shares) and 0 < gain[0] == gain.min() == gain.max()
+        self._items = items
+        self._ground = ground = Ground(
+            conflicts=conflicts,
+            shares=shares,
+            needy=_needy_sets(model, items, anchor),
+            avoided=avoided_bits,
+            difference=avoided.difference,
+            min_size=model.min_size,
+            max_size=min(model.max_size, len(items)),
+            unit=float(gain[0]) if equal else 0.0,
+            whole=whole,
+            signed=signed,
+        )
+        self._stack = stack = new_stack(ground, free, gain, model.base)
+        self._state, self._now = (ground, stack, new_bench(ground, stack), new_endgame()), stack.now
+        self._now["careful"] = 1
+
+    @staticmethod
+    def price(count: int) -> float:
+        """The work of building a tree for so many items."""
+        return 1e5 + 6.0 * count**2
+
+    @classmethod
+    def counting(cls, model: Model, *, renumber: bool = True) -> "Tree":
+        """The search in which every item is worth 1. Its first dive takes whatever fits."""
+        pairs = model.pairs._replace(kind=NO_PAIRS)
+        model = model._replace(pairs=pairs, gain=np.ones(len(model.gain)), base=0.0)
+        small = renumber and len(model.items) <= _RENUMBERED_TO_SEEK
+        tree = cls(model, model.items if small else None, Avoided(), whole=True)
+        tree._now["careful"] = 0
+        return tree
+
+    def advance(
+        self,
+        work: float = STEP,
+        *,
+        known: float = -math.inf,
+        target: float = math.inf,
+        nodes: int = sys.maxsize,
+    ) -> int:
+        """Do about so much `work` to beat the `known` value, and say how many nodes that took."""
+        return explore(*self._state, known, target, nodes, self.work + work)
+
+    def seek(self) -> bool:
+        """One step towards any valid selection; True once there is one."""
+        self.advance(target=-sys.float_info.max)
+        return self.best_value > -math.inf
+
+    @property
+    def work(self) -> float:
+        """Roughly the nanoseconds spent so far. It follows from sizes alone, never from a clock."""
+        return float(self._now["work"])
+
+    @property
+    def progress(self) -> float:
+        """A guess at the share of the tree that is done."""
+        return float(self._now["done"])
+
+    @property
+    def finished(self) -> bool:
+        return bool(self._now["depth"] < 0)
+
+    @property
+    def best_value(self) -> float:
+        return float(self._now["best"])
+
+    def best_items(self) -> Indices:
+        return self._items[unpack(self._stack.best)]
+
+    @property
+    def bound(self) -> float:
+        """What no selection exceeds in the part of the tree that is still to come."""
+        bound = float(self._stack.levels["bound"][: self._now["depth"] + 1].max(initial=-np.inf))
+        return float(np.floor(bound)) if self._ground.whole else bound
+
+
+def first_fit_size(model: Model) -> int:
+    """How many items are chosen by taking each in turn unless something blocks it."""
+    if not model.conflicts.any:
+        return model.max_size
+    unruled = model._replace(min_size=0, needy=model.needy[:0])
+    tree = Tree.counting(unruled, renumber=False)
+    tree.advance(math.inf)
+    return int(tree.best_value)
+
+
+def _ordered(model: Model, items: Indices) -> Indices:
+    conflicts = model.conflicts
+    if not conflicts.any or len(items) < 2:
+        return items
+    if not conflicts.clique and len(conflicts.listed.columns) <= len(conflicts.sets.columns):
+        # The sets are the best classes, and greedy colouring finds those that lie together.
+        return items[conflicts.sets.homes(len(model.promise))[items].argsort(kind="stable")]
+    order = np.arange(len(items))
+    smallest_last(_restricted(model, items, False)[0], order, np.empty_like(order))
+    return items[order]
+
+
+def _restricted(model: Model, items: Indices, paired: bool) -> tuple[Bits, Floats, bool]:
+    count, every = len(items), len(model.gain)
+    table = new_bits(count, max(count, 1))
+    shares = aligned_zeros((count, -(-count // 8) * 8), np.float64) if paired else _NO_SHARES
+    scratch = new_bits(every), new_floats(every)
+    signed = restrict(model.pairs, model.conflicts, items, table, shares, *scratch)
+    return table, shares, signed
+
+
+def _needy_sets(model: Model, items: Indices, anchor: int | None) -> Rows:
+    """An anchor is a set of one."""
+    if anchor is not None:
+        starts, columns = _needy_sets(model, items, None)
+        columns = np.append(columns, np.flatnonzero(items == anchor)).astype(np.int32)
+        return Rows(np.append(starts, len(columns)), columns)
+    if not len(model.needy):
+        return Rows.empty(0)
+    sets, places = model.conflicts.sets, np.full(len(model.promise), -1)
+    places[items] = np.arange(len(items))
+    owners, positions = sets.entries(model.needy)
+    members = places[sets.columns[positions]]
+    rows = model.needy.searchsorted(owners[members >= 0])
+    return Rows.from_entries(len(model.needy), rows, members[members >= 0])

@@ -1,0 +1,63 @@
+"""The `explain` function."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.errors import InputError
+from coterie.problem import Problem
+from coterie.problem.arguments import index_set
+from coterie.problem.problem import Items
+from coterie.search.neighbours import Neighbours
+from coterie.search.result import Result
+
+
+class Contribution(NamedTuple):
+    """What one chosen item is worth to a selection.
+
+    Attributes
+    ----------
+    item, name
+        Its index and its name.
+    value
+        What the selection would lose without it: its score and all its pairs. Each pair counts for
+        both of its items, so these do not add up to the selection's value.
+    replacement, replacement_name
+        The best unchosen item that can take its place with every rule kept; None if none can.
+    change
+        What that exchange would add to the selection's value; negative for a loss.
+    """
+
+    item: int
+    name: Hashable
+    value: float
+    replacement: int | None
+    replacement_name: Hashable | None
+    change: float | None
+
+
+def explain(problem: Problem, answer: Result | Items) -> list[Contribution]:
+    """Each chosen item's contribution and its best replacement, in the order of their indices.
+
+    Parameters
+    ----------
+    problem
+        The problem that was solved.
+    answer
+        A `Result`, or the indices of any selection that keeps the rules.
+    """
+    if not isinstance(problem, Problem):
+        raise InputError(f"problem: expected a Problem, found a {type(problem).__name__}")
+    listed = answer.selected if isinstance(answer, Result) else answer
+    selected = np.sort(index_set(listed, len(problem), "answer"))
+    for violation in problem.violations(selected):
+        raise InputError(f"answer: expected a selection that keeps the rules, but {violation}")
+    near, names = Neighbours(problem, selected), problem.names
+    columns = selected, near.gains[selected], *near.replacements()
+    return [
+        Contribution(item, names[item], value, None, None, None)
+        if other < 0
+        else Contribution(item, names[item], value, other, names[other], change)
+        for item, value, other, change in zip(*(c.tolist() for c in columns), strict=True)
+    ]

@@ -1,0 +1,54 @@
+"""`explain` against trying every exchange."""
+
+import networkx as nx
+import numpy as np
+import pytest
+import scipy.sparse
+
+from coterie import InputError, Problem, explain, solve
+from oracle import random_case, valid_selections
+
+
+def check(problem, selected):
+    parts, worth = explain(problem, selected), problem.value(selected)
+    assert [part.item for part in parts] == sorted(selected)
+    for part in parts:
+        rest = [item for item in selected if item != part.item]
+        assert part.value == pytest.approx(worth - problem.value(rest), abs=1e-9)
+        changes = {
+            other: problem.value([*rest, other]) - worth
+            for other in range(len(problem))
+            if other not in selected and not problem.violations([*rest, other])
+        }
+        if changes:
+            assert part.change == pytest.approx(max(changes.values()), abs=1e-9)
+            assert part.change == pytest.approx(changes[part.replacement], abs=1e-9)
+            assert part.replacement_name == problem.names[part.replacement]
+        else:
+            assert part[3:] == (None, None, None)
+
+
+def test_any_valid_selection_of_random_problems():
+    for seed in range(250):
+        weights, rules = random_case(seed)
+        x = valid_selections(weights, rules)[0]
+        problem = Problem(scipy.sparse.csr_array(weights) if seed % 2 else weights, **rules)
+        if len(x):
+            check(problem, np.flatnonzero(x[seed % len(x)]).tolist())
+
+
+def test_a_clique_with_named_items():
+    problem = Problem.from_graph(nx.les_miserables_graph(), clique=True, max_size=5)
+    result = solve(problem)
+    check(problem, result.selected.tolist())
+    assert [part.name for part in explain(problem, result)] == result.names
+
+
+def test_embeddings_without_a_matrix():
+    vectors = np.random.default_rng(0).normal(size=(1100, 3)).astype(np.float32)
+    check(Problem.from_features(vectors, scale=-2, groups=np.arange(1100) // 50), [3, 700])
+
+
+def test_a_selection_that_breaks_a_rule_is_refused():
+    with pytest.raises(InputError, match=r"^answer: .* 0 and 1 conflict"):
+        explain(Problem([1, 2], conflicts=[(0, 1)]), [0, 1])
