@@ -7,7 +7,7 @@ import numpy as np
 from coterie.problem import Problem
 from coterie.problem.arrays import Floats, Rows
 from coterie.problem.rules import Rules
-from coterie.problem.weights import DensePairs, Weights
+from coterie.problem.weights import DensePairs, SparsePairs, Weights
 from coterie.search import contradictions
 from coterie.search.kernels.relations import tabulate
 from coterie.search.model import (
@@ -82,6 +82,7 @@ def _pairs(weights: Weights, overlap: bool) -> Pairs:
     pairs = weights.pairs
     if isinstance(pairs, DensePairs):
         return Pairs(DENSE, pairs.values, _NO_ROWS, _NO_VALUES, overlap)
+    assert isinstance(pairs, SparsePairs), "many embeddings have a search of their own"
     kind = SPARSE if len(pairs.values) else NO_PAIRS
     return Pairs(kind, _NO_MATRIX, pairs.rows, pairs.values, overlap)
 

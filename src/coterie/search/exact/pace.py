@@ -17,7 +17,14 @@ SMALL = 40
 HIGHEST_PRICE = 3e7
 """`auto` builds no tree that costs more: that of about 2,200 items."""
 
-_TINY_WORK, _SMALL_WORK, _PARTING_WORK = 2e7, 5e7, 6e5
+_SMALL_IF_UNRULED, _WORTH_A_GLANCE = 32, 128
+_TINY_WORK, _SMALL_WORK, _GLANCE_WORK = 2e7, 2e7, 1.1e5
+_FEW_MOVES = 4000
+"""A call with no more moves is over before it could pay for a tree, ..."""
+
+_QUICK, _QUICK_MOVES = 13, 1000
+"""... unless so few items are left that the tree takes less time than so many moves."""
+
 _PROBING_SHARE = 1 / 32
 _EXACT_SHARE, _LATE_EXACT_SHARE = 4.0, 32.0
 
@@ -50,19 +57,33 @@ class Pace(NamedTuple):
 
 def pace_for(model: Model, settings: Settings, proof: Proof) -> Pace:
     count, iterations, seconds = len(model.items), settings.iterations, settings.time_limit
-    # The tabu search's own estimate is a safe one for keeping time limits; a typical move is less.
-    move_work, usual = tabu.move_nanoseconds(model) / 2, tabu.default_iterations(model)
     opening = _TINY_WORK if count <= TINY else 0.0
     if settings.method == "exact" and proof.possible:
+        move_work, usual = _move_work(model), tabu.default_iterations(model)
         moves = None if iterations is None else max(1, iterations // 4)
         nodes = None if iterations is None else iterations - max(1, iterations // 4)
         return Pace(True, moves, nodes, opening, math.inf, move_work, usual * move_work)
     limited = iterations is not None or seconds is not None
-    moves = iterations if limited else usual
+    moves = iterations if limited else tabu.default_iterations(model)
     if settings.method != "auto" or proof.price > HIGHEST_PRICE:
         return Pace(moves=moves)
-    if iterations is not None and iterations <= min(2 << min(count, TINY), 1000):
-        opening = 0.0
-    parting = 0.0 if limited else _SMALL_WORK if count <= SMALL else _PARTING_WORK
+    if iterations is not None and iterations <= _FEW_MOVES:
+        tabu_is_quicker = count > _QUICK or iterations <= min(2 << count, _QUICK_MOVES)
+        return Pace(moves=moves, opening=0.0 if tabu_is_quicker else opening)
+    move_work, parting = _move_work(model), 0.0 if limited else _parting(model, proof)
     horizon = min(min(moves or math.inf, 1e18) * move_work, 1e9 * (seconds or math.inf))
     return Pace(False, moves, None, opening, parting, move_work, horizon)
+
+
+def _move_work(model: Model) -> float:
+    """The tabu search's own estimate errs high, to keep time limits."""
+    return tabu.move_nanoseconds(model) / 2
+
+
+def _parting(model: Model, proof: Proof) -> float:
+    """Without conflicts or a tight size, the bounds are weakest, so fewer items are waited for."""
+    count = len(model.items)
+    unruled = not model.conflicts.any and 3 * model.max_size > count
+    if count <= (_SMALL_IF_UNRULED if unruled else SMALL):
+        return _SMALL_WORK
+    return proof.price + _GLANCE_WORK if count <= _WORTH_A_GLANCE else 0.0

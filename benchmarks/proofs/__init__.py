@@ -1,0 +1,1 @@
+"""Time to a proof, beside networkx, igraph and CP-SAT."""
