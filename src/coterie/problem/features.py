@@ -35,7 +35,7 @@ class FeaturePairs:
     def checked(cls, features: Any, scale: Any, place: str = "features") -> FeaturePairs:
         """From a caller's (n, d) array: copied, in float32 if that loses nothing."""
         scale = finite_number(scale, "scale")
-        array = features if matrices.is_sparse(features) else real_array(features, place)
+        array: Any = features if matrices.is_sparse(features) else real_array(features, place)
         if len(array.shape) != 2 or not array.shape[1]:
             raise InputError(
                 f"{place}: expected one row of numbers per item, found shape {array.shape}"
@@ -50,7 +50,7 @@ class FeaturePairs:
             array = real_array(array.toarray(), place)
         narrow = np.can_cast(array.dtype, np.float32)
         with np.errstate(over="ignore", invalid="ignore"):
-            vectors = np.array(array, np.float32 if narrow else np.float64, order="C")
+            vectors: Any = np.array(array, np.float32 if narrow else np.float64, order="C")
             squares = np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64)
         for item in np.flatnonzero(~np.isfinite(squares))[:1]:
             for k, value in enumerate(vectors[item].tolist()):

@@ -130,9 +130,14 @@ def _groups(groups: Any, count: int) -> list[tuple[str, Indices]]:
         return []
     if isinstance(groups, str | set) or not isinstance(groups, Iterable):
         raise InputError(f"groups: expected one label per item, found a {type(groups).__name__}")
-    plain = type(groups) is np.ndarray and groups.dtype.kind in "iuU"
-    if plain and np.shape(groups) == (count,) and count > _FEW_LABELS:  # type: ignore[arg-type]
-        return _sorted_groups(np.asarray(groups))
+    many = count > _FEW_LABELS
+    if (
+        many
+        and type(groups) is np.ndarray
+        and groups.dtype.kind in "iuU"
+        and groups.shape == (count,)
+    ):
+        return _sorted_groups(groups)
     labels = groups.tolist() if hasattr(groups, "tolist") else list(groups)
     members: dict[Hashable, list[int]] = {}
     for item, label in enumerate(labels):

@@ -35,7 +35,7 @@ def solve_many(
 def solve_many(
     problems: Iterable[Problem], *, errors: Literal["return"], **options: Unpack[_Options]
 ) -> list[Result | CoterieError]: ...
-def solve_many(  # type: ignore[misc]
+def solve_many(
     problems: Iterable[Problem],
     *,
     method: str | ParticleFilter = "auto",
@@ -108,8 +108,10 @@ class _Solver:
 
     def __call__(self, problem: Problem) -> Result | CoterieError:
         settings, halt = self.settings, self.halt
+        if halt:
+            settings = settings._replace(callback=lambda _: halt.is_set())
         try:
-            return search(problem, settings._replace(callback=halt and (lambda _: halt.is_set())))
+            return search(problem, settings)
         except CoterieError as error:
             return error.with_traceback(None)
 

@@ -66,6 +66,22 @@ def test_no_single_exchange_improves_an_answer_that_beats_greedy(scale):
         assert gains[~np.isin(groups, groups[rest])].max() <= gains[item] + 1e-5
 
 
+def test_with_scores_one_move_is_no_worse_than_greedy():
+    rows, groups = unit_rows(20_000, 64), np.arange(20_000) % 500
+    scores = rows @ rows[0]
+    problem = Problem.from_features(rows, scores=scores, scale=-0.05, groups=groups, size=50)
+    rival = problem.value(greedy(rows, groups, 50, -0.05, scores))
+    assert solve(problem, iterations=1).value >= rival - 1e-9
+
+
+def test_overlapping_exactly_one_sets_are_met_however_short_the_time():
+    random = np.random.default_rng(0)
+    sets = [random.permutation(20_000)[:100] for _ in range(20)]
+    sets += [np.arange(6000), np.arange(4000, 10_000)]
+    problem = Problem.from_features(unit_rows(20_000), scale=-1, exactly_one=sets, size=50)
+    assert not problem.violations(solve(problem, time_limit=1e-6).selected)
+
+
 def test_a_small_tight_cluster_is_found():
     rows, planted = unit_rows(30_000), np.arange(7, 30_000, 1500)
     rows[planted] += 3 * rows[0]

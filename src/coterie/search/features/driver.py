@@ -16,7 +16,7 @@ from coterie.search.features.bulk import ascend
 from coterie.search.features.catalogue import Catalogue
 from coterie.search.features.crews import Crews
 from coterie.search.features.exchanges import best_exchange
-from coterie.search.features.opening import first_selection
+from coterie.search.features.opening import first_selection, greedy
 from coterie.search.features.picks import Choice
 from coterie.search.features.relaxation import relax
 from coterie.search.features.rounds import Explorer, Found, Round, load_kernels
@@ -95,6 +95,10 @@ class FeatureSearch:
         budget = Budget(catalogue.pairs, settings, crews.slots)
         hint = self._selected if start is None else start
         yield explorer.refine(self._selected, hint, budget.opening(), self._random, self._late)
+        # Led by scores, greedy choice can be hard to beat; it costs a pass for each item.
+        if catalogue.scores.any() and catalogue.rules.largest_size <= MOST_FREED:
+            added = greedy(catalogue, self._late)
+            yield Found(added if catalogue.is_valid(added) else self._selected, 0)
         for lap, shares in enumerate(budget.laps(), 1):
             crew, seconds = crews.ready(), self._deadline - _RETURN_SECONDS - time.perf_counter()
             seeds = self._random.integers(2**62, size=len(shares)).tolist()

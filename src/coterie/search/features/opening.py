@@ -1,4 +1,4 @@
-"""A first valid selection, or the proof that there is none."""
+"""Selections to start from, or the proof that there is none."""
 
 import sys
 
@@ -10,6 +10,7 @@ from coterie.problem.weights import Weights
 from coterie.search.driver import Search
 from coterie.search.features.catalogue import Catalogue
 from coterie.search.features.picks import fill
+from coterie.search.features.scan import Late
 from coterie.search.methods import Settings
 
 
@@ -21,6 +22,8 @@ def first_selection(
     Whether the rules can hold does not depend on the pairs, so that search runs without them.
     """
     selected = fill(catalogue, merits)
+    if not catalogue.is_valid(selected):
+        selected = fill(catalogue, merits, _covering(catalogue, merits))
     if catalogue.is_valid(selected):
         return selected
     scaled = merits / (np.abs(merits).max() or 1.0)
@@ -29,3 +32,33 @@ def first_selection(
         "tabu", settings.time_limit, None, -sys.float_info.max, settings.seed, 1, selected, None
     )
     return Search(plain, anything).run().selected
+
+
+def _covering(catalogue: Catalogue, merits: Floats) -> Indices:
+    """For exactly-one sets that overlap: the best item still open in each, smallest set first."""
+    include, members = catalogue.rules.include, catalogue.rules.sets.members
+    available, unmet, chosen = catalogue.open_beside(include), catalogue.unmet(include), [include]
+    needy = np.flatnonzero(unmet)
+    for k in needy[np.argsort(members.lengths()[needy], kind="stable")].tolist():
+        items = members.row(k)
+        if len(items := items[available[items]]):
+            chosen.append(items[[merits[items].argmax()]].astype(np.int64))
+            available[catalogue.rivals(chosen[-1])] = False
+    return np.sort(np.concatenate(chosen))
+
+
+def greedy(catalogue: Catalogue, late: Late) -> Indices:
+    """Keep adding the item that gains most. The result may be too small, or leave a set unmet."""
+    pairs, rules, selected = catalogue.pairs, catalogue.rules, catalogue.rules.include
+    gains = np.where(catalogue.open_beside(selected), catalogue.gains(selected), -np.inf)
+    while len(selected) < rules.largest_size and not late():
+        item = gains.argmax()
+        if gains[item] <= (-np.inf if len(selected) < rules.min_size else 0.0):
+            break
+        selected = np.append(selected, item)
+        # A unit vector lets the pass stay in the features' precision without overflowing.
+        length = np.sqrt(pairs.squares[item]) or np.float64(1)
+        unit = (pairs.vectors[item] / length).astype(pairs.vectors.dtype)
+        gains += pairs.scale * length * np.einsum("ij,j->i", pairs.vectors, unit)
+        gains[catalogue.rivals(selected[-1:])] = -np.inf
+    return np.sort(selected)

@@ -28,7 +28,7 @@ def champions(values: Floats, homes: Indices) -> Indices:
     tied = np.flatnonzero(values == best[homes])
     first = np.full(len(best), len(values))
     np.minimum.at(first, homes[tied], tied)
-    return tied[first[homes[tied]] == tied]
+    return np.compress(first[homes[tied]] == tied, tied)
 
 
 class Choice(NamedTuple):
@@ -80,9 +80,9 @@ class Choice(NamedTuple):
         return largest(rest, count)
 
 
-def fill(catalogue: Catalogue, values: Floats) -> Indices:
+def fill(catalogue: Catalogue, values: Floats, kept: Indices | None = None) -> Indices:
     """A selection of high `values` with no conflict. It may be too small, or leave a set unmet."""
-    selected = catalogue.rules.include
+    selected = catalogue.rules.include if kept is None else kept
     for _ in range(_MOST_REFILLS):
         choice = Choice.beside(catalogue, selected)
         wanted = choice.items[choice.best(values[choice.items])]

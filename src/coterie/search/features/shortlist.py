@@ -73,7 +73,7 @@ def _found(ordered: Indices, wanted: Indices) -> Indices:
     """The positions in `ordered` of those wanted that are there."""
     places = np.searchsorted(ordered, wanted)
     inside = places < len(ordered)
-    return places[inside][ordered[places[inside]] == wanted[inside]]
+    return np.compress(ordered[places[inside]] == wanted[inside], places[inside])
 
 
 def _weights(catalogue: Catalogue, kept: Indices, items: Indices) -> Weights:
