@@ -7,17 +7,13 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from coterie import extras
-from coterie.errors import CoterieError, InputError
+from coterie.errors import ClusterError, InputError
 
 Reply = TypeVar("Reply")
 
 CONNECT_SECONDS = 3
 WORKER_SECONDS = 5
 _UNKNOWN_SLOTS = 8
-
-
-class ClusterError(CoterieError):
-    """An executor cannot be reached, or cannot run Coterie's tasks."""
 
 
 def checked_executor(executor: Any) -> Executor | None:
@@ -50,10 +46,14 @@ def connect(address: str | None) -> Iterator[Executor | None]:
 
 
 def _client(address: str) -> Any:
+    import asyncio
+
     from distributed import Client
 
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        # A client would wait for ever on a port that is open but silent.
+        if (kind := asyncio.run(asyncio.wait_for(_kind(address), CONNECT_SECONDS))) == "Scheduler":
+            return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except ValueError as error:
         raise InputError(f"--scheduler: {error}") from error
     except Exception as error:  # Whatever else listens at an address can cause any error.
@@ -61,6 +61,14 @@ def _client(address: str) -> Any:
             f"cannot reach a Dask scheduler at {address} within {CONNECT_SECONDS} s; "
             'check the address, and that "dask scheduler" is running there'
         ) from error
+    raise ClusterError(f"expected a Dask scheduler at {address}, found a {kind}")
+
+
+async def _kind(address: str) -> Any:
+    from distributed import Security, rpc
+
+    async with rpc(address, connection_args=Security().get_connection_args("client")) as peer:
+        return (await peer.identity())["type"]
 
 
 def slots(executor: Executor) -> int:

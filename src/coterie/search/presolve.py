@@ -7,7 +7,7 @@ import numpy as np
 from coterie.problem import Problem
 from coterie.problem.arrays import Floats, Rows
 from coterie.problem.rules import Rules
-from coterie.problem.weights import DensePairs, Weights
+from coterie.problem.weights import DensePairs, SparsePairs, Weights
 from coterie.search import contradictions
 from coterie.search.kernels.relations import tabulate
 from coterie.search.model import (
@@ -29,6 +29,7 @@ _NO_ROWS, _NO_VALUES, _NO_MATRIX = Rows.empty(0), np.zeros(0), np.zeros((0, 0))
 
 
 def build_model(problem: Problem) -> Model:
+    """Raises `Contradiction` if the forced choices already show that the rules clash."""
     weights, rules = problem._weights, problem._rules
     members, needy = rules.sets.members, rules.sets.exact
     available = np.ones(rules.count, bool)
@@ -38,7 +39,7 @@ def build_model(problem: Problem) -> Model:
         included = np.zeros(rules.count, bool)
         included[rules.include] = True
         taken = members.count_marked(included)
-        contradictions.check_included(problem, taken)
+        contradictions.check_included(rules, taken)
         available &= ~(included | rules.in_conflict(rules.include))
         available[members.columns[members.entries(taken.nonzero()[0])[1]]] = False
         needy = needy & (taken == 0)
@@ -81,6 +82,7 @@ def _pairs(weights: Weights, overlap: bool) -> Pairs:
     pairs = weights.pairs
     if isinstance(pairs, DensePairs):
         return Pairs(DENSE, pairs.values, _NO_ROWS, _NO_VALUES, overlap)
+    assert isinstance(pairs, SparsePairs), "many embeddings have a search of their own"
     kind = SPARSE if len(pairs.values) else NO_PAIRS
     return Pairs(kind, _NO_MATRIX, pairs.rows, pairs.values, overlap)
 
