@@ -84,7 +84,7 @@ def test_a_seed_gives_one_list_on_any_number_of_threads():
     assert one[0].value >= solve(problem, iterations=30_000).value
 
 
-@pytest.mark.parametrize("count", [12, 3000])
+@pytest.mark.parametrize("count", [12, 5000])
 def test_embeddings(count):
     vectors = np.random.default_rng(0).normal(size=(count, 4))
     problem = Problem.from_features(vectors, scale=-1, size=4, groups=np.arange(count) // 2)

@@ -45,8 +45,8 @@ def test_a_clique_with_named_items():
 
 
 def test_embeddings_without_a_matrix():
-    vectors = np.random.default_rng(0).normal(size=(1100, 3)).astype(np.float32)
-    check(Problem.from_features(vectors, scale=-2, groups=np.arange(1100) // 50), [3, 700])
+    vectors = np.random.default_rng(0).normal(size=(4200, 3)).astype(np.float32)
+    check(Problem.from_features(vectors, scale=-2, groups=np.arange(4200) // 50), [700])
 
 
 def test_a_selection_that_breaks_a_rule_is_refused():

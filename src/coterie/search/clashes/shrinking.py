@@ -18,7 +18,7 @@ _WORK = 2e9
 """Rough nanoseconds for all trials. They are counted from sizes, so the outcome is repeatable."""
 
 _TRIAL_WORK = 2e5
-_ENTRY_WORK = 20
+_ENTRY_WORK = 50
 _GRACE_SECONDS = 0.02
 """Even past the deadline, small clashes are worth this long."""
 

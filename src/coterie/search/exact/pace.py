@@ -17,15 +17,18 @@ SMALL = 40
 HIGHEST_PRICE = 3e7
 """`auto` builds no tree that costs more: that of about 2,200 items."""
 
-_SMALL_IF_UNRULED, _WORTH_A_GLANCE = 32, 128
-_TINY_WORK, _SMALL_WORK, _GLANCE_WORK = 2e7, 2e7, 1.1e5
+_SMALL_IF_UNRULED, _WORTH_A_GLANCE = 32, 300
+_TINY_WORK, _SMALL_WORK, _GLANCE_WORK, _LONGEST_GLANCE = 2e7, 2e7, 1.1e5, 6e6
 _FEW_MOVES = 4000
 """A call with no more moves is over before it could pay for a tree, ..."""
 
 _QUICK, _QUICK_MOVES = 13, 1000
 """... unless so few items are left that the tree takes less time than so many moves."""
 
-_PROBING_SHARE = 1 / 32
+_SHORT_CALL_WORK = 2.5e7
+"""A shorter budget of moves may be one of thousands, and is not spent on probing."""
+
+_PROBING_SHARE, _PROBE_WORK, _IDLE_SHARE = 1 / 32, 2e6, 1 / 256
 _EXACT_SHARE, _LATE_EXACT_SHARE = 4.0, 32.0
 
 
@@ -51,7 +54,8 @@ class Pace(NamedTuple):
         if self.exact:
             share = _EXACT_SHARE if ahead > 0 else _LATE_EXACT_SHARE
         else:
-            share = 1.0 if 2 * proof.work_left < ahead else _PROBING_SHARE
+            probing = _PROBING_SHARE if proof.allowance < proof.price + _PROBE_WORK else _IDLE_SHARE
+            share = 1.0 if 2 * proof.work_left < ahead else probing
         return share * moves * self.move_work
 
 
@@ -70,8 +74,11 @@ def pace_for(model: Model, settings: Settings, proof: Proof) -> Pace:
     if iterations is not None and iterations <= _FEW_MOVES:
         tabu_is_quicker = count > _QUICK or iterations <= min(2 << count, _QUICK_MOVES)
         return Pace(moves=moves, opening=0.0 if tabu_is_quicker else opening)
-    move_work, parting = _move_work(model), 0.0 if limited else _parting(model, proof)
+    move_work = _move_work(model)
     horizon = min(min(moves or math.inf, 1e18) * move_work, 1e9 * (seconds or math.inf))
+    if seconds is None and iterations is not None and horizon < _SHORT_CALL_WORK:
+        return Pace(moves=moves, opening=opening)
+    parting = 0.0 if limited else _parting(model, proof, horizon)
     return Pace(False, moves, None, opening, parting, move_work, horizon)
 
 
@@ -80,10 +87,11 @@ def _move_work(model: Model) -> float:
     return tabu.move_nanoseconds(model) / 2
 
 
-def _parting(model: Model, proof: Proof) -> float:
+def _parting(model: Model, proof: Proof, horizon: float) -> float:
     """Without conflicts or a tight size, the bounds are weakest, so fewer items are waited for."""
     count = len(model.items)
     unruled = not model.conflicts.any and 3 * model.max_size > count
     if count <= (_SMALL_IF_UNRULED if unruled else SMALL):
         return _SMALL_WORK
-    return proof.price + _GLANCE_WORK if count <= _WORTH_A_GLANCE else 0.0
+    glance = min(max(horizon / 10, _GLANCE_WORK), _LONGEST_GLANCE)
+    return proof.price + glance if count <= _WORTH_A_GLANCE else 0.0
