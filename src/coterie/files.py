@@ -5,6 +5,7 @@ import io
 import json
 import os
 import secrets
+import stat
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -66,13 +67,26 @@ def parse_json(content: bytes | str, place: str) -> Any:
 
 def check_writable(path: str, inputs: Iterable[str | Path]) -> None:
     """Refuse, before long work, an output that cannot be written or would replace an input."""
-    target = Path(path).resolve()
-    if target.is_dir():
-        raise InputError(f"{path}: cannot write: it is a folder")
-    if not os.access(target.parent, os.W_OK) or not target.parent.is_dir():
+    exists, target = _earlier_permissions(path) is not None, os.path.realpath(path)
+    if not os.access(Path(target).parent, os.W_OK):
         raise InputError(f"{path}: cannot write: its folder is missing or read-only")
-    if target.exists() and any(target == Path(other).resolve() for other in inputs):
+    if exists and target in map(os.path.realpath, inputs):
         raise InputError(f"{path}: cannot write: it is an input")
+
+
+def _earlier_permissions(path: str | os.PathLike[str]) -> int | None:
+    """Those of the file at `path`, if there is one. What must not be replaced is refused."""
+    with _blaming(path):
+        try:
+            mode = Path(path).stat().st_mode
+        except FileNotFoundError:
+            return None
+    if not stat.S_ISREG(mode):
+        kind = "a folder" if stat.S_ISDIR(mode) else "a device or a pipe, not an ordinary file"
+        raise InputError(f"{path}: cannot write: it is {kind}")
+    if not os.access(path, os.W_OK):
+        raise InputError(f"{path}: cannot write: it is read-only")
+    return mode & 0o777
 
 
 def make_folder(path: Path) -> None:
@@ -93,7 +107,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Callable[[bytes], None]]
 
     `path` is replaced in one step at the end, so that a failure leaves the earlier file whole.
     """
-    target = Path(path).resolve()
+    permissions, target = _earlier_permissions(path), Path(os.path.realpath(path))
     packer = zlib.compressobj(wbits=_GZIP_WINDOW) if target.suffix.lower() == ".gz" else None
     draft = target.parent / f".coterie-{secrets.token_hex(8)}.tmp"
 
@@ -104,6 +118,9 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Callable[[bytes], None]]
     with _blaming(path):
         file = draft.open("xb")
     try:
+        if permissions is not None:
+            with suppress(OSError):  # Some file systems have none.
+                draft.chmod(permissions)
         yield write
         with _blaming(path):
             file.write(packer.flush() if packer else b"")

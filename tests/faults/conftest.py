@@ -1,0 +1,3 @@
+from cli.conftest import folder, run
+
+__all__ = ["folder", "run"]
