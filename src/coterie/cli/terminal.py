@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _REFRESH_SECONDS = 0.1
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-"""Characters that move the cursor, start an escape sequence or reverse the direction of text."""
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+"""Characters that move the cursor, start an escape sequence or reverse the direction of text, and
+those that stand for a file name's undecodable bytes."""
 
 _status_width = 0
 
