@@ -1,14 +1,24 @@
 """The optional installs, and the one line that says when one is missing."""
 
+import sys
 from importlib.util import find_spec
 
 from coterie.errors import CoterieError
 
-_MODULES = {
-    "vision": ("cv2", "PIL", "threadpoolctl", "matplotlib", "jinja2", "cloudpickle", "yaml"),
-    "cluster": ("distributed",),
-    "deep": ("torch", "transformers"),
+_LIBRARIES = {
+    "vision": {
+        "cv2": "opencv-python-headless",
+        "PIL": "pillow",
+        "threadpoolctl": "threadpoolctl",
+        "matplotlib": "matplotlib",
+        "jinja2": "jinja2",
+        "cloudpickle": "cloudpickle",
+        "yaml": "pyyaml",
+    },
+    "cluster": {"distributed": "distributed"},
+    "deep": {"torch": "torch", "transformers": "transformers"},
 }
+"""Each extra's modules, and what pip calls them."""
 
 
 class MissingExtraError(CoterieError, ImportError):
@@ -17,7 +27,10 @@ class MissingExtraError(CoterieError, ImportError):
 
 def require(extra: str, feature: str) -> None:
     """Refuse `feature` unless the libraries of `extra` are installed. None is imported."""
-    if not all(map(find_spec, _MODULES[extra])):
+    # The command names the libraries: this user may have no clone, and "coterie" on PyPI is not us.
+    if missing := [name for module, name in _LIBRARIES[extra].items() if not find_spec(module)]:
+        python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
         raise MissingExtraError(
-            f'{feature} needs more libraries: run pip install ".[{extra}]" in Coterie\'s folder'
+            f"{feature} needs more libraries: run {python} -m pip install {' '.join(missing)} "
+            f'(or, in a clone, pip install ".[{extra}]")'
         )
