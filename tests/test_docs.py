@@ -1,15 +1,32 @@
-"""The Python examples in the docs print what their comments say."""
+"""The examples in the docs print what the docs say."""
 
 import re
+import runpy
+import shlex
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
+from coterie.cli import main
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = {
+    page: page.read_text(encoding="utf-8")
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
+SESSIONS = [
+    pytest.param(command, shown, id=page.name)
+    for page, text in PAGES.items()
+    for command, shown in re.findall(
+        r"(?:\$ |/bin/)coterie ([^\n]*)\n(?:```\n\n```text\n)?((?:Objective|Matched).*?)```",
+        text,
+        re.DOTALL,
+    )
+]
 EXAMPLES = [
     pytest.param(code, id=f"{page.name}-{number}")
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL))
+    for page, text in PAGES.items()
+    for number, code in enumerate(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
 ]
 
 
@@ -17,3 +34,29 @@ EXAMPLES = [
 def test_example(code, capsys):
     exec(code, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"^# (.*)", code, re.MULTILINE)
+
+
+@pytest.mark.parametrize(("command", "shown"), SESSIONS)
+def test_command(command, shown, capsys, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    with pytest.raises(SystemExit) as ending:
+        main(shlex.split(command))
+    printed = capsys.readouterr().out
+    assert ending.value.code == 0
+    assert re.sub(r"after \S+ s", "", printed) == re.sub(r"after \S+ s", "", shown)
+
+
+def test_the_reference_lists_todays_names_and_flags():
+    reference = runpy.run_path(str(ROOT / "docs" / "reference.py"))
+    assert reference["PAGE"].read_text(encoding="utf-8") == reference["page"]()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```", "", PAGES[page], flags=re.DOTALL)
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+        target = (page.parent / name).resolve() if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", PAGES[target], re.MULTILINE)
+            assert anchor in {re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings}
