@@ -4,7 +4,7 @@ import zlib
 import cv2
 import numpy as np
 import pytest
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageOps
 
 from coterie import InputError, images
 from coterie.images import image_size, read_image
@@ -94,6 +94,21 @@ def test_exif_orientation_is_applied(tmp_path, ending):
     Image.fromarray(np.rot90(RGB)).save(path, exif=sideways(), lossless=True)
     assert np.array_equal(read_image(path), RGB)
     assert image_size(path) == (9, 6)
+
+
+@pytest.mark.parametrize("orientation", range(10))
+def test_every_orientation_is_pillows_whatever_the_other_tags_hold(tmp_path, orientation):
+    def saved(*odd):
+        tags = [struct.pack("<HHII", 274, 3, 1, orientation), *odd]
+        exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, len(tags)) + b"".join(tags) + bytes(4)
+        Image.fromarray(RGB).save(tmp_path / "a.jpg", exif=exif)
+        return tmp_path / "a.jpg"
+
+    with Image.open(saved()) as image:
+        expected = np.asarray(ImageOps.exif_transpose(image))
+    unit_as_text = struct.pack("<HHI4s", 296, 2, 3, b"cm")
+    assert np.array_equal(read_image(saved(unit_as_text)), expected)
+    assert image_size(saved(unit_as_text)) == expected.shape[1::-1]
 
 
 def test_deep_colour_is_turned_upright_too(tmp_path):

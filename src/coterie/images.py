@@ -10,7 +10,7 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from coterie.errors import InputError
 
@@ -31,6 +31,16 @@ _HOT_PIXELS = 1e-4
 """This share of the pixels, and at least one, may be a sensor's faults."""
 _DEEP = re.compile(r"(RGB[AXa]?|LA);16[BLN]|'RGB', 65535")
 """How Pillow describes 16-bit colour in PNG, TIFF and PPM files."""
+_UPRIGHTING = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+"""Pillow's `exif_transpose` also rewrites all other tags, and fails on any of an unusual type."""
 _SIDEWAYS = (5, 6, 7, 8)
 """The EXIF orientations that exchange width and height."""
 
@@ -46,7 +56,9 @@ def read_image(image: ImageLike, place: str = "image") -> Pixels:
                 _deep_colour(opened) if _is_deep_colour(opened) else opened, str(image)
             )
     if isinstance(image, Image.Image):
-        upright = ImageOps.exif_transpose(image)
+        image.load()
+        turn = _UPRIGHTING.get(_orientation(image))
+        upright = image if turn is None else image.transpose(turn)
         deep = upright.mode.startswith(("I", "F"))
         wanted = "RGBA" if upright.has_transparency_data else "RGB"
         image = np.asarray(upright if deep else upright.convert(wanted))
