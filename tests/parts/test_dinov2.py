@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,7 +15,10 @@ from coterie.parts.creatures import creatures
 from coterie.parts.descriptors.checkpoints import Checkpoint
 from coterie.parts.descriptors.dinov2 import Dinov2
 from coterie.parts.descriptors.network import Network, network
+from coterie.parts.learning.preparation import prepare
+from coterie.parts.learning.recipe import PRESETS
 from coterie.parts.photo import Photo
+from coterie.parts.workers import Workers
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
@@ -87,14 +91,35 @@ def test_tiles_put_each_token_in_its_place(monkeypatch):
 
 
 def test_what_is_no_network_is_explained(tmp_path):
-    with pytest.raises(InputError, match="is not a folder"):
-        network(Checkpoint(str(tmp_path / "gone")), "cpu")
+    for name in tmp_path / "gone", tmp_path / ("long" * 100), "~no-such-user/x", "./\0":
+        with pytest.raises(InputError, match="is not a folder"):
+            network(Checkpoint(str(name)), "cpu")
     with pytest.raises(InputError, match=r"expected config\.json and model\.safetensors"):
         network(Checkpoint(str(tmp_path)), "cpu")
     with pytest.raises(InputError, match="not a usable DINOv2 model: it is a vit"):
         network(tiny(tmp_path, kind="ViT"), "cpu")
     with pytest.raises(InputError, match='device: PyTorch cannot use "cuda:99"'):
         network(Checkpoint(str(tmp_path)), "cuda:99")
+
+
+@pytest.mark.parametrize(
+    "setting", [{"return_dict": False}, {"transformers_weights": "other/model.safetensors"}]
+)
+def test_settings_beyond_the_architecture_are_not_obeyed(tmp_path, setting):
+    plain, odd, image = tiny(tmp_path / "a"), tiny(tmp_path / "b"), DRAWN.images[0][:28, :28]
+    tiny(tmp_path / "b/other", seed=1)
+    config = tmp_path / "b/config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | setting))
+    assert np.array_equal(*(network(one, "cpu").tokens([image], 1) for one in (plain, odd)))
+
+
+def test_learning_records_the_weights_that_the_folder_holds_now(tmp_path):
+    def recorded(seed):
+        checkpoint = tiny(tmp_path, seed)
+        recipe = replace(PRESETS["default"], descriptor="dinov2", network=checkpoint.name)
+        return prepare(DRAWN[:4], recipe, Workers(1), 0)[0].descriptor.checkpoint
+
+    assert recorded(0).digest != recorded(1).digest
 
 
 def test_offline_and_without_weights_the_remedy_is_named(tmp_path):

@@ -63,6 +63,17 @@ def test_arrays_that_do_not_fit_are_refused(saved, tmp_path, change):
         PartDetector.load(rewritten(saved, tmp_path / "m", **change))
 
 
+@pytest.mark.parametrize(
+    "change", [{"name": 3}, {"revision": "../main"}, {"revision": 0}, {"digest": None}, {"x": 1}]
+)
+def test_a_network_must_be_recorded_exactly(tmp_path, change):
+    stored = STORED / "version-1-dinov2.model"
+    header = json.loads(str(np.load(stored)["header"]))
+    header["network"] |= change
+    with pytest.raises(InputError, match="damaged"):
+        PartDetector.load(rewritten(stored, tmp_path / "m", header=json.dumps(header)))
+
+
 @settings(max_examples=40)
 @given(st.floats(0, 1), st.binary(min_size=1, max_size=4))
 def test_a_cut_file_is_refused_and_a_changed_one_does_no_harm(saved, share, junk):

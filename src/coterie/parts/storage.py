@@ -147,7 +147,7 @@ def _descriptor(header: Mapping[str, Any], read: _Reader) -> Descriptor:
     name, span = header["descriptor"], int(read.number("span", 3, 63)) | 1
     if name == Dinov2.name:
         checkpoint = Checkpoint(**header["network"])
-        if not all(type(text) is str for text in checkpoint._replace(revision=checkpoint[1] or "")):
+        if not checkpoint.is_located:
             raise InputError(_NOT_A_MODEL)
         mean = read.array("token_mean", np.float32, (-1,))
         basis = read.array("token_basis", np.float32, (len(mean), KEPT))

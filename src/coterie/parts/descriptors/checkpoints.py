@@ -2,13 +2,16 @@
 
 import hashlib
 import logging
+import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from coterie.errors import InputError
+from coterie.extras import require
 
 DEFAULT = "facebook/dinov2-small"
-_CONFIG, _WEIGHTS = "config.json", "model.safetensors"
+CONFIG, _WEIGHTS = "config.json", "model.safetensors"
 
 
 class Checkpoint(NamedTuple):
@@ -19,13 +22,22 @@ class Checkpoint(NamedTuple):
     digest: str | None = None
     """SHA-256 of the weights, by which a copy elsewhere is known to be the same."""
 
+    @property
+    def is_located(self) -> bool:
+        """Whether it looks as `located` leaves it. A revision becomes part of paths and URLs."""
+        revision_fits = self.revision is None or re.fullmatch("[0-9a-f]{40}", self.revision)
+        digest_fits = re.fullmatch("[0-9a-f]{64}", self.digest or "")
+        return bool(isinstance(self.name, str) and revision_fits and digest_fits)
+
     def located(self) -> tuple["Checkpoint", Path]:
         """With the blanks filled in, and the folder that holds the files."""
-        folder = Path(self.name).expanduser()
-        if folder.is_dir():
+        require("deep", "The dinov2 descriptor")
+        # Unlike those of `Path`, these take any text, however long or odd.
+        folder = Path(os.path.expanduser(self.name))  # noqa: PTH111
+        if os.path.isdir(folder):  # noqa: PTH112
             folder = folder.resolve()
             name, revision = str(folder), self.revision
-        elif folder.is_absolute() or self.name.startswith("."):
+        elif folder.is_absolute() or self.name.startswith((".", "~")):
             raise InputError(f'network: "{self.name}" is not a folder')
         else:
             folder = self._downloaded()
@@ -34,7 +46,7 @@ class Checkpoint(NamedTuple):
             with (folder / _WEIGHTS).open("rb") as weights:
                 digest = hashlib.file_digest(weights, "sha256").hexdigest()
         except OSError as error:
-            raise InputError(f"network: expected {_CONFIG} and {_WEIGHTS} in {folder}") from error
+            raise InputError(f"network: expected {CONFIG} and {_WEIGHTS} in {folder}") from error
         if self.digest not in (None, digest):
             raise InputError(f'network: "{name}" has other weights than this model learned with')
         return Checkpoint(name, revision, digest), folder
@@ -45,7 +57,7 @@ class Checkpoint(NamedTuple):
         # Its notices of retries and tokens would bury ours.
         logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
         try:
-            folder = Path(hf_hub_download(self.name, _CONFIG, revision=self.revision)).parent
+            folder = Path(hf_hub_download(self.name, CONFIG, revision=self.revision)).parent
             return Path(hf_hub_download(self.name, _WEIGHTS, revision=folder.name)).parent
         except Exception as error:  # Its errors share no base with those of its HTTP client.
             answered = getattr(getattr(error, "response", None), "status_code", None)
@@ -56,5 +68,5 @@ class Checkpoint(NamedTuple):
             )
             raise InputError(
                 f'network: cannot load "{self.name}": {cause}. Go online once, or name a folder '
-                f"that holds its {_CONFIG} and {_WEIGHTS}"
+                f"that holds its {CONFIG} and {_WEIGHTS}"
             ) from error

@@ -1,39 +1,42 @@
 """Running a DINOv2 network. This needs the ``deep`` extra, and no other module knows of PyTorch."""
 
+import json
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from coterie.errors import InputError
-from coterie.extras import require
 from coterie.images import Pixels
 from coterie.parts.arrays import Singles
-from coterie.parts.descriptors.checkpoints import Checkpoint
+from coterie.parts.descriptors.checkpoints import CONFIG, Checkpoint
 
 _KINDS = ("dinov2", "dinov2_with_registers")
+_ARCHITECTURE = (
+    *("hidden_size", "num_hidden_layers", "num_attention_heads", "mlp_ratio", "hidden_act"),
+    *("layer_norm_eps", "image_size", "patch_size", "qkv_bias", "use_swiglu_ffn"),
+    *("use_mask_token", "num_register_tokens"),
+)
+"""All that is read of a network's settings. Others can name code to fetch, or other weights."""
 _MEAN, _SPREAD = np.array([[123.675, 116.28, 103.53], [58.395, 57.12, 57.375]], np.float32)
 _TOKENS_A_BATCH = {"cpu": 1300}
 """Larger batches only outgrow a CPU's caches."""
 _TOKENS_A_BATCH_ELSEWHERE = 20_000
-
-_loading = threading.Lock()
-_loaded: dict[tuple[Checkpoint, str], "Network"] = {}
 
 
 class Network:
     """Use `network`, which loads each one once."""
 
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
-        require("deep", "The dinov2 descriptor")
+        self.checkpoint, folder = checkpoint.located()
         import torch
 
         self._device, self._threads = _checked_device(device), torch.get_num_threads()
-        self.checkpoint, folder = checkpoint.located()
-        self._model = _model(folder, self.checkpoint.name).to(self._device).eval()
+        self._model = _model(folder, checkpoint.name).to(self._device).eval()
         self.patch = int(self._model.config.patch_size)
         """Pixels a token."""
         self.channels = int(self._model.config.hidden_size)
@@ -64,14 +67,12 @@ class Network:
         return [found[k] for k in range(len(images))]
 
 
+_loading, _loaded = threading.Lock(), lru_cache(maxsize=2)(Network)
+
+
 def network(checkpoint: Checkpoint, device: str) -> Network:
     with _loading:
-        if (checkpoint, device) not in _loaded:
-            loaded = Network(checkpoint, device)
-            while len(_loaded) > 2:
-                del _loaded[next(iter(_loaded))]
-            _loaded[checkpoint, device] = _loaded[loaded.checkpoint, device] = loaded
-        return _loaded[checkpoint, device]
+        return _loaded(checkpoint, device)
 
 
 def _checked_device(name: str) -> Any:
@@ -90,9 +91,10 @@ def _model(folder: Path, name: str) -> Any:
 
     logging.disable_progress_bar()
     try:
-        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-        if config.model_type not in _KINDS:
-            raise ValueError(f"it is a {config.model_type}")
+        stated = json.loads((folder / CONFIG).read_bytes())
+        if (kind := stated.get("model_type")) not in _KINDS:
+            raise ValueError(f"it is a {kind}")
+        config = AutoConfig.for_model(kind, **{k: stated[k] for k in _ARCHITECTURE if k in stated})
         model, report = AutoModel.from_pretrained(
             folder, config=config, use_safetensors=True, output_loading_info=True
         )

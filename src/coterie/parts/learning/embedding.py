@@ -25,7 +25,7 @@ def embed_album(
 ) -> Dinov2:
     """Give every photo its tokens, and return the descriptor that reduces tokens as these are."""
     random = jobs[0].random.spawn(1)[0]
-    descriptor = replace(descriptor, checkpoint=descriptor.network.checkpoint)
+    descriptor = replace(descriptor, checkpoint=descriptor.checkpoint.located()[0])
 
     def embedded(stage: str, which: Indices) -> list[Tokens]:
         tasks = [
@@ -41,7 +41,9 @@ def embed_album(
     objects = [np.concatenate([job.scenes[k].boxes for job in jobs]) for k in first]
     samples = [_samples(*pair, random) for pair in zip(whole, objects, strict=True)]
     descriptor = descriptor.fitted(np.concatenate(samples))
-    reduced = [*map(descriptor.reduced, whole), *embedded("Running the network on the rest", rest)]
+    reduced = list(map(descriptor.reduced, whole))
+    del whole
+    reduced += embedded("Running the network on the rest", rest)
     for k, tokens in zip((*first, *rest), reduced, strict=True):
         album[k].tokens = tokens
     return descriptor
