@@ -122,6 +122,13 @@ def test_mixed_shapes_become_components(creature_detector, tmp_path):
     assert len(creature_detector._finder.models) == 1
 
 
+def test_a_group_of_boxes_on_nothing_does_not_spoil_the_class(caplog):
+    drawn, blank = creatures(7, seed=1), [np.full((120, 320, 3), 99, np.uint8)] * 5
+    mixed = Dataset(drawn.images + blank, drawn.boxes() + [[[20, 40, 170, 70]]] * 5, "creature")
+    assert scored(PartDetector(parts=4).fit(mixed), drawn[:2]).ap50 > 0.8
+    assert "Leaving out 5 of" in caplog.text
+
+
 def test_the_estimate_changes_no_model_and_is_not_fooled_by_memory(creature_detector):
     detector = PartDetector().fit(creatures(12, seed=1), estimate=True)
     ours, theirs = (one.detect(NEW.images[0], threshold=0) for one in (detector, creature_detector))

@@ -9,6 +9,7 @@ from coterie.parts import Dataset
 from coterie.parts.creatures import creatures
 from coterie.parts.learning import svm
 from coterie.parts.learning.cliques import Parts, PatchGraph, find_parts
+from coterie.parts.learning.components import components
 from coterie.parts.learning.facing import facing_sides
 from coterie.parts.learning.patches import Patches, unit_rows
 from coterie.parts.learning.preparation import prepare
@@ -88,6 +89,12 @@ def test_objects_and_their_mirror_images_get_opposite_sides():
     (job,) = prepare(Dataset(images, boxes), PRESETS["default"], Workers(1), 0)
     sides = facing_sides(job, job.examples, Whitener.fit(job))
     assert (sides[:2] != sides[2:]).all()
+
+
+def test_fewer_components_than_were_asked_for_are_reported(job, caplog):
+    asking = replace(job, recipe=replace(job.recipe, components=6))
+    made = len(components(asking, Whitener.fit(job)))
+    assert f'Only {made} of 6 components of "creature"' in caplog.text
 
 
 def test_the_svm_reaches_the_optimum_of_its_dual():

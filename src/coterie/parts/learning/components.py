@@ -27,6 +27,16 @@ _APART = 0.45
 
 def components(job: Job, whitener: Whitener) -> list[Job]:
     """A job for each group, largest first, in which the other groups' objects are ignored."""
+    jobs, asked = _divided(job, whitener), job.recipe.components
+    if asked and len(jobs) < asked:
+        job.warn(
+            f'Only {len(jobs)} of {asked} components of "{job.name}" can be made, as each needs '
+            f"{MIN_EXAMPLES} objects that are alike."
+        )
+    return jobs
+
+
+def _divided(job: Job, whitener: Whitener) -> list[Job]:
     asked, count = job.recipe.components, len(job.examples)
     if asked == 1 or count < 2 * (MIN_EXAMPLES if asked else _LEAST_UNASKED):
         return [job]

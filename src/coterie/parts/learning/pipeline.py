@@ -17,7 +17,7 @@ from coterie.parts.learning.patches import dense_patches
 from coterie.parts.learning.salient import salient_parts
 from coterie.parts.learning.separate import train_separately
 from coterie.parts.learning.sightings import Spotter
-from coterie.parts.learning.threshold import calibrate
+from coterie.parts.learning.threshold import NothingLearnedError, calibrate
 from coterie.parts.learning.whitening import Whitener
 from coterie.parts.model import Calibration, ClassModel
 from coterie.problem.arrays import Floats
@@ -27,17 +27,27 @@ MATCHED = 48
 
 
 def learn_class(job: Job) -> list[ClassModel]:
-    """A model for each of the class's components."""
+    """A model for each of the class's components, but for any that finds nothing."""
     faithful = job.recipe.faithful
     whitener = None if faithful and job.recipe.components == 1 else Whitener.fit(job)
     jobs = components(job, whitener) if whitener else [job]
     models = [_learn_component(one, None if faithful else whitener) for one in jobs]
     if job.trial and len(jobs) == 1:  # AP depends only on the order of the scores.
         return models
-    return [
-        replace(model, calibration=calibrate(one, model))
-        for one, model in zip(jobs, models, strict=True)
-    ]
+    calibrated, failed = [], []
+    for one, model in zip(jobs, models, strict=True):
+        try:
+            calibrated.append(replace(model, calibration=calibrate(one, model)))
+        except NothingLearnedError:
+            failed.append(len(one.examples))
+            if len(failed) == len(jobs):
+                raise
+    if failed:
+        job.warn(
+            f'Leaving out {sum(failed)} of {len(job.examples)} boxes of "{job.name}": they are '
+            "unlike the rest, and nothing could be learned from them."
+        )
+    return calibrated
 
 
 def _learn_component(job: Job, whitener: Whitener | None) -> ClassModel:
