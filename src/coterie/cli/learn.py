@@ -1,7 +1,6 @@
 """``coterie learn``."""
 
 import time
-from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,12 +12,11 @@ from coterie.cli.cluster import cluster
 from coterie.cli.flags import arguments_as_flags, flag
 from coterie.cli.photos import named, showing_progress, sound
 from coterie.cli.terminal import note, output
-from coterie.cli.verdict import advice, estimate_lines
-from coterie.errors import InputError
+from coterie.cli.verdict import advice, estimate_lines, estimate_with_hog
 from coterie.formats import read_dataset
 
 if TYPE_CHECKING:
-    from coterie.parts import Dataset, Evaluation, PartDetector
+    from coterie.parts import Dataset, PartDetector
     from coterie.parts.dataset import Label
 
 
@@ -48,7 +46,7 @@ def learn(
     rotations: Annotated[bool, shared.ROTATIONS] = False,
     max_angle: Annotated[float | None, shared.MAX_ANGLE] = None,
     no_estimate: Annotated[
-        bool, Option("--no-estimate", help="Do not estimate AP, which takes most of the time.")
+        bool, Option("--no-estimate", help="Do not estimate AP, which takes about half the time.")
     ] = False,
     no_thumbnails: Annotated[
         bool, Option("--no-thumbnails", help="Keep pictures of the objects out of the model.")
@@ -94,19 +92,11 @@ def learn(
         cluster(scheduler) as executor,
         showing_progress() as progress,
     ):
-        how: dict[str, Any] = {
-            "estimate": not no_estimate,
-            "progress": progress,
-            "executor": executor,
-        }
-        dataset = sound(dataset, partial(detector.fit, **how), skip=skip_bad)
+        how: dict[str, Any] = {"progress": progress, "executor": executor}
+        fit = partial(detector.fit, estimate=not no_estimate, **how)
+        dataset = sound(dataset, fit, skip=skip_bad)
         detector.save(model, thumbnails=not no_thumbnails)
-
-        def with_hog() -> "Evaluation | None":
-            with suppress(InputError):
-                return PartDetector(**settings).fit(dataset, **how).estimate
-            return None
-
+        with_hog = partial(estimate_with_hog, PartDetector(**settings), dataset, **how)
         used = detector._finder.descriptor.name
         warnings = list(advice(detector.estimate, used, with_hog)) if detector.estimate else []
     output(*(_summary(detector, dataset, name) for name in detector.class_names))

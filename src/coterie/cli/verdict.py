@@ -1,10 +1,13 @@
 """What ``coterie learn`` says of a new model's quality, and what it advises."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from coterie.errors import InputError
 
 if TYPE_CHECKING:
-    from coterie.parts import Evaluation
+    from coterie.parts import Dataset, Evaluation, PartDetector
     from coterie.parts.dataset import Label
 
 _GOOD, _POOR = 0.75, 0.5
@@ -16,11 +19,23 @@ _ROUGH = 20
 def estimate_lines(names: Sequence["Label"], estimate: "Evaluation | None") -> Iterator[str]:
     for name in names:
         if not estimate or name not in estimate.classes:
-            yield f"{name}: too few boxes to estimate AP; that takes 6, in two images or more"
+            yield f"{name}: too few boxes to estimate AP; that takes 3 in each half of the images"
             continue
         curve = estimate.classes[name]
         rough = ", which is rough" if curve.objects < _ROUGH else ""
         yield f"{name}: estimated AP {curve.ap50:.2f}, from {curve.objects} held-out objects{rough}"
+
+
+def estimate_with_hog(hog: "PartDetector", dataset: "Dataset", **how: Any) -> "Evaluation | None":
+    """Its warnings are held back, since they would be taken for the saved model's."""
+    logger = logging.getLogger("coterie")
+    logger.disabled = True
+    try:
+        return hog.fit(dataset, estimate=True, **how).estimate
+    except InputError:
+        return None
+    finally:
+        logger.disabled = False
 
 
 def advice(

@@ -108,7 +108,7 @@ class PartDetector:
         ----------
         estimate
             Also score each half of the images with a model of the other half, for
-            `PartDetector.estimate`. That takes up to three times as long, and gives the same model.
+            `PartDetector.estimate`. That takes two to three times as long, for the same model.
         progress
             Called with a stage's name, its steps done and its steps in all.
         executor
@@ -131,10 +131,8 @@ class PartDetector:
         with one_blas_thread():
             jobs = prepare(images, options.recipe(), workers, options.seed, self._device)
             models = [model for job in jobs for model in learn_class(job)]
-            self._learned, self._learned_with = (
-                Finder(jobs[0].descriptor, models),
-                options._asdict(),
-            )
+            self._learned = Finder(jobs[0].descriptor, models)
+            self._learned_with = options._asdict()
             self.estimate = estimated(jobs, images) if estimate else None
         return self
 

@@ -1,6 +1,7 @@
 """Estimating AP on new photos: each half of the data is scored by a model of the other half."""
 
 import contextlib
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -19,15 +20,20 @@ from coterie.parts.workers import Progress
 from coterie.problem.arrays import Indices
 
 _SCORED = 100
-"""Photos of each half, at most."""
+"""Photos of each half that are drawn for each class,"""
+_SHOWING = 20
+"""or as many more as it takes for about this many to show the rarest."""
 _ENOUGH = 80
 """With this many objects of every class scored, the second half adds little."""
+_COPY = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]+\.\w+")
+"""How Roboflow names the altered copies of a photo, which it lists in no order."""
 
 
 def estimate(jobs: Sequence[Job], dataset: Dataset) -> Evaluation | None:
     """For the classes with enough objects in both halves. None if there is no such class."""
     counts = np.array([[len(scene.boxes) for scene in job.scenes] for job in jobs])
-    first = _first_half(counts)
+    originals = _originals(dataset)
+    first = _first_half(np.array([np.bincount(originals, row) for row in counts], int))[originals]
     able = np.minimum(counts @ first, counts @ ~first) >= MIN_EXAMPLES
     jobs = [job for job, is_able in zip(jobs, able, strict=True) if is_able]
     if not jobs:
@@ -36,12 +42,21 @@ def estimate(jobs: Sequence[Job], dataset: Dataset) -> Evaluation | None:
     found: list[Detections] = []
     for taught in first, ~first:
         rest = np.flatnonzero(~taught)
-        held = rest[jobs[0].some(len(rest), _SCORED * len(jobs))].tolist()
+        rarest = np.count_nonzero(counts[able][:, rest], axis=1).min()
+        most = max(_SCORED * len(jobs), _SHOWING * len(rest) // rarest)
+        held = rest[jobs[0].some(len(rest), most)].tolist()
         found += _detect([_within(job, taught) for job in jobs], [jobs[0].scenes[k] for k in held])
         scored += held
         if counts[able][:, scored].sum(axis=1).min() >= _ENOUGH:
             break
     return evaluate(found, dataset.with_classes([job.name for job in jobs])[scored])
+
+
+def _originals(dataset: Dataset) -> Indices:
+    """Numbers that follow the photos' order, and are the same for the copies of one."""
+    copies = (_COPY.fullmatch(entry.place) for entry in dataset._entries)
+    names = [copy[1] if copy else f"{k:09}" for k, copy in enumerate(copies)]
+    return np.unique(names, return_inverse=True)[1]
 
 
 def _first_half(counts: Indices) -> Flags:
