@@ -106,9 +106,9 @@ def test_every_orientation_is_pillows_whatever_the_other_tags_hold(tmp_path, ori
 
     with Image.open(saved()) as image:
         expected = np.asarray(ImageOps.exif_transpose(image))
-    unit_as_text = struct.pack("<HHI4s", 296, 2, 3, b"cm")
-    assert np.array_equal(read_image(saved(unit_as_text)), expected)
-    assert image_size(saved(unit_as_text)) == expected.shape[1::-1]
+    resolution_as_text = struct.pack("<HHI4s", 282, 2, 3, b"72")
+    assert np.array_equal(read_image(saved(resolution_as_text)), expected)
+    assert image_size(saved(resolution_as_text)) == expected.shape[1::-1]
 
 
 def test_deep_colour_is_turned_upright_too(tmp_path):
