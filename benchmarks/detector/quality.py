@@ -43,7 +43,7 @@ def paper(data: Path) -> str:
 def robustness(data: Path) -> str:
     rows = []
     for job, paper_options in PAPER.items():
-        test = thinned(split(data, job, "test"), 3)
+        test = thinned(split(data, job, "test"), 6)
         for preset, options in ("default", {}), ("paper", paper_options):
             detector = PartDetector(**options).fit(split(data, job, "train"))
             figures = [
@@ -57,7 +57,7 @@ def robustness(data: Path) -> str:
 
 
 def rotations(data: Path) -> str:
-    test, rows = thinned(split(data, "giraffes", "test"), 3), []
+    test, rows = thinned(split(data, "giraffes", "test"), 6), []
     tilted = turned(test, 30)
     for descriptor in "hog", "dinov2":
         detector = PartDetector(descriptor=descriptor).fit(split(data, "giraffes", "train"))

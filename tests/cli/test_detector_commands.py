@@ -302,3 +302,16 @@ def test_rotations_can_be_the_models_default_and_are_reported(run, photos):
 def test_a_scheduler_gives_the_same_detections(run, photos, cluster):
     there = run("detect", "model", "boxes.json", "--scheduler", cluster.scheduler.address)
     assert (there.code, there.out) == (0, run("detect", "model", "boxes.json").out)
+
+
+def test_results_replace_results_but_not_annotations(run, photos):
+    for name in "out.json", "out.csv":
+        assert [run("detect", "model", "photos/1.png", "-o", name).code for _ in "12"] == [0, 0]
+    ran = run("detect", "model", "photos/1.png", "-o", "boxes.json")
+    assert "holds COCO annotations" in ran.errors[0]
+    assert json.loads(Path("boxes.json").read_text()) == photos
+
+
+def test_a_class_of_the_model_can_be_asked_for(run, photos):
+    assert "creature 0." in run("detect", "model", "photos/1.png", "--class", "Creature").out
+    assert "the classes are creature" in run("detect", "model", "photos", "--class", "x").errors[0]

@@ -83,14 +83,14 @@ def test_blank_photos_teach_nothing():
         PartDetector(parts=4).fit([np.zeros((90, 90), np.uint8)] * 3, [[20, 20, 70, 70]] * 3)
 
 
-@pytest.mark.parametrize(("degrees", "rotations"), [(30, 45), (-100, True), (180, True)])
-def test_turned_objects_are_found_with_their_angle(creature_detector, degrees, rotations):
+@pytest.mark.parametrize(("degrees", "most"), [(30, 45), (-100, None), (180, None)])
+def test_turned_objects_are_found_with_their_angle(creature_detector, degrees, most):
     image, (box,) = np.pad(NEW.images[1], [(40, 40), (0, 0), (0, 0)], "edge"), NEW.boxes()[1]
     upright = creature_detector.detect(image)[0]
     matrix = cv2.getRotationMatrix2D(boxes.centres(box) + np.array([0, 40]), degrees, 1)
     matrix[:, 2] += 160 - boxes.centres(box) - [0, 40]
     turned = cv2.warpAffine(image, matrix, (320, 320), borderMode=cv2.BORDER_REFLECT)
-    found = creature_detector.detect(turned, rotations=rotations, min_size=80)
+    found = creature_detector.detect(turned, rotations=True, max_angle=most, min_size=80)
     found = found[int(abs(boxes.centres(found.boxes) - 160).sum(axis=1).argmin())]
     assert abs((found.angles[0] - degrees + 180) % 360 - 180) < 10
     extent = abs(matrix[:, :2]) @ boxes.sizes(box)
@@ -211,7 +211,7 @@ def test_bad_data_is_refused(arguments, message):
     "setting",
     [{"preset": "x"}, {"descriptor": 3}, {"parts": 0}, {"parts": 65}, {"part_distance": -1},
      {"box_height": 5}, {"mirror": "no"}, {"seed": -1}, {"threads": 0}, {"components": 7},
-     {"rotations": 200}, {"rotations": "yes"}],
+     {"max_angle": 200}, {"rotations": "yes"}],
 )  # fmt: skip
 def test_bad_settings_are_refused(setting):
     with pytest.raises(InputError, match=f"^{next(iter(setting))}: expected"):

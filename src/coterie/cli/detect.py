@@ -43,7 +43,8 @@ def detect(
     network: Annotated[str | None, shared.NETWORK] = None,
     device: Annotated[str, shared.DEVICE] = "cpu",
     name: Annotated[
-        str | None, flag("NAME", "The COCO file's name for the model's class.", "--class")
+        str | None,
+        flag("NAME", "Report this class alone; for a COCO file, by its name there.", "--class"),
     ] = None,
     split: Annotated[str | None, shared.SPLIT] = None,
     encoding: Annotated[str, shared.ENCODING] = "UTF-8",
@@ -74,8 +75,8 @@ def detect(
     shown = THRESHOLD if threshold is None else threshold
     # Scoring needs the weak detections too, but YOLO labels have no scores to tell them by.
     least = 0.0 if threshold is None and batch.annotated and kind != "yolo" else shown
-    with arguments_as_flags({"threshold", "min_size"}):
-        search = detector._search(least, min_size, shared.turning(rotations, max_angle))
+    with arguments_as_flags({"threshold", "min_size", "max_angle"}):
+        search = detector._search(least, min_size, rotations or None, max_angle)
     with (
         arguments_as_flags({"network", "device"}),
         cluster(scheduler) as executor,

@@ -3,7 +3,6 @@
 from typer import Argument, Option
 
 from coterie.cli.flags import flag
-from coterie.errors import InputError
 
 MODEL = Argument(metavar="MODEL", help="A file from coterie learn.")
 DATA = Argument(
@@ -21,10 +20,3 @@ DEVICE = flag("D", "Run the DINOv2 network here, such as cuda.")
 ROTATIONS = Option("--rotations", help="Also seek objects turned in the plane, by any angle.")
 MAX_ANGLE = flag("DEGREES", "Seek objects turned this far either way, and no further.")
 SCHEDULER = flag("ADDRESS", "Run on the workers of this Dask scheduler.")
-
-
-def turning(rotations: bool, max_angle: float | None) -> float | None:
-    """The library's `rotations`. None leaves it to the model."""
-    if max_angle is not None and not 0 <= max_angle <= 180:
-        raise InputError(f"--max-angle: expected 0 to 180 degrees, found {max_angle:g}")
-    return 180.0 if rotations and max_angle is None else max_angle

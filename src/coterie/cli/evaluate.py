@@ -50,8 +50,9 @@ def evaluate(
     from coterie.parts.checks import check_for_scoring
     from coterie.parts.workers import Workers
 
-    with arguments_as_flags({"min_size", "threads", "encoding", "decimal", "network", "device"}):
-        turn = shared.turning(rotations, max_angle)
+    with arguments_as_flags(
+        {"min_size", "max_angle", "threads", "encoding", "decimal", "network", "device"}
+    ):
         detector = PartDetector.load(model, threads=threads, device=device, network=network)
         dataset = reading.read(Path(data), split, splits.FOR_SCORING, TableStyle(encoding, decimal))
         if report is not None:
@@ -65,8 +66,8 @@ def evaluate(
             raise InputError(f"{data}: no boxes are left to score against")
         title = f"{Path(model).name} on {Path(data).resolve().name}"
         with cluster(scheduler) as executor:
-            how = {"min_size": min_size, "rotations": turn, "executor": executor}
-            evaluation = score(detector, dataset, report, title, **how)
+            how = {"min_size": min_size, "rotations": rotations or None, "max_angle": max_angle}
+            evaluation = score(detector, dataset, report, title, executor=executor, **how)
     output(*([_as_json(evaluation, len(dataset))] if as_json else as_lines(evaluation)))
 
 

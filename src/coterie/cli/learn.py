@@ -76,12 +76,12 @@ def learn(
         "parts": parts,
         "part_distance": part_distance,
         "box_height": box_height,
+        "rotations": rotations,
+        "max_angle": max_angle,
         "device": device,
     }
     with arguments_as_flags(settings | own):
-        detector = PartDetector(
-            **settings, **own, rotations=shared.turning(rotations, max_angle) or False
-        )
+        detector = PartDetector(**settings, **own)
     with arguments_as_flags({"encoding", "decimal"}):
         dataset = read_dataset(data, split=split, encoding=encoding, decimal=decimal)
     files.check_writable(model, [data, *map(str, dataset.images)])

@@ -12,7 +12,6 @@ from coterie.images import read_image
 from coterie.parts.checks import size_fault
 from coterie.parts.searching import Outcome, Search
 from coterie.parts.workers import Workers
-from coterie.report.drawing import draw_detections, encoded
 
 
 def searched(
@@ -32,6 +31,8 @@ def searched(
         if fault := size_fault(source.path, source.size, size):
             return fault
         if pictures:
+            from coterie.report.drawing import draw_detections, encoded
+
             path = pictures.path(source.path)
             picture = draw_detections(read_image(source.path), found[found.scores >= least_drawn])
             kind = "PNG" if path.suffix.lower() == ".png" else "JPEG"

@@ -60,8 +60,6 @@ def gather(
             raise InputError("expected the annotations to be the only input, as they have the ids")
         dataset = reading.as_listed(paths[0], split, splits.FOR_SCORING, style)
         return _annotated(dataset, inputs[0], numbered, name)
-    if name is not None:
-        raise InputError("--class: expected a COCO file as the input")
     found: dict[str, bool] = {}
     for path in paths:
         if not path.exists():
@@ -71,7 +69,11 @@ def gather(
         else:
             found[str(path)] = True
     sources = [Source(path, k, asked) for k, (path, asked) in enumerate(found.items(), start=1)]
-    return Batch(sources, numbered, annotated=False)
+    return Batch(sources, _only(name, numbered), annotated=False)
+
+
+def _only(name: str | None, numbered: dict[Label, Label]) -> dict[Label, Label]:
+    return numbered if name is None else {(one := named(name, list(numbered))): numbered[one]}
 
 
 def _images_in(folder: Path, draw: str | None) -> Iterator[str]:
@@ -106,8 +108,8 @@ def _annotated(
         if name is None and not shared:
             theirs = dataset.class_names or theirs
         numbered = {model: ids[label] for label, model in counterparts(theirs, ours, place).items()}
-    elif name is not None:
-        raise InputError("--class: expected a COCO file as the input")
+    else:
+        numbered = _only(name, numbered)
     missing = note_missing(dataset)
     sources = [
         Source(entry.place, entry.id, True, entry.size)

@@ -99,6 +99,7 @@ class Dataset:
 
     @property
     def images(self) -> list[ImageLike]:
+        """The paths or arrays, as they were given."""
         return [entry.image for entry in self._entries]
 
     @property

@@ -49,7 +49,7 @@ class PartDetector:
         Scale boxes to this height instead of to one area.
     mirror
         Whether an object and its mirror image are the same thing. The paper never mirrors.
-    rotations
+    rotations, max_angle
         What `detect` does unless it is told otherwise. Training objects must be upright.
     seed
         A seed gives the same model on any number of threads.
@@ -76,7 +76,8 @@ class PartDetector:
         part_distance: float | None = None,
         box_height: float | None = None,
         mirror: bool = True,
-        rotations: bool | float = False,
+        rotations: bool = False,
+        max_angle: float | None = None,
         seed: int = 0,
         threads: int | None = None,
         device: str = "cpu",
@@ -86,7 +87,7 @@ class PartDetector:
             preset, descriptor, parts, part_distance, box_height, mirror, seed, components, name
         ).checked()
         self._threads, self._device = Workers.of(threads).threads, str(device)
-        self._max_angle = _max_angle(rotations)
+        self._max_angle = _max_angle(rotations, max_angle, usual=0.0)
         self._learned: Finder | None = None
         self._learned_with: Any = None
         self.estimate: Evaluation | None = None
@@ -142,7 +143,8 @@ class PartDetector:
         *,
         threshold: float = THRESHOLD,
         min_size: float | None = None,
-        rotations: bool | float | None = None,
+        rotations: bool | None = None,
+        max_angle: float | None = None,
         executor: Executor | None = None,
     ) -> Detections:
         """The objects in an image: a path, or an array in RGB order.
@@ -156,11 +158,13 @@ class PartDetector:
             The smallest object to seek, as the square root of its box's area in pixels. By default
             a little under the smallest in training. Time grows as its inverse square.
         rotations
-            True to seek objects turned by any angle, or the most degrees either way.
+            Whether to seek objects turned in the plane. By default, as the detector was made.
+        max_angle
+            Seek objects turned by up to this many degrees either way, whatever `rotations` says.
         executor
             Runs the search. One image is one task, so this pays only in `detect_all`.
         """
-        search = self._search(threshold, min_size, rotations)
+        search = self._search(threshold, min_size, rotations, max_angle)
         if executor is not None:
             (outcome,) = search.through([image], Workers.of(1, None, executor))
         else:
@@ -174,7 +178,8 @@ class PartDetector:
         *,
         threshold: float = THRESHOLD,
         min_size: float | None = None,
-        rotations: bool | float | None = None,
+        rotations: bool | None = None,
+        max_angle: float | None = None,
         progress: Progress | None = None,
         executor: Executor | None = None,
     ) -> Iterator[Detections]:
@@ -185,11 +190,12 @@ class PartDetector:
         if one_array or isinstance(images, str | os.PathLike) or not isinstance(images, Iterable):
             found = type(images).__name__
             raise InputError(f"images: expected a list of images, found one {found}; use detect")
-        search = self._search(threshold, min_size, rotations)
+        search = self._search(threshold, min_size, rotations, max_angle)
         return map(_found, search.through(images, Workers.of(self._threads, progress, executor)))
 
     @property
     def class_names(self) -> list[Label]:
+        """The classes that it has learned."""
         return list(self._finder.names)
 
     def save(self, path: str | os.PathLike[str], *, thumbnails: bool = True) -> None:
@@ -231,22 +237,28 @@ class PartDetector:
         return self._learned
 
     def _search(
-        self, threshold: float, min_size: float | None, rotations: bool | float | None
+        self,
+        threshold: float,
+        min_size: float | None,
+        rotations: bool | None,
+        max_angle: float | None,
     ) -> Search:
         finder = self._finder
         if not 0 <= finite_number(threshold, "threshold") <= 1:
             raise InputError(f"threshold: expected a number from 0 to 1, found {threshold!r}")
         if min_size is not None:
             min_size = finite_number(min_size, "min_size", positive=True)
-        max_angle = self._max_angle if rotations is None else _max_angle(rotations)
+        max_angle = _max_angle(rotations, max_angle, usual=self._max_angle)
         return Search(finder, Reach(min_size, max_angle), threshold)
 
 
-def _max_angle(rotations: bool | float) -> float:
-    if isinstance(rotations, bool | np.bool_):
-        return 180.0 * bool(rotations)
-    if not 0 <= (degrees := finite_number(rotations, "rotations")) <= 180:
-        raise InputError(f"rotations: expected 0 to 180 degrees, found {degrees:g}")
+def _max_angle(rotations: bool | None, max_angle: float | None, usual: float) -> float:
+    if rotations not in (None, True, False):
+        raise InputError(f"rotations: expected True or False, found {rotations!r}")
+    if max_angle is None:
+        return usual if rotations is None else 180.0 * bool(rotations)
+    if not 0 <= (degrees := finite_number(max_angle, "max_angle")) <= 180:
+        raise InputError(f"max_angle: expected 0 to 180 degrees, found {degrees:g}")
     return degrees
 
 

@@ -83,6 +83,13 @@ class Finder:
             for step in sorted(set().union(*steps)):
                 level = Frame.over(window, step)._replace(turn=turn)
                 for frame, own in level.tiles(_TILE, self._margin):
+                    if (
+                        angle
+                        and not boxes.holding(
+                            photo.window[None], frame.middles()[own].reshape(-1, 2)
+                        ).any()
+                    ):
+                        continue
                     features = self.descriptor.look(photo, frame)
                     for scanner, wanted, one in zip(self._scanners, steps, found, strict=True):
                         if step in wanted:

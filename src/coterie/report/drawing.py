@@ -3,7 +3,9 @@
 import colorsys
 import io
 from dataclasses import replace
+from pathlib import Path
 
+import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
@@ -16,6 +18,8 @@ Colour = tuple[int, int, int]
 FOUND: Colour = (20, 90, 255)
 TRUTH: Colour = (0, 210, 70)
 _WHITE: Colour = (255, 255, 255)
+_FONT = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
+"""Pillow's own has no accents."""
 _TILE, _PORTRAIT, _CLOSE_UP = 56, 240, 480
 _CONTEXT, _LEAST_SHOWN = 1.5, 48
 """A close-up is this many times as wide as its subject, and spans at least this many pixels."""
@@ -58,13 +62,14 @@ def draw_close_up(
 
 
 def _mark(image: Image.Image, found: Detections, text_size: int, *, parts: bool) -> None:
-    pen, font = ImageDraw.Draw(image), ImageFont.load_default(text_size)
+    pen, font = ImageDraw.Draw(image), ImageFont.truetype(_FONT, text_size)
     for k in reversed(range(len(found))):
         box = found.boxes[k]
         if parts:
             _mark_parts(pen, found.parts[k], max(2, float(boxes.areas(box)) ** 0.5 / 36))
         pen.rectangle(box.tolist(), outline=FOUND, width=max(2, text_size // 7))
         label = f" {' '.join(str(found.classes[k]).split())} {found.scores[k]:.2f} "
+        label += f"{found.angles[k]:z.0f}\N{DEGREE SIGN} " * bool(found.angles[k])
         _, _, right, bottom = pen.textbbox((0, 0), label, font)
         x, y = max(0, min(box[0], image.width - right)), max(0, box[1] - bottom - 3)
         pen.rectangle((x, y, x + right, y + bottom + 3), fill=FOUND)

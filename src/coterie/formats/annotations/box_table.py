@@ -1,6 +1,8 @@
 """A table with a row per box. A row without coordinates lists an image without objects."""
 
+from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,8 @@ from coterie.errors import InputError
 from coterie.formats.annotations import entries
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.lookup import listed_images
+from coterie.formats.annotations.splits import FOR_LEARNING, FOR_SCORING, Sets
+from coterie.formats.annotations.splits import role as purpose
 from coterie.formats.cells import as_typed
 from coterie.formats.messages import located, shown
 from coterie.formats.tables import Table, TableStyle, heading, is_numeric, read_table
@@ -20,7 +24,9 @@ from coterie.problem.arrays import Floats
 
 _HEADINGS = {
     "image": "filename imagepath filepath imagename imagefile path file image img imageid frame",
-    "class": "classname labelname categoryname class label category name classid categoryid",
+    "class": "classname labelname categoryname class label category species name classid "
+    "categoryid",
+    "set": "split subset set",
     "ignore": "ignore iscrowd difficult isgroupof",
     "x1": "xmin x1 left minx xtl bboxx bboxleft x",
     "y1": "ymin y1 top miny ytl bboxy bboxtop y",
@@ -40,8 +46,22 @@ _RETINANET = ["image", *_CORNERS, "class"]
 """The columns of the one usual table that has no header."""
 
 
-def read(path: Path, style: TableStyle) -> Dataset:
+def sets(path: Path, style: TableStyle) -> Sets:
+    """One, unless a column says which rows are for training and which for testing."""
     table = _body(read_table(files.read_bytes(path), str(path), style))
+    column, rows = _columns(table.header).get("set"), defaultdict(list)
+    for k, cell in enumerate([] if column is None else table.cells(column)):
+        rows[purpose(cell) or cell or "other"].append(k)
+    if not rows.keys() & {*FOR_LEARNING, *FOR_SCORING}:
+        return {"": partial(_dataset, table, path)}
+    return {name: partial(_dataset, table.subset(some), path) for name, some in rows.items()}
+
+
+def read(path: Path, style: TableStyle) -> Dataset:
+    return _dataset(_body(read_table(files.read_bytes(path), str(path), style)), path)
+
+
+def _dataset(table: Table, path: Path) -> Dataset:
     columns = _columns(table.header)
     layout = next(layout for layout in _LAYOUTS if columns.keys() >= {*layout})
     cells = {role: table.cells(column) for role, column in columns.items()}
@@ -52,6 +72,10 @@ def read(path: Path, style: TableStyle) -> Dataset:
     for k, box in zip(boxed, corners.tolist(), strict=True):
         ignored = "ignore" in cells and entries.is_set(cells["ignore"][k])
         name = as_typed(cells["class"][k]) if "class" in cells else ""
+        if not name and not ignored and any(cells.get("class", ())):
+            raise InputError(
+                f"{path}: expected a class for each box, but one on {images[k]} has none"
+            )
         found[images[k]].append(Box(box, name or (None if ignored else UNNAMED), ignored))
     sizes = {}
     if _gives_image_sizes(table.subset(boxed), columns, corners):

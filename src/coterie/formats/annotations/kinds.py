@@ -65,4 +65,6 @@ def kind_of(path: Path) -> Kind | None:
     start = start.lstrip(codecs.BOM_UTF8 + codecs.BOM_UTF16)
     if ending not in _SIGNS:
         return Kind.TABLE if box_table.holds_boxes(start) else None
+    if len(start) < _START / 2 and b'"categories"' in start and b'"images"' not in start:
+        return None  # Label Studio lists the classes so, beside YOLO labels.
     return next((kind for kind, sign in _SIGNS[ending] if re.search(sign, start)), None)

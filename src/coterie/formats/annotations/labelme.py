@@ -1,5 +1,6 @@
 """LabelMe: a JSON file of shapes per image."""
 
+import logging
 import math
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,10 @@ def read(path: Path, style: TableStyle) -> Sheet:
             raise InputError('expected LabelMe annotations, which have "shapes"')
         for place, shape in documents.records(document, "shapes"):
             name = str(documents.field(place, shape, "label", str | int)).strip() or UNNAMED
-            if shape.get("shape_type") in _WITHOUT_AREA or name == _BACKGROUND:
+            if (kind := shape.get("shape_type")) == "linestrip":
+                message = "%s, %s: a line strip is no object; draw a polygon or a rectangle"
+                logging.getLogger("coterie").warning(message, path, place)
+            if kind in _WITHOUT_AREA or name == _BACKGROUND:
                 continue
             group, points = shape.get("group_id"), _outline(place, shape)
             key = name, (str(group) if isinstance(group, int | str) and group != "" else place)

@@ -22,6 +22,7 @@ from coterie.formats.annotations.kinds import BY_SUFFIX, Kind, kind_of
 from coterie.formats.annotations.lookup import IMAGE_FOLDERS, twins
 from coterie.formats.annotations.paths import files_under, is_file, is_folder, suffix, whole
 from coterie.formats.annotations.splits import Sets, choose, role
+from coterie.formats.spelling import warn_of_lookalikes
 from coterie.formats.tables import TableStyle
 from coterie.parts import Dataset
 
@@ -32,11 +33,17 @@ _READERS = {
     Kind.TABLE: box_table.read,
 }
 _EXPECTED = "COCO, Pascal VOC, YOLO, LabelMe, imglab, PASCAL text, CSV, TUD or ETHZ annotations"
+_HINTS = {
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), "; save the sheet as CSV"),
+    **dict.fromkeys((".zip", ".tar", ".tgz", ".7z"), "; unpack it first"),
+}
 
 
 def read(path: Path, split: str | None, usual: Sequence[str], style: TableStyle) -> Dataset:
     """With each photo once."""
-    return entries.once_each(as_listed(path, split, usual, style), path)
+    dataset = entries.once_each(as_listed(path, split, usual, style), path)
+    warn_of_lookalikes(map(str, dataset.class_names), "classes", str(path))
+    return dataset
 
 
 def as_listed(path: Path, split: str | None, usual: Sequence[str], style: TableStyle) -> Dataset:
@@ -44,7 +51,8 @@ def as_listed(path: Path, split: str | None, usual: Sequence[str], style: TableS
         raise InputError(f"{path}: no such file or folder")
     sets = _of_folder(path, style) if is_folder(path) else _of_file(path, style)
     if not sets:
-        raise InputError(f"{path}: expected {_EXPECTED}, found none")
+        hint = _HINTS.get(path.suffix.lower(), "")
+        raise InputError(f"{path}: expected {_EXPECTED}, found none{hint}")
     return choose(sets, split, usual, path)
 
 
@@ -64,6 +72,8 @@ def _of_file(path: Path, style: TableStyle) -> Sets:
         return sets
     if kind == Kind.CONFIG or yolo.is_class_list(path):
         return _of_folder(path.parent, style, Kind.YOLO)
+    if kind == Kind.TABLE:
+        return box_table.sets(path, style)
     if kind in _READERS:
         return {"": partial(_READERS[kind], path, style)}
     if kind == Kind.ETHZ:
@@ -94,11 +104,13 @@ def _of_folder(folder: Path, style: TableStyle, only: Kind | None = None) -> Set
         return {"": partial(ethz.read, folder)}
     if kind in sheets.KINDS:
         return sheets.sets(folder, kind, paths, found[None], style)
+    if kind == Kind.TABLE and len(paths) == 1 and "" not in (own := _of_file(paths[0], style)):
+        return own
     names = [path.relative_to(folder).as_posix() for path in paths]
     roles = list(map(role, names))
     return {
-        own if own and roles.count(own) == 1 else name: partial(_READERS[kind], path, style)
-        for path, name, own in zip(paths, names, roles, strict=True)
+        use if use and roles.count(use) == 1 else name: partial(_READERS[kind], path, style)
+        for path, name, use in zip(paths, names, roles, strict=True)
     }
 
 

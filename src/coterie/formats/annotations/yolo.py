@@ -17,7 +17,7 @@ from coterie.images import image_size
 from coterie.parts import Dataset
 
 CLASSES = "classes.txt"
-_LISTS = (CLASSES, "_darknet.labels", "data.yaml", "data.yml", "dataset.yaml")
+_LISTS = (CLASSES, "labels.txt", "_darknet.labels", "data.yaml", "data.yml", "dataset.yaml")
 
 
 class Classes(NamedTuple):
@@ -76,6 +76,12 @@ def _nearest_classes(folder: Path, style: TableStyle) -> Classes:
     return Classes({}, folder)
 
 
+def _has_visibilities(words: list[str]) -> bool:
+    """Each keypoint of a pose may end in 0, 1 or 2. No polygon has a 2, for a visible one."""
+    flags = set(documents.numbers(words[7::3]))
+    return len(words) % 3 == 2 and 2 in flags and flags <= {0, 1, 2}
+
+
 def _boxes(path: Path, style: TableStyle, classes: Classes) -> list[Box]:
     found = []
     for number, line in enumerate(documents.read_text(path, style).splitlines(), start=1):
@@ -83,7 +89,8 @@ def _boxes(path: Path, style: TableStyle, classes: Classes) -> list[Box]:
             continue
         place = f"{path}, line {number}"
         # A sixth number is a score.
-        values = documents.numbers(words[:5] if classes.keypoints or len(words) == 6 else words)
+        is_box = classes.keypoints or len(words) == 6 or _has_visibilities(words)
+        values = documents.numbers(words[:5] if is_box else words)
         if len(values) < 5 or len(values) % 2 == 0 or values[0] < 0 or values[0] % 1:
             raise InputError(
                 f"{place}: expected a class number, then x, y, width, height or a polygon, "

@@ -37,8 +37,9 @@ class Checkpoint(NamedTuple):
         if os.path.isdir(folder):  # noqa: PTH112
             folder = folder.resolve()
             name, revision = str(folder), self.revision
-        elif folder.is_absolute() or self.name.startswith((".", "~")):
-            raise InputError(f'network: "{self.name}" is not a folder')
+        elif folder.is_absolute() or self.name.startswith((".", "~")) or os.path.lexists(folder):
+            moved = "; name the folder that now holds this model's network" * bool(self.digest)
+            raise InputError(f'network: "{self.name}" is not a folder{moved}')
         else:
             folder = self._downloaded()
             name, revision = self.name, folder.name
