@@ -83,14 +83,14 @@ def test_blank_photos_teach_nothing():
         PartDetector(parts=4).fit([np.zeros((90, 90), np.uint8)] * 3, [[20, 20, 70, 70]] * 3)
 
 
-@pytest.mark.parametrize(("degrees", "rotations"), [(30, 45), (-100, True), (180, True)])
-def test_turned_objects_are_found_with_their_angle(creature_detector, degrees, rotations):
+@pytest.mark.parametrize(("degrees", "most"), [(30, 45), (-100, None), (180, None)])
+def test_turned_objects_are_found_with_their_angle(creature_detector, degrees, most):
     image, (box,) = np.pad(NEW.images[1], [(40, 40), (0, 0), (0, 0)], "edge"), NEW.boxes()[1]
     upright = creature_detector.detect(image)[0]
     matrix = cv2.getRotationMatrix2D(boxes.centres(box) + np.array([0, 40]), degrees, 1)
     matrix[:, 2] += 160 - boxes.centres(box) - [0, 40]
     turned = cv2.warpAffine(image, matrix, (320, 320), borderMode=cv2.BORDER_REFLECT)
-    found = creature_detector.detect(turned, rotations=rotations, min_size=80)
+    found = creature_detector.detect(turned, rotations=True, max_angle=most, min_size=80)
     found = found[int(abs(boxes.centres(found.boxes) - 160).sum(axis=1).argmin())]
     assert abs((found.angles[0] - degrees + 180) % 360 - 180) < 10
     extent = abs(matrix[:, :2]) @ boxes.sizes(box)
@@ -120,6 +120,13 @@ def test_mixed_shapes_become_components(creature_detector, tmp_path):
     assert shapes[0] < 0.5 < 2 < shapes[1]
     assert scored(detector, mixed(2)).ap50 > 0.85
     assert len(creature_detector._finder.models) == 1
+
+
+def test_a_group_of_boxes_on_nothing_does_not_spoil_the_class(caplog):
+    drawn, blank = creatures(7, seed=1), [np.full((120, 320, 3), 99, np.uint8)] * 5
+    mixed = Dataset(drawn.images + blank, drawn.boxes() + [[[20, 40, 170, 70]]] * 5, "creature")
+    assert scored(PartDetector(parts=4).fit(mixed), drawn[:2]).ap50 > 0.8
+    assert "Leaving out 5 of" in caplog.text
 
 
 def test_the_estimate_changes_no_model_and_is_not_fooled_by_memory(creature_detector):
@@ -204,7 +211,7 @@ def test_bad_data_is_refused(arguments, message):
     "setting",
     [{"preset": "x"}, {"descriptor": 3}, {"parts": 0}, {"parts": 65}, {"part_distance": -1},
      {"box_height": 5}, {"mirror": "no"}, {"seed": -1}, {"threads": 0}, {"components": 7},
-     {"rotations": 200}, {"rotations": "yes"}],
+     {"max_angle": 200}, {"rotations": "yes"}],
 )  # fmt: skip
 def test_bad_settings_are_refused(setting):
     with pytest.raises(InputError, match=f"^{next(iter(setting))}: expected"):
