@@ -1,5 +1,6 @@
 """A full disk or a kill while saving leaves the earlier file whole."""
 
+import errno
 import os
 import signal
 import stat
@@ -14,6 +15,7 @@ from PIL import Image
 from coterie import InputError, files
 from coterie.formats.annotations import coco
 from coterie.parts.creatures import creatures
+from coterie.parts.descriptors.checkpoints import DEFAULT, Checkpoint
 
 resource = pytest.importorskip("resource")
 
@@ -68,6 +70,21 @@ def test_a_full_disk_changes_no_file(run, photos, command, output):
     assert ran.errors[-1].startswith(f"coterie: {output}")
     assert ran.errors[-1].endswith("cannot write: File too large")
     assert contents() == before
+
+
+def test_the_demo_starts_again_after_a_full_disk(run):
+    for _ in range(2):
+        with room_for(4):
+            assert run("demo").errors[-1].endswith("cannot write: File too large")
+
+
+def test_a_network_that_cannot_be_kept_is_not_blamed_on_the_connection(monkeypatch):
+    def download(*_, **__):
+        raise OSError(errno.EACCES, "Permission denied")
+
+    monkeypatch.setattr(pytest.importorskip("huggingface_hub"), "hf_hub_download", download)
+    with pytest.raises(InputError, match=r"Permission denied\. Set HF_HOME"):
+        Checkpoint(DEFAULT).located()
 
 
 def test_a_kill_leaves_the_earlier_file():
