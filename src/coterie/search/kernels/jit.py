@@ -97,7 +97,8 @@ class _Notice(event.Listener):  # type: ignore[misc]
         if not _Notice.said:
             _Notice.said = True
             logging.getLogger("coterie").warning(
-                "Compiling this method for your machine. This takes about 20 seconds, only once."
+                "Compiling this method for your machine. "
+                "This takes up to about 20 seconds, only once."
             )
 
     def on_end(self, _: object) -> None:

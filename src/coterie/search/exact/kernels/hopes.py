@@ -25,7 +25,7 @@ from coterie.search.kernels.simd import (
 from coterie.search.model import Bits
 
 _RANKING_STEPS = 8_000_000
-_ROUNDING = 1e-14
+_ROUNDING = 2.0**-50
 
 
 class Shape(NamedTuple):
@@ -131,13 +131,14 @@ def centre(bench: Bench, shape: Shape, gain: Floats) -> float:
         if bound >= lowest:
             break
         tilt, lowest = quarters / 4, bound
-    constant = 0.0
+    constant = terms = 0.0
     for member in members:
         item = natural(member)
         bench.hope[item] = gain[item] + up[item] + 2 * tilt * down[item]
         constant -= tilt * down[item]
-    # The constant cancels against the hopes, which must not round a better selection away.
-    return constant * (1 + _ROUNDING * len(members))
+        terms += max(gain[item], 0.0) + up[item] - down[item]
+    # Quarters of the weights need bits that a large sum lacks, even if it is a whole number.
+    return constant + _ROUNDING * len(members) * terms if constant else 0.0
 
 
 @inline

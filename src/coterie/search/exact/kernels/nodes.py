@@ -141,7 +141,12 @@ def _bound_by_classes(
     for member in bench.members[:count]:
         k = natural(member)
         weight = abs(hope[k]) + bench.outlook[k] if centred else hope[k]
-        if bitsets.has(free, member) and (weight >= top or (paired and crowded)):
+        if not bitsets.has(free, member):
+            continue
+        if paired and not ground.signed and _is_certain(ground, stack, k, gain[k], count):
+            level.again = 0
+            return int(member), roomy
+        if weight >= top or (paired and crowded):
             item, top = member, weight
     return item, roomy
 
@@ -161,14 +166,19 @@ def _dominant(
         if droppable and gain[item] + 2 * bench.outlook[item] <= 0:
             bitsets.put(free, item, False)
             verdict = AGAIN
-        elif (
-            gain[item] + 2 * bench.peak[item] >= 0
-            and depth + count <= ground.max_size
-            and bitsets.first_common(ground.conflicts.table[item], free) < 0
-        ):
+        elif _is_certain(ground, stack, item, gain[item] + 2 * bench.peak[item], count):
             stack.levels[depth].again = 0
             return int(item)
     return verdict
+
+
+@inline
+def _is_certain(ground: Ground, stack: Stack, item: int, least: float, count: int) -> bool:
+    """Whether an item that adds at `least` so much can join any choice of `count` free items."""
+    depth = natural(stack.now.depth)
+    if least < 0 or depth + count > ground.max_size or len(ground.avoided):
+        return False
+    return bitsets.first_common(ground.conflicts.table[item], stack.free[depth]) < 0
 
 
 @inline

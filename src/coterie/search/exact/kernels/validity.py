@@ -9,6 +9,7 @@ from coterie.search.model import Bits
 COVERED = -1
 
 _ROUNDING = 1e-12
+_LEAST_FLOAT = 5e-324
 
 
 @inline
@@ -51,4 +52,4 @@ def bar_above(value: float, whole: bool) -> float:
     """The least that counts as more than `value`: the next whole number, or more than rounding."""
     if whole and abs(value) < 2.0**53:
         return value + 1
-    return value + max(_ROUNDING * abs(value), 1e-300)
+    return value + max(_ROUNDING * abs(value), _LEAST_FLOAT)
