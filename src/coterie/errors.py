@@ -1,14 +1,16 @@
 """The errors that Coterie raises on purpose."""
 
 from collections.abc import Hashable
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 RuleKind = Literal[
     "include", "exclude", "at_most_one", "exactly_one", "conflict", "clique", "min_size", "max_size"
 ]
 
 
-class Rule(NamedTuple):
+@dataclass(frozen=True)
+class Rule:
     """One rule of a problem, as `InfeasibleError` lists it.
 
     Attributes

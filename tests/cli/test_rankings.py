@@ -15,7 +15,12 @@ def test_top_lists_answers_that_differ(answer):
 
 def test_a_short_list_says_so(run):
     lines = run("solve", *TEAM, "--top", 2, "--min-difference", 7).out.splitlines()
-    assert lines[0] == "Answer 1 of 1" and lines[-1].startswith("No further answer")
+    assert lines[0] == "Answer 1 of 1" and lines[-1].startswith("No further answer exists")
+
+
+def test_a_list_that_was_cut_short_does_not_claim_to_be_all(run):
+    lines = run("solve", *TEAM, "--top", 3, "--time-limit", 1e-9).out.splitlines()
+    assert lines[-1].startswith("No further answer was found")
 
 
 def test_explain_as_text_and_json(run, answer):

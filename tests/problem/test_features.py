@@ -122,3 +122,8 @@ def test_tabulated_products_are_exactly_symmetric(count):
     rows = np.random.default_rng(0).normal(size=(count, 100))
     table = Problem.from_features(rows, scale=0.3)._weights.pairs.values[:count, :count]
     assert np.array_equal(table, table.T)
+
+
+def test_a_path_is_not_taken_for_an_array():
+    with pytest.raises(InputError, match=r"numpy\.load"):
+        Problem.from_features("rows.npy")

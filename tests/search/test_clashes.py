@@ -78,6 +78,14 @@ def test_a_long_clash_is_listed_in_full_and_told_in_short():
     assert "25 more sets" in str(error) and len(str(error)) < 400
 
 
+@pytest.mark.parametrize(
+    ("size", "ending"),
+    [(4, "that leaves room for fewer than 4 of the 6 items."), (7, "there are only 6 items.")],
+)
+def test_a_size_that_is_out_of_reach(size, ending):
+    assert str(refusal(Problem([1] * 6, groups=[0, 1, 2] * 2, size=size))).endswith(ending)
+
+
 def test_a_clique_that_is_too_large():
     error = refusal(Problem.from_graph(nx.petersen_graph(), clique=True, size=3, exclude=[4]))
     assert error.rules == (Rule("clique"), Rule("min_size", size=3))

@@ -99,11 +99,25 @@ def test_a_batch_raises_or_lists_an_error(cluster, remote):
     assert str(raised.value) == str(error)
 
 
+def test_a_failed_batch_ends_a_search_that_has_no_answer_yet():
+    apart = np.triu(np.random.default_rng(0).random((500, 500)) < 0.1, 1)
+    hopeless = Problem(np.ones(500), conflict_matrix=apart | apart.T, size=70)
+    slow_to_refuse = Problem(np.ones(300), groups=np.arange(300) // 3, size=101)
+    with pytest.raises(InfeasibleError, match=r"problems\[0\]"):
+        solve_many([slow_to_refuse, hopeless], method="exact", threads=2)
+
+
 def test_a_batch_checks_its_arguments():
     assert solve_many([]) == []
     with pytest.raises(InputError, match=r"problems\[1\]: expected a Problem"):
         solve_many([Problem([1]), [1]])
     with pytest.raises(InputError, match="problems: expected a list"):
         solve_many(Problem([1]))
+    with pytest.raises(InputError, match=r"give \.values"):
+        solve_many({"one": Problem([1])})
+    with pytest.raises(InputError, match="solve_many takes a list"):
+        solve([Problem([1])])
+    with pytest.raises(InputError, match=r"distributed\.Client"):
+        solve_many([], executor="a scheduler's address")
     with pytest.raises(InputError, match="errors: expected"):
         solve_many([], errors="ignore")

@@ -1,6 +1,7 @@
 """`solve_distinct` against brute force, and its promises where it is a heuristic."""
 
 import itertools
+import time
 
 import networkx as nx
 import numpy as np
@@ -93,12 +94,58 @@ def test_embeddings(count):
     check_promises(problem, results, 4)
 
 
+@pytest.mark.parametrize("difference", [10, 20])
+def test_later_answers_among_many_embeddings_draw_on_all_items(difference):
+    rows = np.random.default_rng(0).standard_normal((6000, 16), np.float32)
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    problem = Problem.from_features(rows, scale=-1, size=10)
+    results = solve_distinct(problem, 4, min_difference=difference, iterations=4000)
+    check_promises(problem, results, difference)
+    assert len(results) == 4 and results[-1].value > 0.95 * results[0].bound
+
+
+def test_embeddings_without_a_matrix_keep_every_promise(monkeypatch):
+    monkeypatch.setattr("coterie.problem.weights.TABULATED_FEATURES", 0)
+    for seed in range(40):
+        (square, rules), difference = random_case(seed), 1 + seed % 4
+        rows, scale = np.random.default_rng(seed).normal(size=(len(square), 3)), seed % 3 - 1
+        weights = rows @ rows.T * scale / 2
+        np.fill_diagonal(weights, square.diagonal())
+        if len(values := valid_selections(weights, rules)[1]):
+            problem = Problem.from_features(rows, scores=square.diagonal(), scale=scale, **rules)
+            results = solve_distinct(problem, 3, min_difference=difference, iterations=300)
+            check_promises(problem, results, difference)
+            if difference == 1:
+                assert len(results) == min(3, len(values)), seed
+
+
+def test_an_answer_that_meets_its_bound_is_optimal():
+    problem = Problem.from_features(np.zeros((5000, 2)), size=2)
+    results = solve_distinct(problem, 3, iterations=1000)
+    assert [(result.bound, result.status) for result in results] == [(0, "optimal")] * 3
+
+
+def test_swamping_weights_are_warned_of_once(caplog):
+    weights = 0.37 * random_weights(60)
+    weights[0, 1] = weights[1, 0] = -1e18
+    solve_distinct(Problem(weights), 3, method="tabu", iterations=2000)
+    assert caplog.text.count("Some weights") == 1
+
+
 def test_a_short_list_without_a_proof_is_warned_of(caplog):
     assert len(solve_distinct(Problem([1, 2]), 9)) == 4
     assert "Found" not in caplog.text
     problem = Problem(np.arange(5000), size=2)
     assert len(solve_distinct(problem, 2, min_difference=5, iterations=1000)) == 1
     assert "Found 1 of 2" in caplog.text
+
+
+def test_a_list_that_the_time_limit_cut_short_is_warned_of(caplog):
+    def dawdle(result):
+        time.sleep(0.3 * (result.value == 9))
+
+    assert len(solve_distinct(Problem([1, 2, 3, 4]), 9, time_limit=0.3, callback=dawdle)) <= 2
+    assert "no proof that they are all" in caplog.text
 
 
 def test_ctrl_c_keeps_the_answers_so_far():

@@ -8,7 +8,7 @@ import pytest
 import scipy.sparse
 
 from coterie import InfeasibleError, Problem, solve
-from coterie.search.exact import forest
+from coterie.search.exact import forest, team
 from coterie.search.exact.tree import Avoided, Tree
 from coterie.search.presolve import build_model
 from oracle import indicator, keeps_rules, optimum, random_case, random_weights
@@ -36,6 +36,87 @@ def test_the_tree_alone_agrees_with_brute_force(kind):
         }[kind]
         if (best := optimum(weights, rules)) is not None:
             assert unaided(Problem(weights, **rules)) == pytest.approx((best, best)), seed
+
+
+@pytest.mark.parametrize("huge", ["score", "pair"])
+def test_no_unit_is_lost_beside_a_weight_of_nearly_two_to_the_52(huge):
+    for seed in [1931, 3599, *range(100)]:
+        random = np.random.default_rng(seed)
+        pairs = np.triu(random.integers(-1, 3, (10, 10)), 1) * (random.random((10, 10)) < 0.4)
+        pairs += np.diag(random.integers(-1, 3, 10))
+        pairs[0, int(huge == "pair")] += 2**52 - 1000
+        best = optimum(pairs, {"max_size": 7})
+        model = build_model(Problem((pairs + pairs.T) / 2, max_size=7))
+        tree = Tree(model, model.items, Avoided(), whole=True)
+        tree.advance(known=best - 1.0)
+        assert tree.best_value == best, seed
+
+
+def test_tiny_weights_are_not_taken_for_zero():
+    result = solve(Problem(1e-305 * random_weights(9)))
+    assert result.value / 1e-305 == pytest.approx(optimum(random_weights(9), {}))
+
+
+def test_items_that_conflict_with_nothing_are_not_branched_on():
+    random = np.random.default_rng(0)
+    ring = random.permutation(240) % 8
+    weights = np.triu(random.integers(1, 200, (240, 240)), 1) * ((ring - ring[:, None] + 1) % 8 < 3)
+    problem = Problem.from_graph(weights + weights.T, clique=True)
+    best = max(problem.value(np.flatnonzero((ring - k) % 8 < 2)) for k in range(8))
+    result = solve(problem, method="exact", iterations=40_000)
+    assert (result.value, result.status) == (best, "optimal")
+
+
+@pytest.fixture
+def short_turns(monkeypatch):
+    """Branches change hands after nearly every node."""
+    monkeypatch.setattr(team, "_SOLO_WORK", 0)
+    monkeypatch.setattr(team, "_TURN", 300)
+
+
+def by_a_team(problem, threads=1):
+    """The value, the bounds on the way, the selection and the number of members who worked."""
+    model, bounds = build_model(problem), []
+    tree = Tree(model, model.items, Avoided(), whole=problem._weights.whole)
+    crowd = team.Team(tree, threads, np.inf)
+    while not crowd.finished:
+        crowd.advance(np.inf)
+        bounds.append(max(crowd.bound, crowd.best_value))
+    assert crowd.progress == pytest.approx(1)
+    selected = np.union1d(crowd.best_items(), problem._rules.include).tolist()
+    return crowd.best_value, bounds, selected, sum(one.work > 0 for one in crowd._members)
+
+
+@pytest.mark.parametrize("kind", ["pairs", "scores", "equal"])
+def test_a_team_agrees_with_one_tree(short_turns, kind):
+    shared = 0
+    for seed in range(30):
+        weights, rules = random_case(seed, 22 if kind == "pairs" else 80)
+        if kind != "pairs":
+            weights = np.abs(weights).sum(axis=1) if kind == "scores" else np.ones(80)
+            apart = np.random.default_rng(seed).random((80, 80)) < 0.25
+            rules = {"conflict_matrix": apart | apart.T, "exactly_one": [range(9)][: seed % 2]}
+        problem = Problem(weights, **rules)
+        try:
+            best = solve(problem, method="exact").value
+        except InfeasibleError:
+            continue
+        value, bounds, selected, members = by_a_team(problem)
+        assert (value, min(bounds), problem.value(selected)) == pytest.approx([best] * 3), seed
+        assert not problem.violations(selected)
+        shared += members > 2
+    assert shared > 5
+
+
+def test_a_team_takes_the_same_course_on_any_number_of_threads(short_turns):
+    problem = Problem(random_weights(24), groups=np.arange(24) // 2)
+    assert by_a_team(problem, 1) == by_a_team(problem, 3)
+
+
+def test_a_team_keeps_to_a_count_of_nodes(short_turns):
+    problem = Problem(random_weights(100))
+    one, many = (solve(problem, method="exact", iterations=3001, threads=k) for k in (1, 3))
+    assert (one.moves, many.moves, one.bound) == (3001, 3001, many.bound)
 
 
 @pytest.mark.parametrize(("count", "density"), [(50, 0.9), (70, 0.7), (150, 0.4), (600, 0.08)])

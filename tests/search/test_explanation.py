@@ -6,7 +6,8 @@ import pytest
 import scipy.sparse
 
 from coterie import InputError, Problem, explain, solve
-from oracle import random_case, valid_selections
+from coterie.search import neighbours
+from oracle import random_case, random_weights, valid_selections
 
 
 def check(problem, selected):
@@ -25,7 +26,7 @@ def check(problem, selected):
             assert part.change == pytest.approx(changes[part.replacement], abs=1e-9)
             assert part.replacement_name == problem.names[part.replacement]
         else:
-            assert part[3:] == (None, None, None)
+            assert (part.replacement, part.replacement_name, part.change) == (None, None, None)
 
 
 def test_any_valid_selection_of_random_problems():
@@ -35,6 +36,25 @@ def test_any_valid_selection_of_random_problems():
         problem = Problem(scipy.sparse.csr_array(weights) if seed % 2 else weights, **rules)
         if len(x):
             check(problem, np.flatnonzero(x[seed % len(x)]).tolist())
+
+
+@pytest.mark.parametrize("clique", [False, True])
+def test_sparse_weights_in_several_bands(monkeypatch, clique):
+    for name in ("_PAIRED_BAND", "_SPARSE_BAND"):
+        monkeypatch.setattr(neighbours, name, 3)
+    for seed in range(6):
+        graph = nx.gnp_random_graph(36, 0.7 if clique else 0.08, seed=seed)
+        weights = nx.to_numpy_array(graph) * (random_weights(36, seed) + 0.5)
+        groups = [k // 3 if k < 18 else None for k in range(36)]
+        problem = Problem.from_graph(
+            weights, scores=np.arange(36) % 7, clique=clique, groups=groups, max_size=12
+        )
+        check(problem, solve(problem, iterations=3 + 4 * seed).selected.tolist())
+
+
+def test_a_large_selection_needs_no_table_of_all_exchanges():
+    parts = explain(Problem(np.arange(200_000) % 100_001), range(100_000))
+    assert {part.replacement for part in parts} == {100_000}
 
 
 def test_a_clique_with_named_items():
@@ -52,3 +72,9 @@ def test_embeddings_without_a_matrix():
 def test_a_selection_that_breaks_a_rule_is_refused():
     with pytest.raises(InputError, match=r"^answer: .* 0 and 1 conflict"):
         explain(Problem([1, 2], conflicts=[(0, 1)]), [0, 1])
+
+
+def test_a_list_of_results_is_refused():
+    problem = Problem([1, 2])
+    with pytest.raises(InputError, match="expected one Result"):
+        explain(problem, [solve(problem)])

@@ -11,10 +11,16 @@ def ranked_json(answers: list[Answer]) -> str:
     return json.dumps({**objects[0], "answers": objects})
 
 
-def ranked_lines(answers: list[Answer], wanted: int) -> list[str]:
+def ranked_lines(
+    answers: list[Answer], wanted: int, *, complete: bool, explained: bool
+) -> list[str]:
+    """`complete` says that there is proved to be no further answer."""
     lines = []
     for rank, answer in enumerate(answers, 1):
         lines += ["", f"Answer {rank} of {len(answers)}", *answer.as_lines(None)]
+    if explained and len(answers) > 1:
+        lines += ["", "A replacement keeps the rules, but may lead to or near another answer."]
     if len(answers) < wanted:
-        lines += ["", f"No further answer was found, of the {wanted} asked for."]
+        verdict = "exists" if complete else "was found"
+        lines += ["", f"No further answer {verdict}, of the {wanted} asked for."]
     return lines[1:]

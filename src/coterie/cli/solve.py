@@ -20,6 +20,8 @@ from coterie.formats.messages import located
 from coterie.formats.reading import FORMATS, read_any
 from coterie.formats.typed_names import TypedNames
 from coterie.problem.arguments import whole_number
+from coterie.search.arguments import checked_settings
+from coterie.search.distinct.solver import ranked
 from coterie.search.methods import checked_limits
 
 
@@ -137,8 +139,8 @@ def solve(
                 goal = None if target is None else source.sign * target
                 results = [coterie.solve(problem, target=goal, **options)]
             else:
-                apart = min_difference or 1
-                results = coterie.solve_distinct(problem, top, min_difference=apart, **options)
+                settings = checked_settings(**options)
+                results, complete = ranked(problem, top, min_difference or 1, settings)
     listed = [answers.of_selection(result, source) for result in results]
     if explain:
         listed = [
@@ -147,8 +149,10 @@ def solve(
         ]
     if top is None:
         output(*([listed[0].as_json()] if as_json else listed[0].as_lines(target)))
+    elif as_json:
+        output(ranked_json(listed))
     else:
-        output(*([ranked_json(listed)] if as_json else ranked_lines(listed, top)))
+        output(*ranked_lines(listed, top, complete=complete, explained=explain))
 
 
 def _check_top(top: int | None, min_difference: int | None, target: float | None) -> None:

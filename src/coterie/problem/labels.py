@@ -1,5 +1,6 @@
 """Arguments that carry their own labels, such as pandas objects, put into the items' order."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -42,6 +43,8 @@ def named_matrix(matrix: Any, names: Any, place: str) -> tuple[Names, Any]:
 
 def named_rows(table: Any, names: Any, place: str) -> tuple[Names, Any]:
     """As `named_matrix`, for a table whose columns are not items."""
+    if isinstance(table, str | os.PathLike):
+        raise InputError(f"{place}: expected an array, found a path; numpy.load reads a .npy file")
     if not hasattr(table, "shape"):
         table = real_array(table, place)
     if not table.shape:

@@ -22,15 +22,14 @@ def checked_executor(executor: Any) -> Executor | None:
         executor = executor.get_executor()
     if executor is None or (hasattr(executor, "submit") and not isinstance(executor, type)):
         return executor
-    raise InputError(f"executor: expected a concurrent.futures.Executor, found {executor!r}")
+    wanted = "a concurrent.futures.Executor or a Dask client"
+    hint = "; distributed.Client(address) makes one" if isinstance(executor, str) else ""
+    raise InputError(f"executor: expected {wanted}, found {executor!r}{hint}")
 
 
 @contextmanager
-def connect(address: str | None) -> Iterator[Executor | None]:
-    """The executor of the Dask scheduler at `address`; None for no address."""
-    if address is None:
-        yield None
-        return
+def connect(address: str) -> Iterator[Executor]:
+    """The executor of the Dask scheduler at `address`."""
     extras.require("cluster", "--scheduler")
     host, _, port = address.rpartition("://")[2].rpartition(":")
     if not (host and port.isascii() and port.isdecimal() and len(port) < 6 and int(port) < 2**16):

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, overload
 
 from coterie.errors import CoterieError, InputError
 from coterie.problem import Problem
+from coterie.search.arguments import checked_problem, checked_settings
 from coterie.search.methods import ParticleFilter, Settings
 from coterie.search.result import Result
-from coterie.search.solver import checked_settings, search
+from coterie.search.solver import search
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
-    from threading import Event
 
 
 class _Options(TypedDict, total=False):
@@ -83,7 +83,8 @@ def solve_many(
         executor=executor,
     )
     halt, results = Event(), list[Result | CoterieError]()
-    work = _Solver(settings._replace(threads=1, executor=None), None if executor else halt)
+    own = settings._replace(threads=1, executor=None, halt=None if executor else halt)
+    work = partial(_attempt, own)
     with (
         ThreadPoolExecutor(settings.threads, "coterie") as pool,
         Crew(settings.executor or pool, work, _repeated_parts(listed)) as crew,
@@ -100,30 +101,19 @@ def solve_many(
     return results
 
 
-@dataclass(frozen=True)
-class _Solver:
-    settings: Settings
-    halt: Event | None
-    """Ends the searches of local threads, which Ctrl-C does not reach."""
-
-    def __call__(self, problem: Problem) -> Result | CoterieError:
-        settings, halt = self.settings, self.halt
-        if halt:
-            settings = settings._replace(callback=lambda _: halt.is_set())
-        try:
-            return search(problem, settings)
-        except CoterieError as error:
-            return error.with_traceback(None)
+def _attempt(settings: Settings, problem: Problem) -> Result | CoterieError:
+    try:
+        return search(problem, settings)
+    except CoterieError as error:
+        return error.with_traceback(None)
 
 
 def _checked_problems(problems: Iterable[Problem]) -> list[Problem]:
+    if isinstance(problems, Mapping):
+        raise InputError("problems: expected a list of problems, found a mapping; give .values()")
     if not isinstance(problems, Iterable):
         raise InputError(f"problems: expected a list of problems, found {problems!r}")
-    listed = list(problems)
-    for k, problem in enumerate(listed):
-        if not isinstance(problem, Problem):
-            raise InputError(f"problems[{k}]: expected a Problem, found a {type(problem).__name__}")
-    return listed
+    return [checked_problem(problem, f"problems[{k}]") for k, problem in enumerate(problems)]
 
 
 def _repeated_parts(problems: list[Problem]) -> list[object]:

@@ -1,11 +1,13 @@
 """What no selection can exceed."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from coterie.problem.arrays import Floats
 from coterie.search.model import NO_PAIRS, Model
+from coterie.search.result import Result
 
 
 def upper_bound(model: Model, *, whole: bool) -> float:
@@ -26,3 +28,13 @@ def _best_per_set(model: Model, hopes: Floats) -> Floats:
     best = np.full(homes.max() + 1, -np.inf)
     np.maximum.at(best, homes[model.items], hopes)
     return best[best > -np.inf]
+
+
+def rebounded(result: Result, bound: float) -> Result:
+    """`result` under another valid bound, with the status that this gives it."""
+    reason = result.stop_reason
+    if result.value >= bound:
+        reason = "proved" if reason == "iterations" else reason
+        return replace(result, bound=result.value, status="optimal", stop_reason=reason)
+    reason = "iterations" if reason == "proved" else reason
+    return replace(result, bound=bound, status="feasible", stop_reason=reason)

@@ -46,7 +46,7 @@ class Search:
         weights = min(problem._weights.pairs.values.size, 8 * model.max_size**2)
         self._deadline -= weights * _SECONDS_A_WEIGHT
         self._best = Incumbent(problem, upper_bound(model, whole=whole), began)
-        self._proof = Proof(model, Avoided(), whole=whole)
+        self._proof = Proof(model, Avoided(), settings.threads, whole=whole)
         self._schedule: Schedule | None = None
         self._fallback: Tree | None = None
 
@@ -100,6 +100,7 @@ class Search:
     def _follow(self, steps: Iterator[None]) -> StopReason:
         best, callback = self._best, self._settings.callback
         for _ in steps:
+            self._settings.heed_halt()
             stop = callback and best.found and callback(best.result("callback"))
             if best.reaches(self._goal):
                 return self._goal_reason()
@@ -130,24 +131,30 @@ class Search:
         yield from self._prove(pace.parting, pace)
 
     def _plan(self, start: Indices | None, pace: Pace) -> Plan:
-        settings, model, log = self._settings, self._model, logging.getLogger("coterie")
+        settings, model = self._settings, self._model
         method, seed, iterations = settings.method, settings.seed, settings.iterations
         if isinstance(method, ParticleFilter):
             limited = iterations is not None or settings.time_limit is not None
             return plans.particle_plan(
                 self._problem, model, method, seed, iterations, repeat=limited
             )
-        if method == "exact" and not pace.exact:
+        if not pace.exact and not settings.quiet:
+            self._warn()
+        return plans.tabu_plan(model, seed, start, pace.moves)
+
+    def _warn(self) -> None:
+        """Say where the tabu search cannot do what the caller may expect."""
+        log, count = logging.getLogger("coterie"), len(self._model.items)
+        if self._settings.method == "exact":
             log.warning(
                 f"Branch and bound takes up to {MOST_ITEMS:,} undecided items, or a sparse clique "
-                f"problem. This one has {len(model.items):,}, so the tabu search runs alone."
+                f"problem. This one has {count:,}, so the tabu search runs alone."
             )
-        if self._problem._weights.lopsided and not pace.exact:
+        if self._problem._weights.lopsided:
             log.warning(
                 "Some weights are over 10^12 times the typical one, so the search cannot tell the "
                 "small ones apart. If they stand for rules, use conflicts, include or exclude."
             )
-        return plans.tabu_plan(model, seed, start, pace.moves)
 
     def _prove(self, work: float, pace: Pace) -> Iterator[None]:
         if not work:

@@ -1,19 +1,18 @@
 """The `explain` function."""
 
 from collections.abc import Hashable
-from typing import NamedTuple
-
-import numpy as np
+from dataclasses import dataclass
 
 from coterie.errors import InputError
 from coterie.problem import Problem
-from coterie.problem.arguments import index_set
 from coterie.problem.problem import Items
+from coterie.search.arguments import checked_selection
 from coterie.search.neighbours import Neighbours
 from coterie.search.result import Result
 
 
-class Contribution(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Contribution:
     """What one chosen item is worth to a selection.
 
     Attributes
@@ -47,17 +46,19 @@ def explain(problem: Problem, answer: Result | Items) -> list[Contribution]:
     answer
         A `Result`, or the indices of any selection that keeps the rules.
     """
-    if not isinstance(problem, Problem):
-        raise InputError(f"problem: expected a Problem, found a {type(problem).__name__}")
-    listed = answer.selected if isinstance(answer, Result) else answer
-    selected = np.sort(index_set(listed, len(problem), "answer"))
+    selected = checked_selection(problem, answer, "answer")
     for violation in problem.violations(selected):
         raise InputError(f"answer: expected a selection that keeps the rules, but {violation}")
     near, names = Neighbours(problem, selected), problem.names
     columns = selected, near.gains[selected], *near.replacements()
     return [
-        Contribution(item, names[item], value, None, None, None)
-        if other < 0
-        else Contribution(item, names[item], value, other, names[other], change)
+        Contribution(
+            item=item,
+            name=names[item],
+            value=value,
+            replacement=None if other < 0 else other,
+            replacement_name=None if other < 0 else names[other],
+            change=None if other < 0 else change,
+        )
         for item, value, other, change in zip(*(c.tolist() for c in columns), strict=True)
     ]

@@ -43,6 +43,11 @@ class Incumbent:
             if self._problem._weights.lopsided:
                 self.checked_value()
 
+    def offer_selection(self, selected: Indices) -> None:
+        """The same for a whole selection, which is summed here."""
+        items = np.setdiff1d(selected, self._problem._rules.include, assume_unique=True)
+        self.offer(items, self._problem._weights.value(selected))
+
     def reaches(self, value: float) -> bool:
         least = self.reaching(value)
         return self.found and self._history[-1][1] >= least and self.checked_value() >= least

@@ -12,6 +12,7 @@ from coterie.search.result import Result
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+    from threading import Event
 
 
 @dataclass(frozen=True)
@@ -85,14 +86,22 @@ class Settings(NamedTuple):
     """The checked arguments of `solve`."""
 
     method: str | ParticleFilter
-    time_limit: float | None
-    iterations: int | None
-    target: float | None
-    seed: int
-    threads: int
-    start: Indices | None
-    callback: Callable[[Result], object] | None
+    time_limit: float | None = None
+    iterations: int | None = None
+    target: float | None = None
+    seed: int = 0
+    threads: int = 1
+    start: Indices | None = None
+    callback: Callable[[Result], object] | None = None
     executor: "Executor | None" = None
+    halt: "Event | None" = None
+    """Stands for Ctrl-C in a thread that the signal does not reach."""
+    quiet: bool = False
+    """For a search that serves another, whose warnings would repeat or mislead."""
+
+    def heed_halt(self) -> None:
+        if self.halt and self.halt.is_set():
+            raise KeyboardInterrupt
 
 
 def available_cores() -> int:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from coterie.errors import InputError
 from coterie.problem import Problem
-from coterie.problem.arguments import index_set
 from coterie.problem.problem import Items
-from coterie.search.methods import ParticleFilter, Settings, checked_limits, checked_method
+from coterie.search.arguments import checked_problem, checked_selection, checked_settings
+from coterie.search.methods import ParticleFilter, Settings
 from coterie.search.result import Result
 
 if TYPE_CHECKING:
@@ -51,7 +50,8 @@ def solve(
     seed
         Without a time limit, a seed gives the same answer on any number of threads or workers.
     threads
-        By default one per core. At most eight are used, and the particle filter uses one.
+        By default one per core. At most eight are used, except on many embeddings under a time
+        limit. The particle filter uses one.
     start
         Indices, or an earlier result, to search from. The answer is no worse than a valid start;
         a start that breaks rules is only a hint.
@@ -71,10 +71,6 @@ def solve(
     NoSolutionError
         If the search ended with neither an answer nor that proof.
     """
-    if not isinstance(problem, Problem):
-        raise InputError(f"problem: expected a Problem, found a {type(problem).__name__}")
-    if callback is not None and not callable(callback):
-        raise InputError(f"callback: expected a function, found {callback!r}")
     settings = checked_settings(
         method=method,
         time_limit=time_limit,
@@ -82,21 +78,11 @@ def solve(
         target=target,
         seed=seed,
         threads=threads,
+        start=None if start is None else checked_selection(problem, start, "start"),
+        callback=callback,
         executor=executor,
     )
-    if isinstance(start, Result):
-        start = start.selected
-    first = None if start is None else index_set(start, len(problem), "start")
-    return search(problem, settings._replace(start=first, callback=callback))
-
-
-def checked_settings(*, method: object, executor: Executor | None, **limits: Any) -> Settings:
-    """Settings with no start or callback. `limits` are the arguments of `checked_limits`."""
-    if executor is not None:
-        from coterie.remote import checked_executor
-
-        executor = checked_executor(executor)
-    return Settings(checked_method(method), *checked_limits(**limits), None, None, executor)
+    return search(checked_problem(problem), settings)
 
 
 def search(problem: Problem, settings: Settings) -> Result:

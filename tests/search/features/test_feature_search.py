@@ -125,6 +125,12 @@ def test_few_embeddings_are_an_ordinary_problem_with_a_better_bound():
     assert result.value < result.bound == pytest.approx(20 / 2, abs=1e-4)
 
 
+def test_rows_that_cancel_exactly_are_known_to_be_optimal():
+    rows = np.random.default_rng(0).choice([-1, 1], (200, 4))
+    result = solve(Problem.from_features(rows, scale=-1, size=20), method="tabu")
+    assert (result.value, result.bound, result.status) == (40, 40, "optimal")
+
+
 def test_methods_that_need_a_matrix_say_so(caplog):
     problem = Problem.from_features(unit_rows(5000), size=4)
     assert solve(problem, method="exact", iterations=100).status == "feasible"

@@ -39,11 +39,15 @@ def sentence(rules: Sequence[Rule], names: Names, *, minimal: bool) -> str:
     limits += ["items without an edge conflict" for _ in of("clique")]
     limits += [f"the size must be at most {rule.size}" for rule in of("max_size")]
     if of("min_size") and not of("max_size") and not of("clique"):
-        limits.append(
-            "there is only 1 item" if len(names) == 1 else f"there are only {len(names)} items"
-        )
+        limits.append(_lack_of_room(of("min_size")[0].size or 0, len(names)))
     joint = "; but " if max(len(demands), len(limits)) > 1 else ", but "
     return _refusal(joint.join(_joined(clauses) for clauses in (demands, limits) if clauses))
+
+
+def _lack_of_room(size: int, count: int) -> str:
+    if size <= count:
+        return f"that leaves room for fewer than {size} of the {count} items"
+    return "there is only 1 item" if count == 1 else f"there are only {count} items"
 
 
 def _must(items: list[int], names: Names, verb: str) -> str:

@@ -13,6 +13,7 @@ from coterie.errors import InfeasibleError, NoSolutionError
 from coterie.problem import Problem
 from coterie.problem.arrays import Indices
 from coterie.search import tabu
+from coterie.search.distinct.memory import Memory
 from coterie.search.driver import Search
 from coterie.search.exact.tree import Avoided
 from coterie.search.methods import Settings
@@ -25,12 +26,9 @@ Candidate = tuple[Indices | None, int]
 _SEARCHES_AN_ANSWER = 12
 _MOST_PUSHES = 24
 _LEAST_MOVES = 300
-_STEPS_KEPT = 16
 
 
 class Scout:
-    """Remembers every selection that it meets, since one that loses now may be a later answer."""
-
     def __init__(self, problem: Problem, model: Model, settings: Settings, count: int) -> None:
         self._problem, self._settings = problem, settings
         self._moves = settings.iterations or tabu.default_iterations(model)
@@ -39,7 +37,7 @@ class Scout:
             affordable = 1e9 * settings.time_limit / count / tabu.move_nanoseconds(model) / 2
             self._moves = int(min(self._moves, 1 + affordable))
         self._random = np.random.default_rng(settings.seed)
-        self._met: dict[bytes, tuple[float, Indices]] = {}
+        self._memory = Memory(problem)
 
     def candidates(
         self, avoided: Avoided, deadline: float, *, endless: bool
@@ -49,9 +47,8 @@ class Scout:
         They keep to the budget, unless they are to be `endless` or have found nothing yet.
         """
         answers = avoided.selections
-        self._meet_neighbours(answers[-1])
-        self._met = {key: met for key, met in self._met.items() if avoided.allows(met[1])}
-        yield max(self._met.values(), key=lambda met: met[0], default=(0.0, None))[1], 0
+        self._memory.meet_neighbours(answers[-1])
+        yield self._memory.best(avoided), 0
         each = max(self._moves // _SEARCHES_AN_ANSWER, _LEAST_MOVES + 2 * len(answers[-1]))
         searches = itertools.chain.from_iterable(
             self._flight(answers[-1 - turn // 2 % len(answers)], avoided, turn, each, deadline)
@@ -60,25 +57,8 @@ class Scout:
         for made, candidate in enumerate(searches, 1):
             yield candidate
             spent = made * each >= self._moves and not endless
-            if spent if self._met else made >= 2 * _MOST_PUSHES:
+            if spent if self._memory else made >= 2 * _MOST_PUSHES:
                 return
-
-    def _meet_neighbours(self, selected: Indices) -> None:
-        near, rules = Neighbours(self._problem, selected), self._problem._rules
-        others, changes = near.replacements()
-        steps = list(zip(changes, selected, others, strict=True))
-        if len(selected) > rules.min_size:
-            steps += [(-near.gains[old], old, -1) for old in selected[near.unneeded()]]
-        if len(selected) < rules.largest_size:
-            best = near.unblocked[(-near.gains[near.unblocked]).argsort()[:_STEPS_KEPT]]
-            steps += [(near.gains[new], -1, new) for new in best]
-        for change, old, new in sorted(steps, reverse=True)[:_STEPS_KEPT]:
-            if change > -math.inf:
-                other = np.append(selected[selected != old], new)
-                self._meet(np.sort(other[other >= 0]))
-
-    def _meet(self, selected: Indices) -> None:
-        self._met[selected.tobytes()] = self._problem._weights.value(selected), selected
 
     def _flight(
         self, selected: Indices, avoided: Avoided, turn: int, moves: int, deadline: float
@@ -98,7 +78,7 @@ class Scout:
                 return
             selected = found
             if avoided.allows(selected):
-                self._meet(selected)
+                self._memory.meet(selected)
                 yield selected, moves
                 return
             yield None, moves
@@ -135,7 +115,7 @@ class Scout:
     ) -> Indices | None:
         seconds = None if deadline == math.inf else max(deadline - time.perf_counter(), 1e-6)
         seed, threads = int(self._random.integers(2**62)), self._settings.threads
-        settings = Settings("tabu", seconds, moves, None, seed, threads, start, None)
+        settings = Settings("tabu", seconds, moves, None, seed, threads, start, quiet=True)
         with suppress(InfeasibleError, NoSolutionError):
             result = Search(problem, settings, explaining=False).run()
             if result.stop_reason == "interrupted":

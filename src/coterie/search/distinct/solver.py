@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from coterie.errors import InputError
 from coterie.problem import Problem
-from coterie.problem.arguments import index_set, whole_number
+from coterie.problem.arguments import whole_number
 from coterie.problem.problem import Items
-from coterie.search.methods import ParticleFilter
+from coterie.search.arguments import checked_problem, checked_selection, checked_settings
+from coterie.search.methods import ParticleFilter, Settings
 from coterie.search.result import Result
-from coterie.search.solver import checked_settings
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -57,30 +57,31 @@ def solve_distinct(
         Called often with the best candidate for the answer that is being sought. Returning True
         ends the list there.
     seed, threads, start, executor
-        As for `solve`. The last two serve the search for the first answer.
+        As for `solve`. `start` serves the first answer, and so does `executor`, except among many
+        embeddings, where it serves them all.
     """
-    if not isinstance(problem, Problem):
-        raise InputError(f"problem: expected a Problem, found a {type(problem).__name__}")
-    if callback is not None and not callable(callback):
-        raise InputError(f"callback: expected a function, found {callback!r}")
-    count = whole_number(count, "count", least=1)
-    difference = min(whole_number(min_difference, "min_difference", least=1), len(problem) + 1)
     settings = checked_settings(
         method=method,
         time_limit=time_limit,
         iterations=iterations,
         seed=seed,
         threads=threads,
+        start=None if start is None else checked_selection(problem, start, "start"),
+        callback=callback,
         executor=executor,
     )
+    return ranked(checked_problem(problem), count, min_difference, settings)[0]
+
+
+def ranked(
+    problem: Problem, count: int, min_difference: int, settings: Settings
+) -> tuple[list[Result], bool]:
+    """`solve_distinct` for checked settings, and whether a short list is proved to be all."""
+    count = whole_number(count, "count", least=1)
+    difference = min(whole_number(min_difference, "min_difference", least=1), len(problem) + 1)
     if isinstance(settings.method, ParticleFilter):
         raise InputError('method: expected "auto", "tabu" or "exact" for distinct answers')
-    if isinstance(start, Result):
-        start = start.selected
-    first = None if start is None else index_set(start, len(problem), "start")
 
     from coterie.search.distinct.ranking import best_answers  # This loads Numba.
 
-    return best_answers(
-        problem, count, difference, settings._replace(start=first, callback=callback)
-    )
+    return best_answers(problem, count, difference, settings)

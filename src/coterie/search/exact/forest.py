@@ -50,7 +50,7 @@ class Forest:
     def advance(
         self, work: float = STEP, *, known: float = -math.inf, nodes: int = sys.maxsize
     ) -> int:
-        made, until = 0, self.work + work
+        made, until = 0, self.work + min(work, STEP)
         while made < nodes and self.work < until:
             known = max(known, self.best_value)
             self._turns = len(self._bounds) - int(self._bounds[::-1].searchsorted(known, "right"))

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 
 from coterie.search.exact.forest import Forest, suits_a_forest
+from coterie.search.exact.team import Team
 from coterie.search.exact.tree import MOST_ITEMS, STEP, Avoided, Tree
 from coterie.search.incumbent import Incumbent
 from coterie.search.model import Model
@@ -21,10 +22,10 @@ class Proof:
     The tree is built only once the `allowance` pays for that.
     """
 
-    def __init__(self, model: Model, avoided: Avoided, *, whole: bool) -> None:
-        self._model, self._avoided, self._whole = model, avoided, whole
+    def __init__(self, model: Model, avoided: Avoided, threads: int, *, whole: bool) -> None:
+        self._model, self._avoided, self._threads, self._whole = model, avoided, threads, whole
         self._split = not avoided.selections and suits_a_forest(model)
-        self._tree: Tree | Forest | None = None
+        self._tree: Team | Forest | None = None
         self.possible = self._split or len(model.items) <= MOST_ITEMS
         """Whether the tables that the bounds need would fit."""
         self.price = Forest.price(model) if self._split else Tree.price(len(model.items))
@@ -50,7 +51,7 @@ class Proof:
         most = min(sys.maxsize if nodes is None else nodes, sys.maxsize)
         while self.nodes < most and (tree := self._affordable_tree(deadline)):
             known = best.checked_value()
-            work = min(self.allowance - self.price - tree.work, STEP)
+            work = self.allowance - self.price - tree.work
             made = tree.advance(work, known=known, nodes=most - self.nodes)
             self.nodes += made
             if tree.best_value > known:
@@ -59,7 +60,7 @@ class Proof:
                 best.bound = min(best.bound, max(tree.bound, best.checked_value()))
             yield made
 
-    def _affordable_tree(self, deadline: float) -> Tree | Forest | None:
+    def _affordable_tree(self, deadline: float) -> Team | Forest | None:
         spent = self.price + (self._tree.work if self._tree else 0.0)
         if not self.possible or self.finished or self.allowance < spent + _LEAST_STEP:
             return None
@@ -67,9 +68,9 @@ class Proof:
             if self.price > STEP and time.perf_counter() + _SLOW_MACHINE * self.price > deadline:
                 return None
             model, whole = self._model, self._whole
-            self._tree = (
-                Forest(model, whole=whole)
-                if self._split
-                else Tree(model, model.items, self._avoided, whole=whole)
-            )
+            if self._split:
+                self._tree = Forest(model, whole=whole)
+            else:
+                tree = Tree(model, model.items, self._avoided, whole=whole)
+                self._tree = Team(tree, self._threads, deadline)
         return self._tree

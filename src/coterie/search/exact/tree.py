@@ -1,5 +1,6 @@
 """One branch-and-bound search, which can be paused and told of better answers."""
 
+import copy
 import math
 import sys
 from typing import NamedTuple
@@ -71,7 +72,7 @@ class Tree:
         gain = model.gain[items]
         equal = len(gain) and not len(shares) and 0 < gain[0] == gain.min() == gain.max()
         self._items = items
-        self._ground = ground = Ground(
+        self._ground = Ground(
             conflicts=conflicts,
             shares=shares,
             needy=_needy_sets(model, items, anchor),
@@ -83,9 +84,20 @@ class Tree:
             whole=whole,
             signed=signed,
         )
-        self._stack = stack = new_stack(ground, free, gain, model.base)
+        self._plant(free, gain, model.base)
+
+    def _plant(self, free: Bits, gain: Floats, base: float) -> None:
+        ground = self._ground
+        self.stack = stack = new_stack(ground, free, gain, base)
         self._state, self._now = (ground, stack, new_bench(ground, stack), new_endgame()), stack.now
         self._now["careful"] = 1
+
+    def idle_twin(self) -> "Tree":
+        """A finished search that shares this one's tables, and may be handed its branches."""
+        twin = copy.copy(self)
+        twin._plant(self.stack.free[0], self.stack.gain[0], 0.0)
+        twin._now["depth"] = -1
+        return twin
 
     @staticmethod
     def price(count: int) -> float:
@@ -137,12 +149,12 @@ class Tree:
         return float(self._now["best"])
 
     def best_items(self) -> Indices:
-        return self._items[unpack(self._stack.best)]
+        return self._items[unpack(self.stack.best)]
 
     @property
     def bound(self) -> float:
         """What no selection exceeds in the part of the tree that is still to come."""
-        bound = float(self._stack.levels["bound"][: self._now["depth"] + 1].max(initial=-np.inf))
+        bound = float(self.stack.levels["bound"][: self._now["depth"] + 1].max(initial=-np.inf))
         return float(np.floor(bound)) if self._ground.whole else bound
 
 

@@ -26,10 +26,6 @@ class Budget:
         narrow = max(2, self._left / ROUND_MOVES / 8)
         self._width = slots if self._left == math.inf else int(min(narrow, _WIDEST_LAP))
 
-    @property
-    def spent(self) -> bool:
-        return not self._left
-
     def take(self, moves: int) -> int:
         """These moves, or those that are left."""
         moves = int(min(moves, self._left))
@@ -42,6 +38,6 @@ class Budget:
 
     def laps(self) -> Iterator[list[int]]:
         """The moves of each round of each lap."""
-        while not self.spent:
+        while self._left:
             each = math.ceil(min(ROUND_MOVES, self._left / self._width))
             yield [moves for _ in range(self._width) if (moves := self.take(each))]

@@ -2,8 +2,8 @@
 
 import math
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing
 
 import numpy as np
 
@@ -53,8 +53,8 @@ class FeatureSearch:
     def run(self) -> Result:
         best, target = self._best, self._settings.target
         try:
-            with ExitStack() as running:
-                reason = self._follow(self._findings(running))
+            with closing(self.steps()) as steps:
+                reason = self._follow(steps)
         except KeyboardInterrupt:
             if not best.found:
                 raise
@@ -63,18 +63,26 @@ class FeatureSearch:
             reason = "target" if target is not None and best.reaches(target) else "proved"
         return best.result(reason)
 
-    def _follow(self, findings: Iterator[Found]) -> StopReason:
-        best, callback = self._best, self._settings.callback
-        for selected, moves in findings:
-            best.moves += moves
-            if (value := self._catalogue.value(selected)) > self._value:
-                best.offer(self._catalogue.movable(selected), value)
-                self._selected, self._value = selected, value
-            if (callback and callback(best.result("callback"))) or best.reaches(self._goal):
+    def steps(self) -> Generator[Found, None, None]:
+        """The best selection after each step, until the moves or the time are spent."""
+        best = self._best
+        with ExitStack() as running:
+            for selected, moves in self._findings(running):
+                self._settings.heed_halt()
+                best.moves += moves
+                if (value := self._catalogue.value(selected)) > self._value:
+                    best.offer(self._catalogue.movable(selected), value)
+                    self._selected, self._value = selected, value
+                yield Found(self._selected, moves)
+                if best.reaches(self._goal) or self._late():
+                    return
+
+    def _follow(self, steps: Iterator[Found]) -> StopReason:
+        callback = self._settings.callback
+        for _ in steps:
+            if callback and callback(self._best.result("callback")):
                 return "callback"
-            if self._late():
-                return "time"
-        return "iterations"
+        return "time" if self._late() else "iterations"
 
     def _findings(self, running: ExitStack) -> Iterator[Found]:
         """Valid selections, in an order that does not depend on who found them."""

@@ -29,7 +29,12 @@ def first_selection(
     scaled = merits / (np.abs(merits).max() or 1.0)
     plain = Problem._assemble(Weights.from_matrix(scaled), problem._rules, problem.names)
     anything = Settings(
-        "tabu", settings.time_limit, None, -sys.float_info.max, settings.seed, 1, selected, None
+        "tabu",
+        settings.time_limit,
+        target=-sys.float_info.max,
+        seed=settings.seed,
+        start=selected,
+        quiet=True,
     )
     return Search(plain, anything).run().selected
 

@@ -87,7 +87,9 @@ class Explorer:
         suggested = np.append(self.core, random.permutation(np.unique(suggested))[: 2 * most])
         small = shortlist.around(catalogue, selected, freed, suggested)
         seed, start = int(random.integers(2**62)), small.narrowed(selected)
-        settings = Settings("tabu", None, moves, None, seed, 1, start, lambda _: late())
+        settings = Settings(
+            "tabu", iterations=moves, seed=seed, start=start, callback=lambda _: late(), quiet=True
+        )
         result = Search(small.problem, settings).run()
         if result.stop_reason == "interrupted":
             raise KeyboardInterrupt
