@@ -1,4 +1,4 @@
-"""Time to a proof, beside networkx, igraph and CP-SAT. All solvers get one thread."""
+"""Time to a proof, beside networkx, igraph and CP-SAT. Peers get one thread."""
 
 import coterie
 from benchmarks.proofs import cliques, random_problems

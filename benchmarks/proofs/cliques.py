@@ -1,5 +1,6 @@
 """Proofs on the public clique instances."""
 
+import math
 from pathlib import Path
 
 import coterie
@@ -21,9 +22,12 @@ def unweighted(data: Path, limit: float) -> str:
     suite, rows = {own.name: own for own in read_suite(data, ["clique"])}, []
     for instance in map(suite.__getitem__, _UNWEIGHTED):
         result = _ours(instance, _SECONDS)
-        cells = [_theirs(peer, instance, limit, result) for peer in _PEERS.values()]
-        rows.append([instance.name, rounded(result.value), _outcome(result), *cells])
-    return table("Largest cliques", ["Instance", "Optimum", "Coterie", *_PEERS], rows)
+        ours = _outcome(_ours(instance, _SECONDS, threads=2)), _outcome(result)
+        enough = max(limit, math.ceil(10 * result.elapsed))
+        cells = [_theirs(peer, instance, enough, result) for peer in _PEERS.values()]
+        rows.append([instance.name, rounded(result.value), *ours, *cells])
+    header = ["Instance", "Optimum", "Coterie, two threads", "Coterie", *_PEERS]
+    return table("Largest cliques", header, rows)
 
 
 def edge_weighted(data: Path, limit: float) -> str:
@@ -48,9 +52,9 @@ def networks(data: Path, _: float) -> str:
     return table("Edge-weighted cliques in large sparse graphs", header, rows)
 
 
-def _ours(instance: Instance, limit: float) -> coterie.Result:
+def _ours(instance: Instance, limit: float, threads: int = 1) -> coterie.Result:
     problem = as_problem(shuffled(instance.problem, seed=0)[0])
-    result = coterie.solve(problem, method="exact", time_limit=limit, threads=1)
+    result = coterie.solve(problem, method="exact", time_limit=limit, threads=threads)
     if not result.value <= instance.best <= result.bound:
         raise RuntimeError(f"{instance.name}: the optimum is {instance.best}, but got {result}")
     return result
