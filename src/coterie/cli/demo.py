@@ -30,7 +30,9 @@ def demo(
     with arguments_as_flags({"seed"}):
         detector = PartDetector(seed=seed)
     home = Path(folder)
-    if any(home.glob("*")) and not (home / "train" / "creature-01.png").exists():
+    # A demo that was cut short may have left only a folder, and a hidden draft.
+    used = any(path.is_file() for path in home.rglob("[!.]*"))
+    if used and not (home / "train" / "creature-01.png").exists():
         raise InputError(f"{folder}: holds other files; name a new folder with -o")
     drawn = creatures(2 * _IMAGES, seed)
     train, test = (

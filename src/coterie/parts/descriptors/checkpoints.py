@@ -1,5 +1,6 @@
 """Finding a DINOv2 network's files, in a folder or on Hugging Face."""
 
+import errno
 import hashlib
 import logging
 import os
@@ -12,6 +13,7 @@ from coterie.extras import require
 
 DEFAULT = "facebook/dinov2-small"
 CONFIG, _WEIGHTS = "config.json", "model.safetensors"
+_CANNOT_WRITE = (errno.EACCES, errno.EROFS, errno.ENOSPC)
 
 
 class Checkpoint(NamedTuple):
@@ -61,6 +63,11 @@ class Checkpoint(NamedTuple):
             folder = Path(hf_hub_download(self.name, CONFIG, revision=self.revision)).parent
             return Path(hf_hub_download(self.name, _WEIGHTS, revision=folder.name)).parent
         except Exception as error:  # Its errors share no base with those of its HTTP client.
+            if isinstance(error, OSError) and error.errno in _CANNOT_WRITE:
+                raise InputError(
+                    f'network: cannot keep "{self.name}" in Hugging Face\'s cache: '
+                    f"{error.strerror}. Set HF_HOME to a folder that you can write to"
+                ) from error
             answered = getattr(getattr(error, "response", None), "status_code", None)
             cause = (
                 f"Hugging Face has no such model with a {_WEIGHTS} for you"

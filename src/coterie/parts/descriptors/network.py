@@ -1,10 +1,12 @@
 """Running a DINOv2 network. This needs the ``deep`` extra, and no other module knows of PyTorch."""
 
 import json
+import os
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +29,8 @@ _TOKENS_A_BATCH = {"cpu": 1300}
 """Larger batches only outgrow a CPU's caches."""
 _TOKENS_A_BATCH_ELSEWHERE = 20_000
 
+_first_process = cache(os.getpid)
+
 
 class Network:
     """Use `network`, which loads each one once."""
@@ -36,7 +40,8 @@ class Network:
         import torch
 
         self._device, self._threads = _checked_device(device), torch.get_num_threads()
-        self._model = _model(folder, checkpoint.name).to(self._device).eval()
+        with self._running_on(self._threads):
+            self._model = _model(folder, checkpoint.name).to(self._device).eval()
         self.patch = int(self._model.config.patch_size)
         """Pixels a token."""
         self.channels = int(self._model.config.hidden_size)
@@ -49,8 +54,7 @@ class Network:
         for k, image in enumerate(images):
             alike[len(image) // self.patch, image.shape[1] // self.patch].append(k)
         room = _TOKENS_A_BATCH.get(self._device.type, _TOKENS_A_BATCH_ELSEWHERE)
-        torch.set_num_threads(threads)
-        try:
+        with self._running_on(threads):
             for (rows, columns), same in alike.items():
                 for batch in np.array_split(
                     same, -(-len(same) // max(room // (rows * columns), 1))
@@ -62,9 +66,18 @@ class Network:
                         outputs = self._model(inputs).last_hidden_state[:, -rows * columns :]
                     grids = outputs.cpu().numpy().reshape(len(batch), rows, columns, -1)
                     found.update(zip(batch, grids, strict=True))
+        return [found[k] for k in range(len(images))]
+
+    @contextmanager
+    def _running_on(self, threads: int) -> Iterator[None]:
+        import torch
+
+        # In a forked process, OpenMP would wait for ever for the threads of the parent.
+        torch.set_num_threads(threads if os.getpid() == _first_process() else 1)
+        try:
+            yield
         finally:
             torch.set_num_threads(self._threads)
-        return [found[k] for k in range(len(images))]
 
 
 _loading, _loaded = threading.Lock(), lru_cache(maxsize=2)(Network)

@@ -30,12 +30,34 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         # The inherited method first imports all that Numba can compile, SciPy included, which
         # takes most of a second. Finished code that allocates nothing needs none of it.
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+        key = self._index_key(signature, context.codegen())
+        with contextlib.suppress(OSError):
+            # Numba writes its index before the code, and reuses file names. After a kill, a full
+            # disk or a race, the index may lead to other code, so each file repeats its key.
+            if (stored := self._cache_file.load(key)) and stored[0] == key:
+                return self._impl.rebuild(context, stored[1])
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if self._impl.check_cachable(compiled):
+            key = self._index_key(signature, compiled.codegen)
+            try:
+                self._impl.locator.ensure_cache_path()
+                self._cache_file.save(key, (key, self._impl.reduce(compiled)))
+            except OSError as error:
+                _warn_of_no_cache(str(error.strerror))
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         folder = Path(self._py_func.__code__.co_filename).parent
-        return super()._index_key(signature, codegen), _source_digest(folder)
+        return super()._index_key(signature, codegen), _source_digest(folder), numba.__version__
+
+
+@functools.cache
+def _warn_of_no_cache(cause: str) -> None:
+    logging.getLogger("coterie").warning(
+        f"The compiled code cannot be kept ({cause}), so every run will compile it. "
+        "Set NUMBA_CACHE_DIR to a folder of your own."
+    )
 
 
 @functools.cache
@@ -50,8 +72,10 @@ def _source_digest(folder: Path) -> str:
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. The machine code is kept on disk where possible."""
     compiled = numba.njit(**_OPTIONS)(function)
-    with contextlib.suppress(RuntimeError):  # No folder is writable.
+    try:
         compiled._cache = _Cache(function)
+    except RuntimeError:  # No folder is writable.
+        _Notice.kept = False
     return cast(Function, compiled)
 
 
@@ -91,15 +115,17 @@ def inline(function: Function) -> Function:
 
 
 class _Notice(event.Listener):  # type: ignore[misc]
-    said = False
+    said, kept = False, True
 
     def on_start(self, _: object) -> None:
         if not _Notice.said:
             _Notice.said = True
             logging.getLogger("coterie").warning(
-                "Compiling this method for your machine. "
-                "This takes up to about 20 seconds, only once."
+                "Compiling this method for your machine. This takes up to about 20 seconds"
+                + (", only once." if self.kept else ".")
             )
+            if not self.kept:
+                _warn_of_no_cache("the install and the home folder are read-only")
 
     def on_end(self, _: object) -> None:
         pass
