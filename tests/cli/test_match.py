@@ -51,6 +51,17 @@ def test_rules_and_candidates_go_by_name(matched):
         assert matched(*HOLES, "--candidates", table)["pairs"] == PAIRS[:3]
 
 
+def test_saved_names_are_no_formulas_and_serve_as_candidates(matched):
+    Path("a.csv").write_text("name,x,y\n=1+1,0,0\n@b,-3,0\n-c,0,7\nd,9,9\n")
+    flags = "a.csv", "a.csv", "--tolerance", 0.01
+    found = matched(*flags, "--save", "pairs.csv")
+    rows = list(csv.DictReader(Path("pairs.csv").read_text().splitlines()))
+    for side in "source", "target":
+        assert [row[side] for row in rows] == ["'=1+1", "'@b", "'-c", "d"]
+    assert rows[1]["source_x"] == "-3.0"
+    assert matched(*flags, "--candidates", "pairs.csv")["pairs"] == found["pairs"]
+
+
 def test_row_by_row_with_a_mirror_and_a_scale(run):
     points = np.random.default_rng(0).random((60, 3))
     np.save("a.npy", points)
@@ -134,7 +145,7 @@ def test_the_plot_shows_the_names(matched):
         ([*HOLES, "--columns", "x"], 2, "--columns: expected two or three"),
         ([*HOLES, "--columns", "x,q"], 2, 'drawing.csv: expected a column "q"'),
         ([*HOLES, "--plot", "a.doc"], 2, "--plot: expected a name that ends in .png"),
-        ([*HOLES, "--save", FILES[0]], 2, "would be overwritten"),
+        ([*HOLES, "--save", FILES[0]], 2, "cannot write: it is an input"),
         ([*FILES, "--tolerance", "0,3"], 2, "expected a number with a decimal point"),
         (["empty.csv", *HOLES[1:]], 2, "empty.csv: the file is empty"),
         (["absent.csv", *HOLES[1:]], 2, "absent.csv: cannot read"),

@@ -1,6 +1,12 @@
+import sys
+from pathlib import Path
+
 import pytest
 
 from coterie.formats import read_problem
+
+# The fuzzer and the benchmarks are not installed, so they are imported from the root.
+sys.path.insert(0, str(Path(__file__).parents[2]))
 
 
 @pytest.fixture

@@ -89,7 +89,7 @@ def test_a_large_sparse_graph_has_no_complement(read):
         ("p edge 4000000000 1\ne 1 2\n", "line 1: 4,000,000,000 items is past the limit"),
         (binary(17, [(1, 2)])[:-1], "expected 60 bytes for 17 vertices, found 59.*truncated"),
         (binary(17, [(1, 2)])[:12], "truncated inside the preamble"),
-        (b"17\np edge 9000000 1\n\0", "for 9,000,000 vertices.*truncated"),
+        (b"17\np edge 0009000 1\n\0", "for 9,000 vertices.*truncated"),
         (gzip.compress(PATH.encode())[:-9], "gzip data is truncated"),
         ("", "the file is empty"),
     ],

@@ -137,7 +137,7 @@ def test_no_points(read, content, caplog):
         (npy(FLAT)[:-8], "truncated"),
         (b"PK\x03\x04", "save a spreadsheet as CSV"),
         (PLY.format("ascii", 3) + "1 2 3\n4 5 6\n", "truncated"),
-        (PLY.format("binary_little_endian", 10**12), "truncated"),
+        (PLY.format("binary_little_endian", 10**6), "truncated"),
     ],
 )
 def test_bad_files_are_named(read, content, message):

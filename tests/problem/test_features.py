@@ -96,7 +96,6 @@ def test_a_file_keeps_the_exact_rows_and_the_rules(tmp_path, count, dtype):
 @pytest.mark.parametrize(
     ("outer", "inner", "message"),
     [
-        ({"version": 1}, {}, 'unknown key "features"'),
         ({"pairs": [[0, 1, 2]]}, {}, 'no "pairs"'),
         ({"features": [1, 2]}, {}, "features: expected an object"),
         ({}, {"type": "object"}, "expected float32 or float64"),

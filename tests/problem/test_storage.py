@@ -1,5 +1,6 @@
 import json
 import os
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -10,15 +11,39 @@ from hypothesis import strategies as st
 from coterie import InputError, Problem, solve
 from oracle import random_case
 
-STORED = Path(__file__).with_name("version-1.json")
+FOLDER = Path(__file__).with_name("stored")
+STORED = FOLDER / "version-1-clique.json"
+BEST = {
+    "version-1-clique.json": (["ana", 3, ("cy", 1)], 2.75),
+    "version-1-dense.json": (["ana", "Zoë", "007"], 14),
+    "version-1-sparse.json": ([0, 7, 11], 9.5),
+    "version-1-embeddings.json": (["a", "c"], 4.5),
+}
 
 
-def test_version_1_opens_whole(tmp_path):
-    problem = Problem.load(STORED)
+@pytest.mark.parametrize("name", sorted(path.name for path in FOLDER.iterdir()))
+def test_stored_files_of_every_version_open_whole(name, tmp_path):
+    problem = Problem.load(FOLDER / name)
     result = solve(problem)
-    assert (result.names, result.value) == (["ana", 3, ("cy", 1)], 2.75)
-    problem.save(tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(STORED.read_text())
+    assert (result.names, result.value) == BEST[name]
+    problem.save(again := tmp_path / name)
+    assert json.loads(again.read_bytes()) == json.loads((FOLDER / name).read_bytes())
+
+
+def test_a_repeated_pair_counts_once_and_a_repeated_rule_is_refused(tmp_path):
+    start = '{"format": "coterie-problem", "version": 1, "items": 2, '
+    (path := tmp_path / "p.json").write_text(start + '"pairs": [[0, 1, 4], [1, 0, 4]]}')
+    assert Problem.load(path).value([0, 1]) == 4
+    path.write_text(start + '"include": [0], "include": [1]}')
+    with pytest.raises(InputError, match=r'p\.json: .*"include" is given twice'):
+        Problem.load(path)
+
+
+def test_what_could_not_be_opened_is_not_saved(tmp_path):
+    name = reduce(lambda inner, _: (inner,), range(100), "a")
+    with pytest.raises(InputError, match="nested too deeply"):
+        Problem([1], names=[name]).save(tmp_path / "p.json")
+    assert not any(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -47,11 +72,13 @@ def test_a_failed_save_leaves_the_earlier_file(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "newer Coterie"),
+        ({"version": 2}, "newer Coterie"),
         ({"format": "other"}, "expected a problem file"),
         ({"max-size": 2}, 'unknown key "max-size"'),
         ({"items": 4_000_000_000}, "past the limit"),
         ({"pairs": [[0, 9, 1]]}, "pairs: index 9"),
+        ({"pairs": [[0, 1, 4], [1, 0, 5]]}, r"pairs\[1\]: .* weight 5 here but 4 in pairs\[0\]"),
+        ({"names": [1, 2, 3, 4, None]}, "names: only text, numbers"),
     ],
 )
 def test_a_bad_file_is_named(change, message, tmp_path):

@@ -1,5 +1,7 @@
 """``coterie match``."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -64,6 +66,9 @@ def match(
             job = match_inputs.from_point_files(source, target, tolerance, style, columns)
             job = job.row_by_row() if row_by_row else job.with_candidates(candidates, style)
         job = job._replace(motion=motion or job.motion)
+        pinned = job.typed_pairs(pin or [], "--pin")
+        forbidden = job.typed_pairs(forbid or [], "--forbid")
+    with _blaming_files(source, target), arguments_as_flags(_ARGUMENTS):
         found = coterie.match_points(
             job.source.points,
             job.target.points,
@@ -71,8 +76,8 @@ def match(
             motion=job.motion,
             candidates=job.candidates,
             scores=job.scores,
-            pinned=job.typed_pairs(pin or [], "--pin"),
-            forbidden=job.typed_pairs(forbid or [], "--forbid"),
+            pinned=pinned,
+            forbidden=forbidden,
             mirror=mirror,
             seed=seed,
         )
@@ -87,6 +92,17 @@ def match(
         match_answers.draw(plot, found, job, (source, target))
 
 
+@contextmanager
+def _blaming_files(source: str, target: str) -> Iterator[None]:
+    """The matcher knows no file names. What is no flag's fault is theirs, such as their size."""
+    try:
+        yield
+    except InputError as error:
+        if str(error).startswith("--"):
+            raise
+        raise InputError(f"{source} and {target}: {error}") from error
+
+
 def _check_output(
     name: str, path: str | None, suffixes: tuple[str, ...], inputs: list[str | None]
 ) -> None:
@@ -95,5 +111,4 @@ def _check_output(
     if Path(path).suffix.lower() not in suffixes:
         wanted = " or ".join(suffixes)
         raise InputError(f'{name}: expected a name that ends in {wanted}, found "{path}"')
-    if any(Path(path).resolve() == Path(other).resolve() for other in inputs if other):
-        raise InputError(f'{name}: "{path}" is an input, and would be overwritten')
+    files.check_writable(path, filter(None, inputs))

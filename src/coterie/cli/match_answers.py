@@ -10,6 +10,7 @@ import numpy as np
 from coterie.cli import match_motion
 from coterie.cli.match_inputs import Job
 from coterie.cli.terminal import printable
+from coterie.formats.cells import as_text
 from coterie.matching import Matching
 from coterie.problem.arrays import Floats
 
@@ -44,7 +45,8 @@ def as_table(match: Matching, job: Job) -> str:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["source", "target", "residual", *axes])
     rows = zip(_names(match, job), _residuals(match), np.hstack([first, second]), strict=True)
-    writer.writerows([*names, residual, *ends.tolist()] for names, residual, ends in rows)
+    for names, residual, ends in rows:
+        writer.writerow([*(as_text(str(name)) for name in names), residual, *ends.tolist()])
     return text.getvalue()
 
 

@@ -6,17 +6,20 @@ import numpy as np
 
 from coterie import files
 from coterie.errors import InputError
-from coterie.formats.messages import located
+from coterie.formats.cells import as_typed
 from coterie.formats.tables import Table, TableStyle, heading, read_table
 from coterie.formats.typed_names import TypedNames
+from coterie.matching.arguments import MAX_CANDIDATES
 from coterie.problem.arrays import Floats, Indices
+from coterie.problem.repeats import first_mentions
 
 
 def read_candidates(
     path: str | os.PathLike[str], style: TableStyle, source: TypedNames, target: TypedNames
 ) -> tuple[Indices, Floats | None]:
     """The (k, 2) pairs, and their scores if the table has any."""
-    table = read_table(files.read_bytes(path), str(path), style).without_title()
+    table = read_table(files.read_bytes(path), str(path), style, most_rows=MAX_CANDIDATES)
+    table = table.without_title()
     header = table.find_header(
         lambda row: {"source", "target"} <= set(map(heading, table.rows[row]))
     )
@@ -33,12 +36,26 @@ def read_candidates(
             'perhaps "score", or a source point, a target point and perhaps a score'
         )
     pairs = np.column_stack([_points(table, ends[0], source), _points(table, ends[1], target)])
-    return pairs, None if score is None else table.numbers([score])[:, 0]
+    if score is None:
+        return pairs, None
+    scores = table.numbers([score])[:, 0]
+
+    def disagreement(early: int, late: int) -> str:
+        return (
+            f"{path}, line {table.lines[late]}: this pair has score {scores[late]:.16g} here "
+            f"but {scores[early]:.16g} on line {table.lines[early]}"
+        )
+
+    kept = first_mentions(pairs[:, 0] << 32 | pairs[:, 1], scores, disagreement)
+    return pairs[kept], scores[kept]
 
 
 def _points(table: Table, column: int, known: TypedNames) -> Indices:
-    names = table.names(column)
-    for row in [row for row, name in enumerate(names) if name not in known][:1]:
-        with located(f"{table.place}, line {table.lines[row]}, {table.label(column)}"):
-            known.index(names[row])
-    return np.array([known.index(name) for name in names], np.int64)
+    names, points = table.names(column), []
+    try:
+        for name in names:
+            points.append(known.index(as_typed(name) if name not in known else name))
+    except InputError as error:
+        line = table.lines[len(points)]
+        raise InputError(f"{table.place}, line {line}, {table.label(column)}: {error}") from error
+    return np.array(points, np.int64)

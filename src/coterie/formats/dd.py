@@ -41,9 +41,11 @@ def parse(content: bytes, place: str) -> Problem:
 
 
 def read_section(lines: Lines) -> Section:
+    rows = lines.tagged(b"p")
     left_count, right_count, count, edge_count = lines.header(
-        lines.tagged(b"p"), "p # # # #", "p LEFT RIGHT ASSIGNMENTS EDGES"
+        rows, "p # # # #", "p LEFT RIGHT ASSIGNMENTS EDGES"
     )
+    lines.check_claims(rows[0], items=count, edges=edge_count)
     # Lines tagged i0, i1, n0 and n1 give positions and neighbours, which the costs already reflect.
     for row in lines.other_than(b"paein")[:1]:
         lines.refuse(row, "a line that starts with one of c, p, a, e")

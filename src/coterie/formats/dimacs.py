@@ -7,16 +7,19 @@ import numpy as np
 from coterie.errors import InputError
 from coterie.formats.lines import Lines
 from coterie.formats.messages import located
-from coterie.formats.repeats import without_repeats
+from coterie.parsing import limits
 from coterie.problem import Problem
-from coterie.problem.arguments import check_item_count
 from coterie.problem.arrays import Floats, Rows
 from coterie.problem.graph import Graph
+from coterie.problem.repeats import without_repeats
 from coterie.problem.rules import Rules
 from coterie.problem.weights import Weights
 
 BINARY_START = re.compile(rb" *([0-9]{1,9}) *\r?\n(?=[cp]\s)")
 """A binary file opens with the length of its preamble, which is text."""
+
+MAX_BINARY_VERTICES = 20_000
+"""Such a file has a bit for every pair, which takes a byte once it is read."""
 
 
 def parse_clique(content: bytes, place: str) -> Problem:
@@ -58,7 +61,7 @@ def _parse(content: bytes, place: str, *, edge_weights: bool = True) -> tuple[We
 def _header(lines: Lines, tags: bytes) -> tuple[range, int]:
     rows = lines.tagged(b"p")
     count, edge_count = lines.header(rows, "p (?i:edges?|col|clq) # #", "p edge VERTICES EDGES")
-    check_item_count(count, f"{lines.place}, line {rows[0] + 1}")
+    lines.check_claims(rows[0], items=count, edges=edge_count)
     # Lines tagged d, v and x record how a generator made the graph.
     for row in lines.other_than(tags + b"dvx")[:1]:
         lines.refuse(row, f"a line that starts with one of c, {', '.join(tags.decode())}")
@@ -98,6 +101,7 @@ def _vertex_weights(lines: Lines, names: range, default: float) -> Floats:
 
 def _bitmap(content: bytes, offset: int, count: int, place: str) -> Rows:
     """Row i of the lower triangle takes ``i // 8 + 1`` bytes, most significant bit first."""
+    limits.check(count, MAX_BINARY_VERTICES, "vertices in a binary file", place)
     blocks, rest = divmod(count, 8)
     size = offset + (4 * blocks + rest) * (blocks + 1)
     if len(content) < size or content[size:].strip():
@@ -106,6 +110,8 @@ def _bitmap(content: bytes, offset: int, count: int, place: str) -> Rows:
             f"{place}: expected {size:,} bytes for {count:,} vertices, "
             f"found {len(content):,}{cause}"
         )
+    bits = np.bitwise_count(np.frombuffer(content, np.uint8, size - offset, offset))
+    limits.check(int(bits.sum()), limits.MAX_EDGES, "edges", place)
     linked = np.zeros((count, count), bool)
     for row in range(count):
         packed = np.frombuffer(content, np.uint8, row // 8 + 1, offset)

@@ -11,10 +11,11 @@ import numpy as np
 from coterie.errors import InputError
 from coterie.formats import spelling
 from coterie.formats.messages import located
-from coterie.formats.repeats import without_repeats
 from coterie.formats.tables import Table, heading, is_numeric, is_untitled
 from coterie.problem import Problem
+from coterie.problem.arguments import check_item_count
 from coterie.problem.graph import Graph
+from coterie.problem.repeats import without_repeats
 
 _STEMS = ("item", "name", "node", "vertex", "person", "id")
 _SOURCE = {"source", "from", "src", "first"} | {stem + end for stem in _STEMS for end in "1a"}
@@ -35,6 +36,7 @@ def parse(table: Table, *, clique: bool, more_names: Sequence[str] = ()) -> Prob
     position = {name: item for item, name in enumerate(dict.fromkeys([*ends, *more_names]))}
     if not position:
         raise InputError(f"{table.place}: expected pairs under the header, found none")
+    check_item_count(len(position), table.place)
     spelling.warn_of_lookalikes(position, "items", table.place)
     spelling.warn_of_mismatch(set(ends), more_names, table.place)
 

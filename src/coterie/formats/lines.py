@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 
 from coterie.errors import InputError
 from coterie.formats.messages import shown
+from coterie.parsing import limits
+from coterie.problem.arguments import check_item_count
 from coterie.problem.arrays import Floats, Indices
 
 _FIELD_TYPES = dict.fromkeys(("WEIGHT", "COST", "DISTANCE", "VALUE", "X1", "Y1", "X2", "Y2"), "f8")
@@ -27,6 +29,7 @@ class Lines:
     """The lines of a file. They stay bytes, so comments may be in any encoding."""
 
     def __init__(self, content: bytes, place: str) -> None:
+        limits.check_lines(content, place)
         self.place = place
         self.ends_in_line_break = content.endswith((b"\n", b"\r"))
         content = content.removeprefix(codecs.BOM_UTF8)
@@ -94,8 +97,14 @@ class Lines:
             self.refuse(rows[0], f'a header "{layout}"')
         return [int(count) for count in match.groups()]
 
+    def check_claims(self, row: int, *, items: int, edges: int) -> None:
+        """Refuse the counts in a header that are past the limits, before anything is allocated."""
+        check_item_count(items, place := f"{self.place}, line {row + 1}")
+        limits.check(edges, limits.MAX_EDGES, "edges", place)
+
     def records(self, rows: Indices, layout: str) -> Records:
         """The fields of some rows, which all follow a layout such as ``e VERTEX VERTEX WEIGHT``."""
+        limits.check(len(rows), limits.MAX_EDGES, "edges", self.place)
         words = layout.split()
         dtype = np.dtype([("", "S3" if w.islower() else _FIELD_TYPES.get(w, "i8")) for w in words])
         fields = self._parse(rows, dtype)

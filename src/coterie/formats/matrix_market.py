@@ -7,11 +7,10 @@ import numpy as np
 from coterie.errors import InputError
 from coterie.formats.lines import Lines
 from coterie.formats.messages import located
-from coterie.formats.repeats import without_repeats
 from coterie.problem import Problem
-from coterie.problem.arguments import check_item_count
 from coterie.problem.arrays import Indices
 from coterie.problem.graph import Graph
+from coterie.problem.repeats import without_repeats
 
 MAGIC = re.compile(rb"(\xef\xbb\xbf)?%%?MatrixMarket", re.IGNORECASE)
 
@@ -43,7 +42,7 @@ def parse(content: bytes, place: str) -> Problem:
 
 def _sparse(lines: Lines, rows: Indices, *, pattern: bool) -> Graph:
     height, width, entry_count = lines.header(rows[:1], "# # #", "ROWS COLUMNS ENTRIES")
-    names = _names(height, width, f"{lines.place}, line {rows[0] + 1}")
+    names = _names(lines, rows[0], height, width, entry_count)
     records = lines.records(rows[1:], "ROW COLUMN" + " VALUE" * (not pattern))
     first, second = (records.indices(field, names, "indices") for field in (0, 1))
     if len(first) != entry_count:
@@ -53,16 +52,19 @@ def _sparse(lines: Lines, rows: Indices, *, pattern: bool) -> Graph:
 
 def _dense(lines: Lines, rows: Indices, *, triangle: bool) -> Graph:
     height, width = lines.header(rows[:1], "# #", "ROWS COLUMNS")
-    names = _names(height, width, f"{lines.place}, line {rows[0] + 1}")
+    entry_count = width * (width + 1) // 2 if triangle else width**2
+    names = _names(lines, rows[0], height, width, entry_count)
     values = lines.records(rows[1:], "VALUE").numbers(0)
-    if len(values) != (entry_count := width * (width + 1) // 2 if triangle else width**2):
+    if len(values) != entry_count:
         lines.refuse_count(entry_count, len(values), "entries")
     columns, within = np.triu_indices(width, 0 if triangle else -width)
     return Graph(names, within, columns, values)
 
 
-def _names(height: int, width: int, place: str) -> range:
+def _names(lines: Lines, row: int, height: int, width: int, entry_count: int) -> range:
     if height != width:
-        raise InputError(f"{place}: expected a square matrix, found {height} by {width}")
-    check_item_count(height, place)
+        raise InputError(
+            f"{lines.place}, line {row + 1}: expected a square matrix, found {height} by {width}"
+        )
+    lines.check_claims(row, items=height, edges=entry_count)
     return range(1, height + 1)

@@ -2,24 +2,24 @@
 
 from coterie.formats.lines import Lines
 from coterie.formats.messages import located
-from coterie.formats.repeats import without_repeats
 from coterie.problem import Problem
-from coterie.problem.arguments import check_item_count
 from coterie.problem.graph import Graph
+from coterie.problem.repeats import without_repeats
 
 
 def parse(content: bytes, place: str) -> Problem:
     lines = Lines(content, place)
     rows = lines.other_than(b"")
     count, size = lines.header(rows[:1], "# #", "ITEMS SIZE")
-    check_item_count(count, f"{place}, line {rows[0] + 1}")
+    pair_count = count * (count - 1) // 2
+    lines.check_claims(rows[0], items=count, edges=pair_count)
     names = range(count)
 
     records = lines.records(rows[1:], "ITEM ITEM DISTANCE")
     first, second = (records.indices(field, names, "items") for field in (0, 1))
     records.require(first != second, "two different items")
     graph = without_repeats(Graph(names, first, second, records.numbers(2)), records.rows, place)
-    if len(graph.first) != (pair_count := count * (count - 1) // 2):
+    if len(graph.first) != pair_count:
         lines.refuse_count(pair_count, len(graph.first), "pairs")
     with located(place):
         weights, rules = graph.weights_and_rules(None, clique=False)

@@ -8,6 +8,7 @@ from coterie.errors import InputError
 from coterie.formats import dd
 from coterie.formats.lines import Lines
 from coterie.matching.cycles import MultiCosts, PairCosts
+from coterie.parsing import limits
 from coterie.problem.arguments import MAX_ITEMS
 from coterie.problem.arrays import distinct
 
@@ -42,11 +43,7 @@ def parse(content: bytes, place: str) -> MultiCosts:
 
 
 def _check(section: dd.Section, sizes: list[int], place: str) -> None:
-    if sum(sizes) * len(sizes) > MAX_ITEMS:
-        raise InputError(
-            f"{place}: {sum(sizes):,} points times {len(sizes)} graphs is past the limit of "
-            f"{MAX_ITEMS:,}"
-        )
+    limits.check(sum(sizes) * len(sizes), MAX_ITEMS, "points times graphs", place)
     if len(distinct(section.pairs[:, 0] << 32 | section.pairs[:, 1])) < len(section.pairs):
         raise InputError(f"{place}: this section assigns the same two points twice")
     with np.errstate(over="ignore"):

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import re
 import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,11 +13,17 @@ from numpy.typing import NDArray
 
 from coterie import files
 from coterie.errors import InputError
-from coterie.formats import numpy_files, point_table
+from coterie.formats import point_table
 from coterie.formats.tables import TableStyle, read_table
+from coterie.matching.points.arguments import MAX_POINTS
+from coterie.parsing import limits
+from coterie.parsing.arrays import NPY, NPZ, read_npy
 from coterie.problem.arguments import check_finite
 from coterie.problem.arrays import Floats
 from coterie.problem.names import Names
+
+_PLY_VERTICES = re.compile(rb"element[ \t]+vertex[ \t]+(\d{1,30})")
+_PLY_HEADER = 2**16
 
 
 class PointFile(NamedTuple):
@@ -32,39 +39,42 @@ def read_points(
 ) -> PointFile:
     """The points of a file, whose content shows its format. `columns` picks a table's."""
     found = _parse(files.read_bytes(path), str(path), style, columns)
+    limits.check(len(found.points), MAX_POINTS, "points", str(path))
     if not len(found.points):
         logging.getLogger("coterie").warning("%s holds no points", path)
     return found
 
 
 def _parse(content: bytes, place: str, style: TableStyle, columns: list[str] | None) -> PointFile:
-    if content.startswith(numpy_files.MAGIC):
-        array = _numpy(content, place)
+    if content.startswith(NPZ):
+        raise InputError(
+            f"{place}: expected points, found an archive; save a spreadsheet as CSV, "
+            "or an array with numpy.save"
+        )
+    if content.startswith(NPY):
+        array = read_npy(content, place)
     elif content.startswith((b"ply\n", b"ply\r")) or ".ply" in Path(place.lower()).suffixes[-1:]:
         array = _ply(content, place)
     elif not content.strip():
         raise InputError(f'{place}: the file is empty; a set without points needs a header, "x,y"')
     else:
-        points, names, titles = point_table.parse(read_table(content, place, style), columns)
+        table = read_table(content, place, style, most_rows=MAX_POINTS)
+        points, names, titles = point_table.parse(table, columns)
         return PointFile(points, names or range(len(points)), titles)
     if array.dtype.kind not in "iuf":
         raise InputError(f"{place}: expected real numbers, found {array.dtype}")
     if array.shape != (0,) and (array.ndim != 2 or array.shape[1] not in (2, 3)):
         raise InputError(f"{place}: expected shape (n, 2) or (n, 3), found {array.shape}")
-    check_finite(array, place)
-    return PointFile(array.astype(np.float64), range(len(array)))
-
-
-def _numpy(content: bytes, place: str) -> NDArray[Any]:
-    if not content.startswith(numpy_files.MAGIC[0]):
-        raise InputError(
-            f"{place}: expected points, found an archive; save a spreadsheet as CSV, "
-            "or an array with numpy.save"
-        )
-    return numpy_files.read_npy(content, place)
+    with np.errstate(all="ignore"):
+        points = array.astype(np.float64)
+    check_finite(points, place)
+    return PointFile(points, range(len(points)))
 
 
 def _ply(content: bytes, place: str) -> NDArray[Any]:
+    if claim := _PLY_VERTICES.search(content[:_PLY_HEADER]):
+        limits.check(int(claim[1]), MAX_POINTS, "points", place)
+
     from trimesh.exchange.ply import load_ply
 
     try:

@@ -5,6 +5,7 @@ import numpy as np
 from coterie.errors import InputError
 from coterie.formats.lines import Lines
 from coterie.formats.messages import shown
+from coterie.parsing import limits
 from coterie.problem.arrays import Floats
 from coterie.search.permutations import QuadraticAssignment
 
@@ -20,10 +21,7 @@ def parse(content: bytes, place: str) -> QuadraticAssignment:
     header = lines.text(rows[0]).split() or [""]
     if not (header[0].isdecimal() and len(header[0]) < 19 and (size := int(header[0]))):
         lines.refuse(rows[0], "the number of items")
-    if size > MAX_SIZE:
-        raise InputError(
-            f"{place}, line {rows[0] + 1}: {size:,} items is past the limit of {MAX_SIZE:,}"
-        )
+    limits.check(size, MAX_SIZE, "items", f"{place}, line {rows[0] + 1}")
     numbers = np.concatenate([_numbers(lines, row) for row in rows])
     wanted = 2 * size**2
     # After n, the first line may hold an optimum or a bound, or else go on with the first matrix.

@@ -4,10 +4,9 @@ import numpy as np
 
 from coterie.formats.lines import Lines
 from coterie.formats.messages import located
-from coterie.formats.repeats import without_repeats
 from coterie.problem import Problem
-from coterie.problem.arguments import check_item_count
 from coterie.problem.graph import Graph
+from coterie.problem.repeats import without_repeats
 
 
 def parse(content: bytes, place: str) -> Problem:
@@ -15,7 +14,7 @@ def parse(content: bytes, place: str) -> Problem:
     lines = Lines(content, place)
     rows = lines.other_than(b"")
     count, entry_count = lines.header(rows[:1], "# #", "VARIABLES ENTRIES")
-    check_item_count(count, f"{place}, line {rows[0] + 1}")
+    lines.check_claims(rows[0], items=count, edges=entry_count)
     names = range(1, count + 1)
 
     records = lines.records(rows[1:], "ROW COLUMN WEIGHT")

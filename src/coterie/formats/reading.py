@@ -22,7 +22,7 @@ from coterie.formats.items import ItemsTable
 from coterie.formats.recognition import recognise
 from coterie.formats.tables import TableStyle, read_table
 from coterie.problem import Problem, storage
-from coterie.problem.arguments import finite_number
+from coterie.problem.arguments import MAX_ITEMS, finite_number
 
 if TYPE_CHECKING:
     from coterie.matching.cycles import MultiCosts
@@ -34,12 +34,11 @@ _PARSERS: dict[str, Callable[[bytes, str], Problem]] = {
     "mdplib": mdplib.parse,
     "qubo": qubo.parse,
     "dd": dd.parse,
-    "json": lambda content, place: Problem._assemble(*storage.parse(content, place)),
 }
 _MINIMISED = {"qubo", "dd"}
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
 
-FORMATS = ("edges", "items", "matrix", "features", *_PARSERS, "qaplib")
+FORMATS = ("edges", "items", "matrix", "features", *_PARSERS, "json", "qaplib")
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ def read_problem(
     scale
         Reads an array file as embeddings, of which a pair scores `scale` times their dot product.
     encoding, decimal
-        For tables: their text encoding, and ``"point"`` or ``"comma"`` where their numbers
+        The encoding of tables and JSON, and ``"point"`` or ``"comma"`` where a table's numbers
         leave the decimal mark open.
 
     Raises
@@ -145,10 +144,10 @@ def read_any(
 
     listed = None
     if items is not None:
-        listed = ItemsTable(read_table(_content(items), str(items), style))
+        listed = _items(_content(items), str(items), style)
     tables = [listed] if listed else []
     if format == "items":
-        tables.insert(0, ItemsTable(read_table(content, place, style)))
+        tables.insert(0, _items(content, place, style))
         problem = tables[0].blank_problem()
     elif format == "edges":
         table = read_table(content, place, style)
@@ -158,6 +157,8 @@ def read_any(
     elif format == "features":
         factor = 1.0 if scale is None else finite_number(scale, "scale")
         problem = embeddings.parse(content, place, factor)
+    elif format == "json":
+        problem = Problem._assemble(*storage.parse(content, place, style.encoding))
     else:
         problem = _PARSERS[format](content, place)
     sign = -1.0 if format in _MINIMISED else 1.0
@@ -173,6 +174,10 @@ def _content(path: str | os.PathLike[str]) -> bytes:
     if str(path).lower().endswith(_SPREADSHEETS):
         raise InputError(f"{path}: save the spreadsheet as CSV")
     return content
+
+
+def _items(content: bytes, place: str, style: TableStyle) -> ItemsTable:
+    return ItemsTable(read_table(content, place, style, most_rows=MAX_ITEMS))
 
 
 def _matrix(content: bytes, place: str, style: TableStyle) -> Problem:

@@ -6,7 +6,9 @@ from pathlib import PurePath
 
 from coterie.errors import InputError
 from coterie.formats import dimacs, edges, items, matrix_market, matrix_table, numpy_files
-from coterie.formats.tables import Table, TableStyle, decoded, is_numeric, read_table
+from coterie.formats.tables import Table, TableStyle, is_numeric, read_top
+from coterie.parsing import limits
+from coterie.parsing.text import decoded
 
 _SUFFIXES = {
     ".mis": "dimacs-mis",
@@ -33,7 +35,7 @@ def recognise(content: bytes, place: str, style: TableStyle) -> str:
     if suffix in (".npy", ".npz", ".mtx"):
         raise InputError(f"{place}: does not start as a {suffix} file does")
     if suffix in (".csv", ".tsv"):
-        table = read_table(content, place, style, _SAMPLE_ROWS)
+        table = read_top(content, place, style, _SAMPLE_ROWS)
         if found := _table_format(table):
             return found
         if items.could_be_meant(table):
@@ -48,6 +50,7 @@ def recognise(content: bytes, place: str, style: TableStyle) -> str:
     found = _SUFFIXES.get(suffix) or _by_opening(content, suffix) or _LAST_RESORT.get(suffix)
     if found := found or _unnamed_table_format(content, place, style):
         return found
+    limits.check_lines(content, place)
     # Where the file is not text in this encoding, that is the thing to put right first.
     decoded(content, place, style.encoding)
     raise InputError(f"{place}: cannot tell the format; name it with --format")
@@ -81,7 +84,7 @@ def _by_opening(content: bytes, suffix: str) -> str | None:
 def _unnamed_table_format(content: bytes, place: str, style: TableStyle) -> str | None:
     """Any text splits into rows, so here the table must also have a header or be regular."""
     try:
-        table = read_table(content, place, style, _SAMPLE_ROWS)
+        table = read_top(content, place, style, _SAMPLE_ROWS)
         regular = len(table.rows) > 1 and len(set(map(len, table.rows))) == 1
         headed = edges.known_header(table) is not None or items.has_own_header(table)
         return _table_format(table) if regular or headed else None

@@ -2,8 +2,6 @@
 
 import io
 import json
-import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
@@ -12,6 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from coterie.errors import InputError
+from coterie.parsing.arrays import DamageError, read_npz
 from coterie.parts.box_rule import BoxRule
 from coterie.parts.descriptors.base import Descriptor, check_no_device
 from coterie.parts.descriptors.checkpoints import Checkpoint
@@ -30,14 +29,11 @@ from coterie.problem.arguments import whole_number
 FORMAT = "coterie-detector"
 VERSION = 1
 
-_MAX_BYTES = 2**30
+MAX_BYTES = 2**30
 _LONGEST = 5000
 """The side of a box, in cells."""
 _NOT_A_MODEL = "not a Coterie model file, or a damaged one"
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, MemoryError, RuntimeError),
-    *(ValueError, TypeError, KeyError, OverflowError),
-)
+_DAMAGE = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
 
 
 class Stored(NamedTuple):
@@ -88,11 +84,11 @@ def unpack(content: bytes, place: str, device: str = "cpu", network: str | None 
 
 def _unpacked(content: bytes, place: str) -> Stored:
     try:
-        members = zipfile.ZipFile(io.BytesIO(content)).infolist()
-        if sum(member.file_size for member in members) > _MAX_BYTES:
-            raise InputError(f"larger than the limit of {_MAX_BYTES // 2**30} GiB, unpacked")
-        with np.lib.npyio.NpzFile(io.BytesIO(content), allow_pickle=False) as archive:
-            return _contents(archive)
+        arrays = read_npz(content, place, MAX_BYTES)
+    except DamageError as error:
+        raise InputError(f"{place}: {_NOT_A_MODEL}") from error
+    try:
+        return _contents(arrays)
     except InputError as error:
         raise InputError(f"{place}: {error}") from error
     except _DAMAGE as error:
@@ -130,11 +126,14 @@ class _Reader:
         high: float = 1e9,
     ) -> NDArray[Any]:
         """In `shape`, -1 stands for any positive length, and -2 for any length."""
-        array = np.asarray(self._archive[self._prefix + key]).astype(dtype, "C", "safe")
+        array: NDArray[Any] = self._archive[self._prefix + key]
         lengths = zip(array.shape, shape, strict=True)
         fits = all(
             found == wanted or (wanted < 0 and found >= wanted + 2) for found, wanted in lengths
         )
+        if fits:
+            with np.errstate(invalid="ignore"):
+                array = array.astype(dtype, "C", "safe")
         if not fits or not ((array >= low) & (array <= high)).all():
             raise InputError(f'a damaged model file: "{self._prefix + key}" is not as expected')
         return array

@@ -9,26 +9,29 @@ import numpy as np
 
 from coterie import files
 from coterie.errors import InputError
+from coterie.parsing import limits
+from coterie.parsing.json_text import check_json, parse_json
+from coterie.parsing.text import decoded
 from coterie.problem import arguments, stored_features
 from coterie.problem.arrays import Rows
 from coterie.problem.features import FeaturePairs
 from coterie.problem.names import Names, checked_names
+from coterie.problem.repeats import first_mentions, pair_keys
 from coterie.problem.rules import Rules, Sets
 from coterie.problem.weights import Weights
 
 FORMAT = "coterie-problem"
-VERSION = 2
-"""Version 2 added "features". A file without them is written as version 1, for older readers."""
+VERSION = 1
 
 _PLAIN_RULES = ("include", "exclude", "conflicts", "min_size", "max_size")
-_KEYS = {"format", "version", "items", "names", "scores", "pairs", "sets", "compatible"}
+_KEYS = {"format", "version", "items", "names", "scores", "pairs", "features", "sets", "compatible"}
 
 
 def save(path: str | os.PathLike[str], weights: Weights, rules: Rules, names: Names) -> None:
     sets, pairs = rules.sets, _stored_pairs(weights, str(path))
     document = {
         "format": FORMAT,
-        "version": 2 if "features" in pairs else 1,
+        "version": VERSION,
         "items": rules.count,
         "names": None if names == range(rules.count) else [_stored(name) for name in names],
         "scores": weights.scores.tolist(),
@@ -48,7 +51,11 @@ def save(path: str | os.PathLike[str], weights: Weights, rules: Rules, names: Na
     for key, value in document.items():
         text = value if isinstance(value, bytes) else json.dumps(value).encode()
         pieces += [b",\n", f' "{key}": '.encode(), text]
-    files.write_bytes(path, b"".join([b"{\n", *pieces[1:], b"\n}\n"]))
+    content = b"".join([b"{\n", *pieces[1:], b"\n}\n"])
+    # What could not be opened again must not be written.
+    limits.check(len(content), files.MAX_BYTES, "bytes", str(path))
+    check_json(content.decode(), str(path))
+    files.write_bytes(path, content)
 
 
 def _stored_pairs(weights: Weights, place: str) -> dict[str, Any]:
@@ -56,15 +63,16 @@ def _stored_pairs(weights: Weights, place: str) -> dict[str, Any]:
     if isinstance(pairs, FeaturePairs):
         return {"features": stored_features.encoded(pairs, place)}
     first, second, halves = pairs.upper()
+    limits.check(3 * len(first), limits.MAX_VALUES, "values", place)
     return {"pairs": list(zip(first.tolist(), second.tolist(), (2 * halves).tolist(), strict=True))}
 
 
-def parse(content: bytes, place: str) -> tuple[Weights, Rules, Names]:
+def parse(content: bytes, place: str, encoding: str = "UTF-8") -> tuple[Weights, Rules, Names]:
     """The parts of a problem, from the content of the file `place`."""
-    document = files.parse_json(content, place)
+    document = parse_json(decoded(content, place, encoding), place, unique_keys=True)
     try:
         return _parts(document)
-    except (InputError, RecursionError) as error:
+    except InputError as error:
         raise InputError(f"{place}: {error}") from error
 
 
@@ -74,7 +82,7 @@ def _parts(document: Any) -> tuple[Weights, Rules, Names]:
     version = arguments.whole_number(document.get("version"), "version", least=1)
     if version > VERSION:
         raise InputError(f"format version {version} needs a newer Coterie, which reads {VERSION}")
-    _check_keys(document, _KEYS.union(_PLAIN_RULES, ["features"] * (version > 1)), "the file")
+    _check_keys(document, _KEYS.union(_PLAIN_RULES), "the file")
     given = {key: value for key, value in document.items() if value is not None}
     count = arguments.whole_number(given.get("items"), "items")
     arguments.check_item_count(count, "items")
@@ -102,7 +110,15 @@ def _weights(given: dict[str, Any], count: int) -> Weights:
             raise InputError(f"pairs[{k}]: expected [item, item, weight], found {pair!r}")
     ends = arguments.index_pairs([pair[:2] for pair in pairs], count, "pairs")
     values = arguments.item_scores([pair[2] for pair in pairs], len(pairs), "pairs")
-    return Weights.from_edges(scores, ends[:, 0], ends[:, 1], values)
+
+    def disagreement(early: int, late: int) -> str:
+        return (
+            f"pairs[{late}]: this pair has weight {values[late]:.16g} here "
+            f"but {values[early]:.16g} in pairs[{early}]"
+        )
+
+    kept = first_mentions(pair_keys(*ends.T), values, disagreement)
+    return Weights.from_edges(scores, ends[kept, 0], ends[kept, 1], values[kept])
 
 
 def _sets(entries: list[Any], count: int) -> Sets:
@@ -141,4 +157,5 @@ def _stored(name: Any) -> Any:
 
 
 def _restored(name: Any) -> Any:
-    return tuple(map(_restored, name)) if isinstance(name, list) else name
+    """What `_stored` refuses is refused here too, so that whatever opens can be saved."""
+    return tuple(map(_restored, name)) if isinstance(name, list) else _stored(name)

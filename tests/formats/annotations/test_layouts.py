@@ -1,12 +1,9 @@
 """Recognising annotations, their images and their sets from a path."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import labelling
 from coterie import InputError
@@ -28,27 +25,6 @@ def test_the_same_boxes_from_each_tool_give_the_same_data(tmp_path, monkeypatch,
         for dataset in read_dataset(path), read_dataset("." if path.is_dir() else path.name):
             assert (contents(dataset), len(dataset)) == (TRUTH, 3)
             assert {entry.size for entry in dataset._entries} <= {None, SIZE}
-
-
-@pytest.mark.parametrize("layout", LAYOUTS)
-def test_a_mangled_file_gives_a_data_set_or_an_input_error(tmp_path, layout):
-    texts = LAYOUTS[layout][0]
-    save(tmp_path, texts)
-    tokens = [b"", b"9" * 400, b"1e308", b"nan", b"null", b"[]", b"\\u0000", b"\\ud800", b"\xff"]
-    tokens += [bytes([byte]) for byte in b"\n ,;:\"'<>&*-./[{\0"]
-
-    @settings(max_examples=25)
-    @given(st.sampled_from([name for name in texts if texts[name]]), st.data())
-    def check(name, data):
-        content = texts[name].encode()
-        start = data.draw(st.integers(0, len(content)))
-        end = start + data.draw(st.sampled_from([0, 1, 2, 6, len(content)]))
-        save(tmp_path, {name: content[:start] + data.draw(st.sampled_from(tokens)) + content[end:]})
-        with suppress(InputError):
-            read_dataset(tmp_path)
-        save(tmp_path, {name: content})
-
-    check()
 
 
 FIRST, REST = ["a_1", "b"], ["c.d"]

@@ -97,9 +97,9 @@ def coco(**first):
         ("x.yaml", "names: [a]\ntrain: in", "found no labelled image"),
         ("x.csv", "a,b\n1,2\n", "expected the columns filename, xmin"),
         ("x.csv", "file,x,y,w,h\nb.jpg,1,2,3,4\nb.jpg,1,,3,4", 'line 3: .* in column "y"'),
-        pytest.param("x.json", "[" * 10**5, "not valid JSON", id="deep JSON"),
+        pytest.param("x.json", "[" * 10**5, "nested too deeply", id="deep JSON"),
         pytest.param("x.yaml", "- " * 5000, "nested too deeply", id="deep YAML"),
-        pytest.param("x.xml", "<a>" * 10**5 + "</a>" * 10**5, "found <a>", id="deep XML"),
+        pytest.param("x.xml", "<a>" * 10**5 + "</a>" * 10**5, "nested too deeply", id="deep XML"),
     ],
 )
 def test_faults_are_located(tmp_path, name, text, message):

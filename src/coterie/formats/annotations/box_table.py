@@ -16,7 +16,7 @@ from coterie.formats.annotations.splits import FOR_LEARNING, FOR_SCORING, Sets
 from coterie.formats.annotations.splits import role as purpose
 from coterie.formats.cells import as_typed
 from coterie.formats.messages import located, shown
-from coterie.formats.tables import Table, TableStyle, heading, is_numeric, read_table
+from coterie.formats.tables import Table, TableStyle, heading, is_numeric, read_table, read_top
 from coterie.images import SUFFIXES
 from coterie.parts import Dataset, boxes
 from coterie.parts.dataset import UNNAMED
@@ -96,7 +96,7 @@ def holds_boxes(start: bytes) -> bool:
     """Whether a file that starts so is such a table."""
     lines = b"\n".join(start.splitlines()[:30])
     try:
-        table = read_table(lines, "", TableStyle("latin-1"), limit=20)
+        table = read_top(lines, "", TableStyle("latin-1"), 20)
     except InputError:
         return False
     return _header(table) is not None or _is_retinanet(table)

@@ -81,17 +81,23 @@ def _corners(place: str, record: dict[str, Any]) -> list[float]:
     return [x, y, x + width, y + height]
 
 
+def _id(place: str, record: dict[str, Any], key: str) -> str:
+    """Ids are compared as text, since tools write 7 in one place, and "7" or 7.0 in another."""
+    if isinstance(value := record.get(key), float) and value.is_integer():
+        record[key] = int(value)
+    return str(field(place, record, key, int | str))
+
+
 def _by_id(document: dict[str, Any], key: str) -> dict[str, tuple[str, dict[str, Any]]]:
-    """Ids are compared as text, since some tools write 7 in one place and "7" in another."""
     found: dict[str, tuple[str, dict[str, Any]]] = {}
     for place, record in documents.records(document, key):
-        if (number := str(field(place, record, "id", int | str))) in found:
+        if (number := _id(place, record, "id")) in found:
             raise InputError(f"{place}: the id {number} is also that of {found[number][0]}")
         found[number] = place, record
     return found
 
 
 def _reference(place: str, record: dict[str, Any], key: str, known: dict[str, Any]) -> str:
-    if (number := str(field(place, record, key, int | str))) not in known:
+    if (number := _id(place, record, key)) not in known:
         raise InputError(f'{place}: "{key}" is {number}, but no {key[:-3]} has that id')
     return number

@@ -16,9 +16,13 @@ from coterie import files
 from coterie.errors import InputError
 from coterie.formats.messages import shown
 from coterie.formats.tables import TableStyle
+from coterie.parsing import limits
+from coterie.parsing.json_text import parse_json
+from coterie.parsing.text import decoded
 
 MAX_YAML = 2**20
 """Characters. The parser is slow, and 20,000 class names take half of this."""
+_FIRST_PIECE = 2**16
 _DECLARATION = re.compile(r"\A(\s*)<\?xml\s[^>]*>")
 _DECLARED = re.compile(rb"""\s*<\?xml\s[^>]*encoding\s*=\s*["'](?!utf)([\w.-]+)""", re.IGNORECASE)
 
@@ -28,7 +32,7 @@ def read_text(path: Path, style: TableStyle) -> str:
 
 
 def read_json(path: Path, style: TableStyle) -> Any:
-    return files.parse_json(read_text(path, style), str(path))
+    return parse_json(read_text(path, style), str(path))
 
 
 def read_xml(path: Path, style: TableStyle) -> ElementTree.Element:
@@ -38,10 +42,32 @@ def read_xml(path: Path, style: TableStyle) -> ElementTree.Element:
     text = _decoded(content, path, declared[1].decode() if declared else style.encoding)
     if "<!ENTITY" in text or "<!ATTLIST" in text:
         raise InputError(f"{path}: XML that declares entities or defaults is not read")
+    limits.check(text.count("<"), limits.MAX_VALUES, "tags", str(path))
     try:
-        return ElementTree.fromstring(_DECLARATION.sub(r"\1", text))
+        return _xml_root(_DECLARATION.sub(r"\1", text), str(path))
+    except InputError:
+        raise
     except (ElementTree.ParseError, ValueError) as error:
         raise InputError(f"{path}: not valid XML: {error}") from error
+
+
+def _xml_events(text: str) -> Iterator[Any]:
+    parser: Any = ElementTree.XMLPullParser(("start", "end"))
+    start = 0
+    while start < len(text):
+        # The pieces double, since the parser starts a cut comment afresh with each.
+        parser.feed(text[start : (start := 2 * start + _FIRST_PIECE)])
+        yield from parser.read_events()
+    parser.close()
+    yield from parser.read_events()
+
+
+def _xml_root(text: str, place: str) -> ElementTree.Element:
+    depth, last = 0, ElementTree.Element("")
+    for event, element in _xml_events(text):
+        depth, last = depth + (1 if event == "start" else -1), element
+        limits.check_nesting(depth, place)
+    return last
 
 
 def read_yaml(path: Path, style: TableStyle) -> Any:
@@ -49,30 +75,25 @@ def read_yaml(path: Path, style: TableStyle) -> Any:
     if len(text := read_text(path, style)) > MAX_YAML:
         raise InputError(f"{path}: larger than the limit of {MAX_YAML // 2**20} MiB for YAML")
     try:
+        depth = 0
+        for event in yaml.parse(text, yaml.BaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            limits.check_nesting(depth, str(path))
         return yaml.load(text, yaml.BaseLoader)
+    except InputError:
+        raise
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{path}{line}: not valid YAML: {error.problem}") from error
-    except RecursionError as error:
-        raise InputError(f"{path}: not valid YAML: it is nested too deeply") from error
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise InputError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from error
 
 
 def _decoded(content: bytes, path: Path, encoding: str) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "UTF-16"
-    remedy = "save it as UTF-8, or name its encoding with --encoding, such as cp1252"
-    try:
-        text = content.decode(encoding)
-    except LookupError as error:
-        raise InputError(f"{path}: the encoding {shown(encoding)} is unknown") from error
-    except UnicodeError as error:
-        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(f"{path}, line {line}: not {encoding} text; {remedy}") from error
-    if "\0" in text:
-        raise InputError(f"{path}: not {encoding} text, as it holds zero bytes; {remedy}")
-    return text.removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}")
+    limits.check_lines(content, str(path))
+    marked = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return decoded(content, str(path), "UTF-16" if marked else encoding)
 
 
 def records(document: dict[str, Any], key: str) -> Iterator[tuple[str, dict[str, Any]]]:

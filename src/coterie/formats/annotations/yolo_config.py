@@ -21,6 +21,7 @@ from coterie.formats.tables import TableStyle
 from coterie.parts import Dataset
 
 _KEYS = ("train", "val", "valid", "validation", "test")
+_DEEPEST = 12
 
 
 def sets(path: Path, style: TableStyle) -> Sets:
@@ -47,7 +48,7 @@ def _texts(document: dict[str, Any], key: str) -> list[str]:
 def _find(home: Path, root: str, name: str) -> Path | None:
     """Roboflow writes ``../train`` for ``train``, and paths are often another machine's."""
     path = written_path(name)
-    tails = [Path(*path.parts[k:]) for k in range(1, len(path.parts))]
+    tails = [Path(*path.parts[k:]) for k in range(1, len(path.parts))[-_DEEPEST:]]
     moved = [home / tail for tail in tails if role(str(tail)) == role(name)]
     places = [home / written_path(root) / path, home / path, *moved]
     places = [*moved[:1], *places] if path.parts[:1] == ("..",) else places

@@ -1,7 +1,7 @@
 """The one reader for tables, as people and spreadsheets write them."""
 
 from coterie.formats.tables.numerals import is_numeric
-from coterie.formats.tables.splitting import decoded, read_table
+from coterie.formats.tables.splitting import read_table, read_top
 from coterie.formats.tables.table import Table, TableStyle, heading, is_untitled
 
-__all__ = ["Table", "TableStyle", "decoded", "heading", "is_numeric", "is_untitled", "read_table"]
+__all__ = ["Table", "TableStyle", "heading", "is_numeric", "is_untitled", "read_table", "read_top"]

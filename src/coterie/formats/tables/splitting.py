@@ -4,14 +4,21 @@ import csv
 import io
 import re
 import unicodedata
-from itertools import dropwhile, islice
+from itertools import islice, takewhile
+
+import numpy as np
 
 from coterie.errors import InputError
 from coterie.formats.tables.table import Table, TableStyle
+from coterie.parsing import limits
+from coterie.parsing.text import decoded
 
 _SAMPLE = 50
 _COMMENT = re.compile(r"[#%](\s|$)|\s*$")
 """A space must follow the sign: ``#python`` is a name."""
+_FENCE = "```"
+"""It comes along when a table is copied from Markdown."""
+_LEAST_FILLED, _SMALL = 0.01, 1_000_000
 
 _EVIDENCE = {
     "\t": re.compile(r"(?<![,;])\t"),
@@ -25,16 +32,50 @@ Ties go to the earlier one, because cells hold commas more often than tabs or se
 """
 
 
-def read_table(content: bytes, place: str, style: TableStyle, limit: int | None = None) -> Table:
-    """The rows that hold anything, up to `limit`, with the spaces around each cell removed."""
-    lines = io.StringIO(decoded(content, place, style.encoding), newline="").readlines()
-    body = list(dropwhile(_COMMENT.match, lines))
-    skipped = len(lines) - len(body)
-    delimiter = _delimiter(list(islice(filter(str.strip, body), _SAMPLE)))
+def read_table(
+    content: bytes, place: str, style: TableStyle, *, most_rows: int = limits.MAX_ROWS
+) -> Table:
+    """The rows that hold anything, with the spaces around each cell removed."""
+    text = _normalised(content, place, style)
+    _check_size(text, place, most_rows)
+    return _split(text, place, style, None)
+
+
+def read_top(content: bytes, place: str, style: TableStyle, count: int) -> Table:
+    """As `read_table`, but only so many rows of a table of any size."""
+    return _split(_normalised(content, place, style), place, style, count)
+
+
+def _normalised(content: bytes, place: str, style: TableStyle) -> bytes:
+    """In UTF-8. An accent may be stored as one character or two; lookalikes must be equal."""
+    limits.check_lines(content, place)
+    text = decoded(content, place, style.encoding)
+    return unicodedata.normalize("NFC", text).encode(errors="replace")
+
+
+def _check_size(text: bytes, place: str, most_rows: int) -> None:
+    """Counting bytes takes a hundredth of the time and memory that splitting would."""
+    if len(text) > limits.MAX_VALUES:
+        cells = max(text.count(mark.encode()) for mark in [*_EVIDENCE, " "])
+        limits.check(cells, limits.MAX_VALUES, "cells", place)
+    if len(text) > 2 * most_rows and text.count(b"\n") + text.count(b"\r") > most_rows:
+        bare = text.translate(bytes.maketrans(b"\r", b"\n"), b' \t,;|"') + b"\n"
+        ends = np.frombuffer(bare, np.uint8) == ord("\n")
+        rows = int(np.count_nonzero(ends[1:] > ends[:-1]))
+        limits.check(rows - 1, most_rows, "rows under the first", place)
+
+
+def _split(text: bytes, place: str, style: TableStyle, count: int | None) -> Table:
+    def lines() -> io.TextIOWrapper:
+        return io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
+
+    above = list(takewhile(_COMMENT.match, lines()))
+    sample = islice(filter(str.strip, islice(lines(), len(above), None)), _SAMPLE)
+    delimiter, body = _delimiter(list(sample)), islice(lines(), len(above), None)
     reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
     rows: list[list[str]] = []
     numbers: list[int] = []
-    line = skipped + 1
+    line = first = len(above) + 1
     try:
         for cells in reader:
             row = list(map(str.strip, cells))
@@ -43,35 +84,34 @@ def read_table(content: bytes, place: str, style: TableStyle, limit: int | None 
             if row:
                 rows.append(row)
                 numbers.append(line)
-            if len(rows) == limit:
+            if len(rows) == count:
                 break
-            line = skipped + reader.line_num + 1
+            line = first + reader.line_num
     except csv.Error as error:
         raise InputError(f"{place}, line {line}: a stray quote or a huge cell ({error})") from error
+    for end in 0, -1:
+        if rows and len(rows[end]) == 1 and rows[end][0].startswith(_FENCE):
+            del rows[end], numbers[end]
     if not rows:
         raise InputError(f"{place}: expected a table, found no rows")
     if not any(row[0] for row in rows):
         margin = min(next(k for k, cell in enumerate(row) if cell) for row in rows)
         rows = [row[margin:] for row in rows]
-    comments = [line[1:].strip() for line in lines[:skipped] if line[1:].strip()]
-    return Table(place, rows, numbers, delimiter, style.decimal, comments=comments)
+    comments = [line[1:].strip() for line in above if line[1:].strip()]
+    table = Table(place, rows, numbers, delimiter, style.decimal, comments=comments)
+    _check_shape(table)
+    return table
 
 
-def decoded(content: bytes, place: str, encoding: str) -> str:
-    remedy = (
-        "save it as CSV in UTF-8, or name its encoding with --encoding, such as utf-16 or cp1252"
-    )
-    try:
-        text = content.decode(encoding)
-    except LookupError as error:
-        raise InputError(f'encoding: expected a name such as cp1252, found "{encoding}"') from error
-    except UnicodeError as error:
-        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(f"{place}, line {line}: not {encoding} text; {remedy}") from error
-    if "\0" in text:
-        raise InputError(f"{place}: not {encoding} text, as it holds zero bytes; {remedy}")
-    # An accent may be stored as one character or two; names that look equal must be equal.
-    return unicodedata.normalize("NFC", text.removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}"))
+def _check_shape(table: Table) -> None:
+    """Short rows count as filled up, so one very long row would cost as much as a full table."""
+    lengths = list(map(len, table.rows))
+    if (cells := len(lengths) * table.width) > max(_SMALL, sum(lengths) / _LEAST_FILLED):
+        table.refuse(
+            lengths.index(table.width),
+            f"with this row of {table.width:,} cells the table has {cells:,}, and is past the "
+            f"limit of {1 - _LEAST_FILLED:.0%} left out",
+        )
 
 
 def _delimiter(sample: list[str]) -> str:

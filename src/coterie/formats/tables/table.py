@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NoReturn
 
 import numpy as np
@@ -31,6 +32,11 @@ class TableStyle:
     def __post_init__(self) -> None:
         if self.decimal is not None and self.decimal not in numerals.MARKS:
             raise InputError(f'decimal: expected "point" or "comma", found "{self.decimal}"')
+        try:
+            bytes(4).decode(self.encoding)
+        except (LookupError, ValueError) as error:
+            message = f'encoding: expected a name such as cp1252, found "{self.encoding}"'
+            raise InputError(message) from error
 
 
 def is_untitled(cell: str) -> bool:
@@ -56,7 +62,7 @@ class Table:
     comments: Sequence[str] = ()
     """The comment lines above the first row, without their sign."""
 
-    @property
+    @cached_property
     def width(self) -> int:
         return max(map(len, self.rows), default=0)
 

@@ -1,0 +1,48 @@
+"""JSON, measured against the limits before any of it is built."""
+
+import json
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from coterie.errors import InputError
+from coterie.parsing import limits
+
+_BLOCK = 2**22
+_NO_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_STEPS = np.zeros(256, np.int8)
+_STEPS[list(b"[{")], _STEPS[list(b"]}")] = 1, -1
+
+
+def parse_json(text: str, place: str, *, unique_keys: bool = False) -> Any:
+    """Of a repeated key the last value counts, unless `unique_keys` refuses it."""
+    check_json(text, place)
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats if unique_keys else None)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{place}, line {error.lineno}: not valid JSON: {error.msg}") from error
+    except ValueError as error:
+        raise InputError(f"{place}: not valid JSON: {error}") from error
+
+
+def check_json(text: str, place: str) -> None:
+    if len(text) > limits.MAX_VALUES:
+        limits.check(text.count(",") + 1, limits.MAX_VALUES, "values", place)
+    if "\\" in text:
+        text = text.replace("\\\\", "").replace('\\"', "")
+    depth, in_string = 0, False
+    for start in range(0, len(text), _BLOCK):
+        block = text[start : start + _BLOCK].encode("ascii", "ignore")
+        if len(marks := np.frombuffer(block.translate(None, _NO_STRUCTURE), np.uint8)):
+            quoted = np.logical_xor.accumulate(marks == ord('"')) ^ in_string
+            depths = (_STEPS[marks] * ~quoted).cumsum(dtype=np.int32) + depth
+            limits.check_nesting(int(depths.max()), place)
+            depth, in_string = int(depths[-1]), bool(quoted[-1])
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise ValueError(f'the key "{key[:40]}" is given twice')
+    return found
