@@ -4,10 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fuzz.cases import TOKENS
 from fuzz.targets import TARGETS, cases
 
-TOKENS = [b"", b"9" * 30, b"9" * 400, b"1e308", b"nan", b"null", b"[]", b"\\u0000", b"\\ud800"]
-TOKENS += [b"\xc2\xa0", *(bytes([byte]) for byte in b"\n\r\t ,;:\"'#<>&*-./019ep[{\0\x1c\xff")]
 CASES = {
     f"{target} {k} {case.name}": case for target in TARGETS for k, case in enumerate(cases(target))
 }
@@ -18,7 +17,7 @@ def mangled(draw, content):
     for _ in range(draw(st.integers(1, 3))):
         start = draw(st.integers(0, len(content)))
         end = start + draw(st.sampled_from([0, 1, 2, 6, len(content)]))
-        patch = draw(st.sampled_from(TOKENS) | st.binary(max_size=2))
+        patch = draw(st.sampled_from([b"", b"9" * 400, *TOKENS]) | st.binary(max_size=2))
         content = content[:start] + patch + content[end:]
     return content
 

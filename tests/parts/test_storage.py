@@ -1,5 +1,6 @@
 import contextlib
 import json
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +57,14 @@ def test_a_later_version_is_refused(saved, tmp_path):
         {"0/tree": np.full((15, 2), 16)},
         {"0/size": np.array([{}, {}], object)},
         {"header": "[]"},
+        {"0/size": [5000.0, 5000.0], "0/reach": np.full((16, 2), 10_000)},
+        {
+            "0/size": [500.0, 500.0],
+            "0/reach": np.full((16, 2), 500),
+            "0/box_slopes": np.zeros((32, 4)),
+        },
+        {"0/box_slopes": np.full((32, 4), 1e6)},
+        {"0/box_intercept": np.full(4, 1e3)},
     ],
 )
 def test_arrays_that_do_not_fit_are_refused(saved, tmp_path, change):
@@ -72,6 +81,18 @@ def test_a_network_must_be_recorded_exactly(tmp_path, change):
     header["network"] |= change
     with pytest.raises(InputError, match="damaged"):
         PartDetector.load(rewritten(stored, tmp_path / "m", header=json.dumps(header)))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(b"False", b"F\x81{se"), (b"'<f8'", b"'''f8"), (b"(), }" + b" " * 12, b"(999999999999,),}")],
+)
+def test_a_damaged_array_header_is_refused(saved, tmp_path, old, new):
+    with zipfile.ZipFile(saved) as sound, zipfile.ZipFile(tmp_path / "m", "w") as changed:
+        for name in sound.namelist():
+            changed.writestr(name, sound.read(name).replace(old, new))
+    with pytest.raises(InputError, match="damaged"):
+        PartDetector.load(tmp_path / "m")
 
 
 @settings(max_examples=40)

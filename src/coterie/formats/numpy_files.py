@@ -28,6 +28,9 @@ def parse(content: bytes, place: str) -> Problem:
             f"{place}: matrix: expected a square matrix, found shape {matrix.shape}; "
             "for embeddings, give --scale 1 (alike) or --scale -1 (diverse)"
         )
+    if matrix.dtype.itemsize > 8:
+        with np.errstate(all="ignore"):  # What overflows is then refused as infinite.
+            matrix = matrix.astype(np.float64)
     with located(place):
         weights = Weights.from_matrix(matrix, "matrix")
     count = len(weights.scores)

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from coterie.errors import InputError
 from coterie.formats import dimacs, edges, items, matrix_market, matrix_table, numpy_files
 from coterie.formats.tables import Table, TableStyle, is_numeric, read_top
-from coterie.parsing import limits
+from coterie.parsing.limits import LimitError
 from coterie.parsing.text import decoded
 
 _SUFFIXES = {
@@ -50,7 +50,6 @@ def recognise(content: bytes, place: str, style: TableStyle) -> str:
     found = _SUFFIXES.get(suffix) or _by_opening(content, suffix) or _LAST_RESORT.get(suffix)
     if found := found or _unnamed_table_format(content, place, style):
         return found
-    limits.check_lines(content, place)
     # Where the file is not text in this encoding, that is the thing to put right first.
     decoded(content, place, style.encoding)
     raise InputError(f"{place}: cannot tell the format; name it with --format")
@@ -88,6 +87,8 @@ def _unnamed_table_format(content: bytes, place: str, style: TableStyle) -> str 
         regular = len(table.rows) > 1 and len(set(map(len, table.rows))) == 1
         headed = edges.known_header(table) is not None or items.has_own_header(table)
         return _table_format(table) if regular or headed else None
+    except LimitError:
+        raise
     except InputError:
         return None
 

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from coterie import files
 from coterie.errors import InputError
+from coterie.parsing.limits import LimitError
 
 NPY, NPZ = b"\x93NUMPY", b"PK\x03\x04"
 """How each starts."""
@@ -60,7 +61,7 @@ def read_npz(content: bytes, place: str, limit: int = files.MAX_BYTES) -> dict[s
         if not all(m.filename.endswith(".npy") and m.compress_type in _PACKINGS for m in members):
             raise DamageError(f"{place}: not a NumPy archive; save a spreadsheet as CSV")
         if sum(member.file_size for member in members) > limit:
-            raise InputError(f"{place}: larger than the limit of {limit // 2**30} GiB, unpacked")
+            raise LimitError(f"{place}: larger than the limit of {limit // 2**30} GiB, unpacked")
         # Asked for no size, Python would unpack a gigabyte before it cut that to the stated one.
         return {
             m.filename[:-4]: read_npy(archive.open(m).read(m.file_size), place) for m in members

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -28,17 +29,22 @@ def parse_json(text: str, place: str, *, unique_keys: bool = False) -> Any:
 
 def check_json(text: str, place: str) -> None:
     if len(text) > limits.MAX_VALUES:
-        limits.check(text.count(",") + 1, limits.MAX_VALUES, "values", place)
+        commas = sum(limits.commonest(block, b",") for block in _blocks(text))
+        limits.check(commas + 1, limits.MAX_VALUES, "values", place)
     if "\\" in text:
         text = text.replace("\\\\", "").replace('\\"', "")
     depth, in_string = 0, False
-    for start in range(0, len(text), _BLOCK):
-        block = text[start : start + _BLOCK].encode("ascii", "ignore")
+    for block in _blocks(text):
         if len(marks := np.frombuffer(block.translate(None, _NO_STRUCTURE), np.uint8)):
             quoted = np.logical_xor.accumulate(marks == ord('"')) ^ in_string
             depths = (_STEPS[marks] * ~quoted).cumsum(dtype=np.int32) + depth
             limits.check_nesting(int(depths.max()), place)
             depth, in_string = int(depths[-1]), bool(quoted[-1])
+
+
+def _blocks(text: str) -> Iterator[bytes]:
+    for start in range(0, len(text), _BLOCK):
+        yield text[start : start + _BLOCK].encode("ascii", "ignore")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

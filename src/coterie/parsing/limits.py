@@ -1,5 +1,7 @@
 """How much a file may hold. docs/limits.md lists these with all other limits."""
 
+import numpy as np
+
 from coterie.errors import InputError
 
 MAX_EDGES = 50_000_000
@@ -10,17 +12,29 @@ MAX_VALUES = 100_000_000
 """The cells of a table, the values of JSON, or the tags of XML."""
 MAX_NESTING = 100
 
+_BLOCK = 2**20
+
+
+class LimitError(InputError):
+    """The file may be sound, but holds too much."""
+
 
 def check(count: int, limit: int, what: str, place: str) -> None:
     if count > limit:
-        raise InputError(f"{place}: {count:,} {what} is past the limit of {limit:,}")
+        raise LimitError(f"{place}: {count:,} {what} is past the limit of {limit:,}")
 
 
 def check_nesting(depth: int, place: str) -> None:
     if depth > MAX_NESTING:
-        raise InputError(f"{place}: nested too deeply, past the limit of {MAX_NESTING} levels")
+        raise LimitError(f"{place}: nested too deeply, past the limit of {MAX_NESTING} levels")
 
 
 def check_lines(content: bytes, place: str) -> None:
     if len(content) > MAX_LINES:
-        check(max(content.count(b"\n"), content.count(b"\r")), MAX_LINES, "lines", place)
+        check(commonest(content, b"\n\r"), MAX_LINES, "lines", place)
+
+
+def commonest(content: bytes, marks: bytes) -> int:
+    """The count of the commonest of these bytes; far faster than `bytes.count` where many are."""
+    blocks = np.array_split(np.frombuffer(content, np.uint8), len(content) // _BLOCK + 1)
+    return max(sum(int(np.count_nonzero(block == mark)) for block in blocks) for mark in marks)

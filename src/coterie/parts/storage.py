@@ -32,6 +32,9 @@ VERSION = 1
 MAX_BYTES = 2**30
 _LONGEST = 5000
 """The side of a box, in cells."""
+_FURTHEST_STEP, _MOST_PLACES = 1000, 2**16
+"""How far a part may move, and to how many cells. A kernel tries them all without a pause."""
+_LARGEST_LOG_SIZE = 100
 _NOT_A_MODEL = "not a Coterie model file, or a damaged one"
 _DAMAGE = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
 
@@ -196,19 +199,16 @@ def _model(name: str | int, read: _Reader, descriptor: Descriptor) -> ClassModel
     shape = Shape(
         read.array("rests", np.int64, (parts, 2), -farthest, farthest),
         read.array("springs", np.float32, (parts, 2), 0),
-        read.array("reach", np.int64, (parts, 2), 0, farthest),
+        read.array("reach", np.int64, (parts, 2), 0, min(farthest, _FURTHEST_STEP)),
     )
     biases = read.array("biases", np.float64, (-1,))
     portraits = read.array("portraits", np.uint8, (-2, -1, -1, 3))
-    if len(biases) > 2 or parts > MAX_PARTS:
+    if len(biases) > 2 or parts > MAX_PARTS or (2 * shape.reach + 1).prod(1).max() > _MOST_PLACES:
         raise InputError(_NOT_A_MODEL)
     return ClassModel(
         name,
         Star(filters, shape, biases),
-        BoxRule(
-            read.array("box_slopes", np.float64, (2 * parts, 4)),
-            read.array("box_intercept", np.float64, (4,)),
-        ),
+        _box_rule(read, shape),
         Scales(
             size,
             read.number("finest_step", 0),
@@ -225,6 +225,16 @@ def _model(name: str | int, read: _Reader, descriptor: Descriptor) -> ClassModel
         ),
         _outline(read) if isinstance(descriptor, Dinov2) else None,
     )
+
+
+def _box_rule(read: _Reader, shape: Shape) -> BoxRule:
+    """One that gives a box of finite size, wherever the parts may go."""
+    slopes = read.array("box_slopes", np.float64, (shape.rests.size, 4))
+    intercept = read.array("box_intercept", np.float64, (4,))
+    utmost = abs(shape.rests.ravel() @ slopes + intercept) + shape.reach.ravel() @ abs(slopes)
+    if utmost[2:].max() > _LARGEST_LOG_SIZE:
+        raise InputError(_NOT_A_MODEL)
+    return BoxRule(slopes, intercept)
 
 
 def _outline(read: _Reader) -> Outline:

@@ -37,7 +37,7 @@ def read_table(
 ) -> Table:
     """The rows that hold anything, with the spaces around each cell removed."""
     text = _normalised(content, place, style)
-    _check_size(text, place, most_rows)
+    _check_rows(text, place, most_rows)
     return _split(text, place, style, None)
 
 
@@ -49,16 +49,15 @@ def read_top(content: bytes, place: str, style: TableStyle, count: int) -> Table
 def _normalised(content: bytes, place: str, style: TableStyle) -> bytes:
     """In UTF-8. An accent may be stored as one character or two; lookalikes must be equal."""
     limits.check_lines(content, place)
+    if len(content) > limits.MAX_VALUES:
+        limits.check(limits.commonest(content, b"\t;,| "), limits.MAX_VALUES, "cells", place)
     text = decoded(content, place, style.encoding)
     return unicodedata.normalize("NFC", text).encode(errors="replace")
 
 
-def _check_size(text: bytes, place: str, most_rows: int) -> None:
+def _check_rows(text: bytes, place: str, most_rows: int) -> None:
     """Counting bytes takes a hundredth of the time and memory that splitting would."""
-    if len(text) > limits.MAX_VALUES:
-        cells = max(text.count(mark.encode()) for mark in [*_EVIDENCE, " "])
-        limits.check(cells, limits.MAX_VALUES, "cells", place)
-    if len(text) > 2 * most_rows and text.count(b"\n") + text.count(b"\r") > most_rows:
+    if limits.commonest(text, b"\n\r") > most_rows:
         bare = text.translate(bytes.maketrans(b"\r", b"\n"), b' \t,;|"') + b"\n"
         ends = np.frombuffer(bare, np.uint8) == ord("\n")
         rows = int(np.count_nonzero(ends[1:] > ends[:-1]))

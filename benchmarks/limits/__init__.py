@@ -1,0 +1,1 @@
+"""Files past the limits, and files of ten times the usual size."""

@@ -1,0 +1,1 @@
+"""Fuzzing of the file readers. ``python -m fuzz --help`` says how to run it."""
