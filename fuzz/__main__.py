@@ -49,7 +49,7 @@ def main() -> None:
         if place not in seen:
             seen.add(place)
             (home / "faults" / place).write_bytes(data)
-            print(f"FAULT {place}: {data[:600]!r}\n{details}", flush=True)
+            print(f"FAULT {place}: {data[:600]!r}\n{details}", flush=True)  # noqa: T201
 
     def run(data: bytes) -> None:
         case, start = known[data[0] % len(known) if data else 0], time.process_time()

@@ -130,7 +130,7 @@ def report(folder: Path) -> str:
 
 def _measure(k: int, size: int, folder: Path) -> tuple[float, float]:
     paths = []
-    for count in 1000, size:
+    for count in 3000, size:
         content = KINDS[k].content(count)
         paths.append(path := folder / f"{count}-{KINDS[k].name}")
         path.write_bytes(content.encode() if isinstance(content, str) else content)
@@ -143,9 +143,16 @@ def _read(k: int, tiny: Path, path: Path) -> tuple[float, float]:
     KINDS[k].read(tiny)
     gc.collect()
     Path("/proc/self/clear_refs").write_text("5")  # Linux forgets the peak so far.
-    start, before = time.process_time(), _peak()
+    before, seconds = _peak(), _timed(k, path)
+    added = _peak() - before
+    # A virtual machine is slow to hand out memory for the first time.
+    return min(seconds, _timed(k, path)), added
+
+
+def _timed(k: int, path: Path) -> float:
+    start = time.process_time()
     KINDS[k].read(path)
-    return time.process_time() - start, _peak() - before
+    return time.process_time() - start
 
 
 def _peak() -> float:

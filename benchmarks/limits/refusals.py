@@ -4,7 +4,6 @@ import os
 import resource
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 from benchmarks.limits.excess import BOMB, BULK, CLAIMS, Excess
@@ -30,17 +29,17 @@ def cap_memory() -> None:
 
 def report(folder: Path) -> str:
     rows = [_row(excess, folder) for excess in [*CLAIMS, *BULK, BOMB]]
-    header = ["File", "Refused by name and limit", "Seconds", "Processor seconds", "Peak MB"]
+    header = ["File", "Refused by name and limit", "Processor seconds", "Peak MB"]
     return table("Refusals", header, rows)
 
 
 def _row(excess: Excess, folder: Path) -> list[str]:
     command = [sys.executable, "-c", _COMMAND, *excess.write(folder)]
-    start, before = time.perf_counter(), os.times()
+    before = os.times()
     ran = subprocess.run(
         command, cwd=folder, env=ENVIRONMENT, preexec_fn=cap_memory, capture_output=True, text=True
     )
-    seconds, busy = time.perf_counter() - start, sum(os.times()[2:4]) - sum(before[2:4])
+    busy = sum(os.times()[2:4]) - sum(before[2:4])
     named = excess.name in ran.stderr and f"limit of {excess.limit}" in ran.stderr
     verdict = "yes" if ran.returncode == 2 and named else f"NO: {ran.stderr.strip()[-200:]}"
-    return [excess.what, verdict, f"{seconds:.1f}", f"{busy:.1f}", f"{int(ran.stdout) / 1000:.0f}"]
+    return [excess.what, verdict, f"{busy:.1f}", f"{int(ran.stdout) / 1000:.0f}"]

@@ -61,7 +61,7 @@ def read_image(image: ImageLike, place: str = "image") -> Pixels:
         upright = image if turn is None else image.transpose(turn)
         deep = upright.mode.startswith(("I", "F"))
         wanted = "RGBA" if upright.has_transparency_data else "RGB"
-        image = np.asarray(upright if deep else upright.convert(wanted))
+        image = np.asarray(upright if deep or upright.mode == wanted else upright.convert(wanted))
     return _from_array(image, place)
 
 

@@ -28,7 +28,8 @@ def first_mentions(
 
 def pair_keys(first: Indices, second: Indices) -> Indices:
     """One number for each pair, which is the same in both directions."""
-    return np.minimum(first, second) << 32 | np.maximum(first, second)
+    keys: Indices = np.minimum(first, second) << 32 | np.maximum(first, second)
+    return keys
 
 
 def without_repeats(graph: Graph, rows: Indices, place: str) -> Graph:

@@ -70,17 +70,25 @@ def _xml_root(text: str, place: str) -> ElementTree.Element:
     return last
 
 
+class _ShallowLoader(yaml.BaseLoader):
+    def __init__(self, text: str, place: str) -> None:
+        super().__init__(text)
+        self._place, self._depth = place, 0
+
+    def get_event(self) -> Any:
+        event = super().get_event()  # type: ignore[no-untyped-call]
+        self._depth += isinstance(event, yaml.CollectionStartEvent)
+        self._depth -= isinstance(event, yaml.CollectionEndEvent)
+        limits.check_nesting(self._depth, self._place)
+        return event
+
+
 def read_yaml(path: Path, style: TableStyle) -> Any:
     """Lists, mappings and text alone: no object is built, and ``no`` and ``007`` stay as typed."""
     if len(text := read_text(path, style)) > MAX_YAML:
         raise InputError(f"{path}: larger than the limit of {MAX_YAML // 2**20} MiB for YAML")
     try:
-        depth = 0
-        for event in yaml.parse(text, yaml.BaseLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            limits.check_nesting(depth, str(path))
-        return yaml.load(text, yaml.BaseLoader)
+        return _ShallowLoader(text, str(path)).get_single_data()
     except InputError:
         raise
     except yaml.MarkedYAMLError as error:
