@@ -51,7 +51,7 @@ def test_rules_and_candidates_go_by_name(matched):
         assert matched(*HOLES, "--candidates", table)["pairs"] == PAIRS[:3]
 
 
-def test_saved_names_are_no_formulas_and_serve_as_candidates(matched):
+def test_saved_names_are_no_formulas_and_serve_as_candidates(run, matched):
     Path("a.csv").write_text("name,x,y\n=1+1,0,0\n@b,-3,0\n-c,0,7\nd,9,9\n")
     flags = "a.csv", "a.csv", "--tolerance", 0.01
     found = matched(*flags, "--save", "pairs.csv")
@@ -59,7 +59,8 @@ def test_saved_names_are_no_formulas_and_serve_as_candidates(matched):
     for side in "source", "target":
         assert [row[side] for row in rows] == ["'=1+1", "'@b", "'-c", "d"]
     assert rows[1]["source_x"] == "-3.0"
-    assert matched(*flags, "--candidates", "pairs.csv")["pairs"] == found["pairs"]
+    again = run("match", *flags, "--candidates", "pairs.csv", "--json")
+    assert json.loads(again.out)["pairs"] == found["pairs"]
 
 
 def test_row_by_row_with_a_mirror_and_a_scale(run):
