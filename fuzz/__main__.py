@@ -69,6 +69,7 @@ def main() -> None:
         "max_total_time": options.seconds,
         "dict": home / "tokens",
         "artifact_prefix": f"{home}/faults/",
+        "len_control": 0,  # Most samples are longer than the inputs that it would start with.
         "timeout": 120,
         "rss_limit_mb": 4096,
     }
