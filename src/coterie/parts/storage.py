@@ -2,8 +2,6 @@
 
 import io
 import json
-import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
@@ -12,6 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from coterie.errors import InputError
+from coterie.parsing.arrays import DamageError, read_npz
 from coterie.parts.box_rule import BoxRule
 from coterie.parts.descriptors.base import Descriptor, check_no_device
 from coterie.parts.descriptors.checkpoints import Checkpoint
@@ -30,14 +29,14 @@ from coterie.problem.arguments import whole_number
 FORMAT = "coterie-detector"
 VERSION = 1
 
-_MAX_BYTES = 2**30
+MAX_BYTES = 2**30
 _LONGEST = 5000
 """The side of a box, in cells."""
+_FURTHEST_STEP, _MOST_PLACES = 1000, 2**16
+"""How far a part may move, and to how many cells. A kernel tries them all without a pause."""
+_LARGEST_LOG_SIZE = 100
 _NOT_A_MODEL = "not a Coterie model file, or a damaged one"
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, MemoryError, RuntimeError),
-    *(ValueError, TypeError, KeyError, OverflowError),
-)
+_DAMAGE = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
 
 
 class Stored(NamedTuple):
@@ -88,11 +87,11 @@ def unpack(content: bytes, place: str, device: str = "cpu", network: str | None 
 
 def _unpacked(content: bytes, place: str) -> Stored:
     try:
-        members = zipfile.ZipFile(io.BytesIO(content)).infolist()
-        if sum(member.file_size for member in members) > _MAX_BYTES:
-            raise InputError(f"larger than the limit of {_MAX_BYTES // 2**30} GiB, unpacked")
-        with np.lib.npyio.NpzFile(io.BytesIO(content), allow_pickle=False) as archive:
-            return _contents(archive)
+        arrays = read_npz(content, place, MAX_BYTES)
+    except DamageError as error:
+        raise InputError(f"{place}: {_NOT_A_MODEL}") from error
+    try:
+        return _contents(arrays)
     except InputError as error:
         raise InputError(f"{place}: {error}") from error
     except _DAMAGE as error:
@@ -130,11 +129,14 @@ class _Reader:
         high: float = 1e9,
     ) -> NDArray[Any]:
         """In `shape`, -1 stands for any positive length, and -2 for any length."""
-        array = np.asarray(self._archive[self._prefix + key]).astype(dtype, "C", "safe")
+        array: NDArray[Any] = self._archive[self._prefix + key]
         lengths = zip(array.shape, shape, strict=True)
         fits = all(
             found == wanted or (wanted < 0 and found >= wanted + 2) for found, wanted in lengths
         )
+        if fits:
+            with np.errstate(invalid="ignore"):
+                array = array.astype(dtype, "C", "safe")
         if not fits or not ((array >= low) & (array <= high)).all():
             raise InputError(f'a damaged model file: "{self._prefix + key}" is not as expected')
         return array
@@ -197,19 +199,16 @@ def _model(name: str | int, read: _Reader, descriptor: Descriptor) -> ClassModel
     shape = Shape(
         read.array("rests", np.int64, (parts, 2), -farthest, farthest),
         read.array("springs", np.float32, (parts, 2), 0),
-        read.array("reach", np.int64, (parts, 2), 0, farthest),
+        read.array("reach", np.int64, (parts, 2), 0, min(farthest, _FURTHEST_STEP)),
     )
     biases = read.array("biases", np.float64, (-1,))
     portraits = read.array("portraits", np.uint8, (-2, -1, -1, 3))
-    if len(biases) > 2 or parts > MAX_PARTS:
+    if len(biases) > 2 or parts > MAX_PARTS or (2 * shape.reach + 1).prod(1).max() > _MOST_PLACES:
         raise InputError(_NOT_A_MODEL)
     return ClassModel(
         name,
         Star(filters, shape, biases),
-        BoxRule(
-            read.array("box_slopes", np.float64, (2 * parts, 4)),
-            read.array("box_intercept", np.float64, (4,)),
-        ),
+        _box_rule(read, shape),
         Scales(
             size,
             read.number("finest_step", 0),
@@ -226,6 +225,16 @@ def _model(name: str | int, read: _Reader, descriptor: Descriptor) -> ClassModel
         ),
         _outline(read) if isinstance(descriptor, Dinov2) else None,
     )
+
+
+def _box_rule(read: _Reader, shape: Shape) -> BoxRule:
+    """One that gives a box of finite size, wherever the parts may go."""
+    slopes = read.array("box_slopes", np.float64, (shape.rests.size, 4))
+    intercept = read.array("box_intercept", np.float64, (4,))
+    utmost = abs(shape.rests.ravel() @ slopes + intercept) + shape.reach.ravel() @ abs(slopes)
+    if utmost[2:].max() > _LARGEST_LOG_SIZE:
+        raise InputError(_NOT_A_MODEL)
+    return BoxRule(slopes, intercept)
 
 
 def _outline(read: _Reader) -> Outline:
