@@ -65,11 +65,12 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """Matching is imported at its first use."""
-    if name != "matching" and name not in __all__:
+    """The larger packages are imported at their first use."""
+    if name in ("formats", "matching", "parts"):
+        return import_module(f"coterie.{name}")
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    matching = import_module("coterie.matching")
-    return matching if name == "matching" else getattr(matching, name)
+    return getattr(import_module("coterie.matching"), name)
 
 
 def __dir__() -> list[str]:

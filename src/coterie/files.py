@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import json
 import os
 import secrets
 import stat
@@ -10,13 +9,15 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from coterie.errors import InputError
 
 MAX_BYTES = 2**31
 """The largest file that is read, after decompression."""
+MAX_GROWTH = 100
+"""How many times its own size a gzip file may give, once that is more than `_FREELY_UNPACKED`."""
 
+_FREELY_UNPACKED = 2**28
 _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_WINDOW = 16 + zlib.MAX_WBITS
 _CHUNK = 2**24
@@ -24,28 +25,33 @@ _CHUNK = 2**24
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
     """The content of a plain or gzipped file."""
-    with _reading(path) as stream:
+    with _reading(path) as (stream, file):
         chunks = []
         while chunk := stream.read(_CHUNK):
             chunks.append(chunk)
-            if len(chunks) * _CHUNK > MAX_BYTES:
+            if (size := len(chunks) * _CHUNK) > MAX_BYTES:
                 raise _too_large(path)
+            if size > _FREELY_UNPACKED and file.seekable() and size > MAX_GROWTH * file.tell():
+                raise InputError(
+                    f"{path}: grows past the limit of {MAX_GROWTH} times its size; unpack it first"
+                )
         return b"".join(chunks)
 
 
 def read_start(path: str | os.PathLike[str], count: int) -> bytes:
     """The first bytes of a plain or gzipped file."""
-    with _reading(path) as stream:
+    with _reading(path) as (stream, _):
         return stream.read(count)
 
 
 @contextmanager
-def _reading(path: str | os.PathLike[str]) -> Iterator[io.BufferedIOBase]:
+def _reading(path: str | os.PathLike[str]) -> Iterator[tuple[io.BufferedIOBase, io.BufferedIOBase]]:
+    """The content, and the file that it comes from."""
     try:
         with Path(path).open("rb") as file:
             if os.fstat(file.fileno()).st_size > MAX_BYTES:
                 raise _too_large(path)
-            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP_MAGIC else file
+            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP_MAGIC else file, file
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path}: the gzip data is truncated or damaged") from error
     except OSError as error:
@@ -54,15 +60,6 @@ def _reading(path: str | os.PathLike[str]) -> Iterator[io.BufferedIOBase]:
 
 def _too_large(path: str | os.PathLike[str]) -> InputError:
     return InputError(f"{path}: larger than the limit of {MAX_BYTES // 2**30} GiB")
-
-
-def parse_json(content: bytes | str, place: str) -> Any:
-    try:
-        return json.loads(content)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{place}, line {error.lineno}: not valid JSON: {error.msg}") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{place}: not valid JSON: {error}") from error
 
 
 def check_writable(path: str, inputs: Iterable[str | Path]) -> None:

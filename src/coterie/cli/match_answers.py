@@ -1,7 +1,5 @@
 """A match as the user reads it, under the files' own names."""
 
-import csv
-import io
 import json
 from collections.abc import Hashable
 
@@ -10,7 +8,7 @@ import numpy as np
 from coterie.cli import match_motion
 from coterie.cli.match_inputs import Job
 from coterie.cli.terminal import printable
-from coterie.formats.cells import as_text
+from coterie.formats.cells import csv_line
 from coterie.matching import Matching
 from coterie.problem.arrays import Floats
 
@@ -41,13 +39,9 @@ def _fields(match: Matching, job: Job) -> dict[str, object]:
 def as_table(match: Matching, job: Job) -> str:
     first, second = _ends(match, job)
     axes = [f"{side}_{axis}" for side in ("source", "target") for axis in "xyz"[: first.shape[1]]]
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["source", "target", "residual", *axes])
     rows = zip(_names(match, job), _residuals(match), np.hstack([first, second]), strict=True)
-    for names, residual, ends in rows:
-        writer.writerow([*(as_text(str(name)) for name in names), residual, *ends.tolist()])
-    return text.getvalue()
+    lines = [csv_line([*names, residual, *ends.tolist()]) for names, residual, ends in rows]
+    return "\n".join([",".join(["source", "target", "residual", *axes]), *lines, ""])
 
 
 def as_lines(match: Matching, job: Job, *, mirror: bool) -> list[str]:
@@ -98,10 +92,10 @@ def _digits(job: Job) -> int:
 def draw(path: str, match: Matching, job: Job, titles: tuple[str, str]) -> None:
     from coterie.report.matches import Side, draw_matches
 
-    sides = [
-        Side(printable(title), file.points, () if photo is not None else file.names, photo)
-        for title, file, photo in zip(titles, job[:2], job.photos or (None, None), strict=True)
-    ]
+    sides = []
+    for title, file, photo in zip(titles, job[:2], job.photos or (None, None), strict=True):
+        names = [printable(str(name)) for name in file.names] if photo is None else []
+        sides.append(Side(printable(title), file.points, names, photo))
     caption = f"{_counts(match, job)}: {_verdict(match)}" + "; ambiguous" * bool(match.alternative)
     draw_matches(path, sides[0], sides[1], match, caption)
 

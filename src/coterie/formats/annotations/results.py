@@ -1,11 +1,9 @@
 """Detections as COCO results, CSV or YOLO labels, written one image at a time."""
 
-import csv
-import io
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -13,7 +11,7 @@ from coterie import files
 from coterie.errors import InputError
 from coterie.formats.annotations import coco, yolo
 from coterie.formats.annotations.paths import is_file
-from coterie.formats.cells import as_text
+from coterie.formats.cells import csv_line
 from coterie.parts import Detections, boxes
 from coterie.parts.dataset import Label
 
@@ -82,7 +80,7 @@ class CsvResults:
         for k, name in enumerate(found.classes.tolist()):
             box, angle = found.boxes[k].round(3).tolist(), round(float(found.angles[k]), 3)
             row = [image.path, *image.size, name, *box, float(found.scores[k])]
-            self._line(_csv_line(row + [angle] * self._angles))
+            self._line(csv_line(row + [angle] * self._angles))
 
     def finish(self) -> None:
         pass
@@ -131,10 +129,3 @@ class YoloLabels:
 
     def _path(self, image: str) -> Path:
         return self._folder / self._relative(image).with_suffix(".txt")
-
-
-def _csv_line(row: list[Any]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow([as_text(cell) if isinstance(cell, str) else cell for cell in row])
-    return text.getvalue()
