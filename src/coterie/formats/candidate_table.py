@@ -7,7 +7,6 @@ import numpy as np
 from coterie import files
 from coterie.errors import InputError
 from coterie.formats.cells import as_typed
-from coterie.formats.messages import located
 from coterie.formats.tables import Table, TableStyle, heading, read_table
 from coterie.formats.typed_names import TypedNames
 from coterie.matching.arguments import MAX_CANDIDATES
@@ -60,8 +59,3 @@ def _points(table: Table, column: int, known: TypedNames) -> Indices:
         line = table.lines[len(points)]
         raise InputError(f"{table.place}, line {line}, {table.label(column)}: {error}") from error
     return np.array(points, np.int64)
-    names = [plain if (plain := as_typed(cell)) in known else cell for cell in table.names(column)]
-    for row in [row for row, name in enumerate(names) if name not in known][:1]:
-        with located(f"{table.place}, line {table.lines[row]}, {table.label(column)}"):
-            known.index(names[row])
-    return np.array([known.index(name) for name in names], np.int64)

@@ -38,7 +38,9 @@ def checked_names(names: Any, count: int) -> Names:
 
 def find(wanted: Iterable[Hashable], names: Names) -> Indices:
     """The index of each wanted name."""
-    position = {name: item for item, name in enumerate(names)}
+    wanted = list(wanted)
+    sought = {name for name in wanted if isinstance(name, Hashable)}
+    position = {name: item for item, name in enumerate(names) if name in sought}
     found = []
     for name in wanted:
         if not isinstance(name, Hashable) or name not in position:
