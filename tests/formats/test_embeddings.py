@@ -61,3 +61,10 @@ def test_a_scale_and_its_file_must_go_together(tmp_path):
         read_problem(tmp_path / "rows.npy", "matrix", scale=1)
     with pytest.raises(InputError, match=r"expected embeddings as a \.npy"):
         read_problem(tmp_path / "pairs.csv", scale=1)
+
+
+@pytest.mark.parametrize("shape", [(3, 2), (3, 3)])
+def test_embeddings_without_a_scale_are_pointed_to_it(tmp_path, shape):
+    np.save(tmp_path / "rows.npy", np.random.default_rng(0).random(shape))
+    with pytest.raises(InputError, match="for embeddings, give --scale"):
+        read_problem(tmp_path / "rows.npy")

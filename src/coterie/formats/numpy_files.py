@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coterie.errors import InputError
-from coterie.formats.messages import located
 from coterie.parsing import limits
 from coterie.parsing.arrays import NPY, NPZ, foreign_errors, read_npy, read_npz
 from coterie.problem import Problem
 from coterie.problem.arguments import check_item_count
 from coterie.problem.rules import Rules
 from coterie.problem.weights import Weights
+
+_EMBEDDINGS = "; for embeddings, give --scale 1 (alike) or --scale -1 (diverse)"
 
 MAGIC = (NPY, NPZ)
 
@@ -24,15 +25,16 @@ def parse(content: bytes, place: str) -> Problem:
     if matrix.dtype.kind not in "biuf":
         raise InputError(f"{place}: expected real numbers, found {matrix.dtype}")
     if matrix.ndim == 2 and matrix.shape[0] != matrix.shape[1]:
-        raise InputError(
-            f"{place}: matrix: expected a square matrix, found shape {matrix.shape}; "
-            "for embeddings, give --scale 1 (alike) or --scale -1 (diverse)"
-        )
+        expected = f"expected a square matrix, found shape {matrix.shape}"
+        raise InputError(f"{place}: matrix: {expected}{_EMBEDDINGS}")
     if matrix.dtype.itemsize > 8:
         with np.errstate(all="ignore"):  # What overflows is then refused as infinite.
             matrix = matrix.astype(np.float64)
-    with located(place):
+    try:
         weights = Weights.from_matrix(matrix, "matrix")
+    except InputError as error:
+        could_be = content.startswith(NPY) and "symmetric" in str(error)
+        raise InputError(f"{place}: {error}{_EMBEDDINGS * could_be}") from error
     count = len(weights.scores)
     return Problem._assemble(weights, Rules.none(count), range(count))
 
