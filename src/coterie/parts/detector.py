@@ -108,7 +108,7 @@ class PartDetector:
         Parameters
         ----------
         estimate
-            Also score each half of the images with a model of the other half, for
+            Also score half of the images with a model of the other half, for
             `PartDetector.estimate`. That takes two to three times as long, for the same model.
         progress
             Called with a stage's name, its steps done and its steps in all.

@@ -23,8 +23,9 @@ _SCORED = 100
 """Photos of each half that are drawn for each class,"""
 _SHOWING = 20
 """or as many more as it takes for about this many to show the rarest."""
-_ENOUGH = 80
-"""With this many objects of every class scored, the second half adds little."""
+_ENOUGH, _ENOUGH_WITH_TOKENS = 20, 80
+"""Objects scored of every class, past which the second half is not worth its time. Beside a
+network's, that time is small."""
 _COPY = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]+\.\w+")
 """How Roboflow names the altered copies of a photo, which it lists in no order."""
 
@@ -47,7 +48,8 @@ def estimate(jobs: Sequence[Job], dataset: Dataset) -> Evaluation | None:
         held = rest[jobs[0].some(len(rest), most)].tolist()
         found += _detect([_within(job, taught) for job in jobs], [jobs[0].scenes[k] for k in held])
         scored += held
-        if counts[able][:, scored].sum(axis=1).min() >= _ENOUGH:
+        enough = _ENOUGH_WITH_TOKENS if jobs[0].scenes[0].photo.tokens else _ENOUGH
+        if counts[able][:, scored].sum(axis=1).min() >= enough:
             break
     return evaluate(found, dataset.with_classes([job.name for job in jobs])[scored])
 
