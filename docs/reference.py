@@ -1,6 +1,7 @@
 """Write reference.md from the code: ``python docs/reference.py``. A test keeps the two alike."""
 
 import inspect
+import re
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
@@ -41,11 +42,20 @@ def _rows(name: str, value: Any) -> Iterator[str]:
         return
     is_error = issubclass(value, Exception)
     yield _row(name if is_error else name + _arguments(value), value)
+    for keys, text in _attributes(value):
+        yield f"| {', '.join(f'`{name}.{key}`' for key in keys)} | {_first_paragraph(text)} |"
     for key, member in vars(value).items():
         if isinstance(member, property) and key[0] != "_":
             yield _row(f"{name}.{key}", member)
         elif inspect.isfunction(getattr(member, "__func__", member)) and key[0] != "_":
             yield _row(f"{name}.{key}{_arguments(getattr(value, key))}", getattr(value, key))
+
+
+def _attributes(kind: type) -> Iterator[tuple[list[str], str]]:
+    """The names and the text of each entry under "Attributes" in its docstring."""
+    section = inspect.getdoc(kind).partition("Attributes\n----------\n")[2].split("\n\n")[0]
+    for keys, text in re.findall(r"(?m)^(\w.*)\n((?: +.*\n?)+)", section):
+        yield keys.split(", "), text
 
 
 def _arguments(function: Any) -> str:

@@ -13,7 +13,7 @@ from scipy import sparse
 from coterie import InfeasibleError, NoSolutionError, solve
 from coterie.formats.candidate_table import read_candidates
 from coterie.formats.points import read_points
-from coterie.formats.reading import ProblemFile, read_any
+from coterie.formats.reading import ProblemFile, Reading, read_any
 from coterie.formats.tables import TableStyle
 from coterie.formats.typed_names import TypedNames
 from coterie.matching.cycles import MultiCosts, search_labels
@@ -27,7 +27,7 @@ _BETWEEN = b"\n--member--\n"
 
 
 def _solve(path: Path, **options) -> None:
-    source = read_any(path, **options)
+    source = read_any(path, Reading(**options), TableStyle())
     if isinstance(source, MultiCosts):
         if len(source.set_of) <= _MOST_SOLVED:
             assert np.isfinite(search_labels(source, _BRIEFLY).cost)

@@ -9,7 +9,8 @@ from scipy.optimize import quadratic_assignment
 from benchmarks.labeling.peers import rrwm
 from benchmarks.solver.markdown import duration, table
 from benchmarks.solver.suite import read_suite
-from coterie.formats.reading import read_any
+from coterie.formats.reading import Reading, read_any
+from coterie.formats.tables import TableStyle
 from coterie.search.methods import Limits
 from coterie.search.permutations import QuadraticAssignment, search_permutations
 
@@ -38,7 +39,7 @@ def _pygmtools(problem: QuadraticAssignment) -> float:
 def report(data: Path) -> str:
     rows, gaps = [], []
     for instance in read_suite(data, ["assignment"]):
-        problem, best = read_any(instance.path), instance.objective
+        problem, best = read_any(instance.path, Reading(), TableStyle()), instance.objective
         runs = [
             search_permutations(_shuffled(problem, seed), Limits(_SECONDS, None, best, seed))
             for seed in range(_SEEDS)

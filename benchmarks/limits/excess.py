@@ -152,6 +152,12 @@ BULK = [
         "100,000,000",
     ),
     Excess(
+        "3 GB of edges, gzipped to a twelfth",
+        "f.clq.gz",
+        lambda: gzip.compress(b"".join(b"e 1 %d\n" % (k // 8) for k in range(10**6)), 1) * 300,
+        "2 GiB",
+    ),
+    Excess(
         "101 million JSON values",
         "c.json.gz",
         lambda: _packed(b'{"a": [', b"1,", 101),

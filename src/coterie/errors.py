@@ -34,7 +34,7 @@ class Rule:
 
 
 class CoterieError(Exception):
-    """The base of every error below."""
+    """The base of every error that Coterie raises on purpose."""
 
 
 class InputError(CoterieError, ValueError):

@@ -26,16 +26,27 @@ _CHUNK = 2**24
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
     """The content of a plain or gzipped file."""
     with _reading(path) as (stream, file):
-        chunks = []
+        chunks, size = [], 0
         while chunk := stream.read(_CHUNK):
             chunks.append(chunk)
-            if (size := len(chunks) * _CHUNK) > MAX_BYTES:
+            if (size := size + len(chunk)) > MAX_BYTES:
                 raise _too_large(path)
-            if size > _FREELY_UNPACKED and file.seekable() and size > MAX_GROWTH * file.tell():
-                raise InputError(
-                    f"{path}: grows past the limit of {MAX_GROWTH} times its size; unpack it first"
-                )
+            if stream is not file and size > _FREELY_UNPACKED and file.seekable():
+                _check_growth(path, size / file.tell(), os.fstat(file.fileno()).st_size)
         return b"".join(chunks)
+
+
+def _check_growth(path: str | os.PathLike[str], growth: float, packed: int) -> None:
+    """Gzip states no size that can be trusted, so the rest is taken to grow as the start did."""
+    if growth > MAX_GROWTH:
+        raise InputError(
+            f"{path}: grows past the limit of {MAX_GROWTH} times its size; unpack it first"
+        )
+    if growth * packed > MAX_BYTES:
+        raise InputError(
+            f"{path}: judging by its start, it unpacks to {growth * packed / 2**30:.2f} GiB, past "
+            f"the limit of {MAX_BYTES // 2**30} GiB; if it is smaller, unpack it first"
+        )
 
 
 def read_start(path: str | os.PathLike[str], count: int) -> bytes:

@@ -110,6 +110,18 @@ def test_learn_names_every_fault_or_leaves_them_out(run, photos):
     assert PartDetector.load("new").class_names == ["Creature"]
 
 
+@pytest.mark.parametrize("command", ["learn -o new --parts 2 --no-estimate", "evaluate model"])
+def test_a_broken_annotation_file_is_a_fault_of_its_image(run, photos, command):
+    assert run("detect", "model", "photos", "-o", "photos/").code == 0
+    Path("photos/3.txt").write_text("0 0.5 0.5 0.2")
+    ran = run(*command.split(), "photos")
+    assert ran.code == 2
+    assert "photos/3.txt, line 1: expected a class number" in ran.errors[0]
+    assert "faults in 1 of 5 images" in ran.errors[1]
+    ran = run(*command.split(), "photos", "--skip-bad")
+    assert (ran.code, ran.errors[1]) == (0, "coterie: Leaving out 1 of 5 images.")
+
+
 def rewrite(document, **changes):
     Path("boxes.json").write_text(json.dumps(document | changes))
 
@@ -261,7 +273,7 @@ def test_a_rare_class_or_none_gets_a_remedy(run, photos):
         ("detect model gone.png", "no such file"),
         ("detect model examples", "found none"),
         ("detect model photos --threshold 7", "--threshold: expected"),
-        ("detect model photos --format xml", "--format: expected coco, csv or yolo"),
+        ("detect model photos --format xml", "--format: expected one of coco, csv, yolo"),
         ("detect model photos --format yolo", "add -o FOLDER"),
         ("detect model photos -o found.txt", "say which with --format"),
         ("detect model boxes.json --split test", "not divided into sets"),

@@ -134,6 +134,7 @@ def test_names_cannot_steer_the_terminal(run):
         (f"{' '.join(TEAM)} --exactly-one-per-group --exclude Ana --exclude Bo", 3, 'group "lead"'),
         (f"{PAIRS} --conflict Ana", 2, "--conflict: expected two different names"),
         (f"{PAIRS} --save {PAIRS}", 2, "--save: expected a name that ends in .json"),
+        (f"{PAIRS} --save gone/p.json", 2, "gone/p.json: cannot write"),
         (f"{PAIRS} --size 11", 3, "No selection is possible"),
         (f"{' '.join(TEAM)} --include Ana --include Bo", 3, 'group "lead"'),
     ],
@@ -144,16 +145,39 @@ def test_failures_take_one_line(run, arguments, code, message):
     assert message in ran.errors[0]
 
 
+def test_saving_never_replaces_the_input(run, folder):
+    assert run("solve", PAIRS, "--save", "p.json").code == 0
+    before = (folder / "p.json").read_bytes()
+    ran = run("solve", "p.json", "--size", 2, "--save", "./p.json")
+    assert (ran.code, ran.errors) == (2, ["coterie: ./p.json: cannot write: it is an input"])
+    assert (folder / "p.json").read_bytes() == before
+
+
+def test_the_words_of_flags_may_be_typed_in_any_case(answer):
+    typed = (
+        "--format",
+        "Edges",
+        "--method",
+        "Particle-Filter",
+        "--particles",
+        9,
+        "--decimal",
+        "POINT",
+    )
+    plain = [str(word).lower() for word in typed]
+    assert answer(PAIRS, *typed)["selected"] == answer(PAIRS, *plain)["selected"]
+
+
 @pytest.mark.parametrize(
     ("error", "code"),
     [(MemoryError(), 2), (coterie.NoSolutionError("none found"), 3), (KeyboardInterrupt(), 130)],
 )
 def test_a_search_that_ends_without_an_answer(run, monkeypatch, error, code):
-    def solve(problem, **settings):
+    def search(problem, settings):
         logging.getLogger("coterie").warning("one moment")
         raise error
 
-    monkeypatch.setattr(coterie, "solve", solve)
+    monkeypatch.setattr("coterie.cli.solve.command.search", search)
     ran = run("solve", PAIRS)
     assert (ran.code, ran.out, len(ran.errors)) == (code, "", 2)
     assert ran.errors[0] == "coterie: one moment"

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from coterie.cli.verdict import advice, estimate_lines, estimate_with_hog
+from coterie.cli.detector.verdict import advice, estimate_lines, estimate_with_hog
 
 
 def scoring(ap, objects=30):

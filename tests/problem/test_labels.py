@@ -13,6 +13,13 @@ def test_groups_are_matched_by_name_where_they_have_names(groups):
     assert solve(Problem(WEIGHTS, names=list("abcd"), groups=groups)).names == ["a", "b", "c"]
 
 
+@pytest.mark.parametrize("kind", ["object", "string", "Int64", "float32", "category", "M8[s]"])
+def test_every_missing_value_of_pandas_is_no_group(kind):
+    groups = pd.Series([7, 7, None, None], dtype=kind)
+    for given in groups, list(groups):
+        assert solve(Problem([1, 2, 3, 4], groups=given)).selected.tolist() == [1, 2, 3]
+
+
 def test_a_frame_names_the_items_and_its_columns_may_be_in_any_order():
     frame = pd.DataFrame(WEIGHTS, index=list("abcd"), columns=list("abcd"))[list("dbca")]
     result = solve(Problem(frame, conflict_matrix=(frame == 5).loc[list("cadb")]))

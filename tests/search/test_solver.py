@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from coterie import InputError, NoSolutionError, Problem, solve
-from coterie.search import streams
+from coterie.search import tabu
 from oracle import random_weights
 
 
@@ -137,7 +137,7 @@ def test_an_undecided_search_says_so():
 
 
 def test_the_checker_stops_a_faulty_answer(hard, monkeypatch):
-    monkeypatch.setattr(streams.SelectionStream, "best_items", lambda self: np.array([0, 1]))
+    monkeypatch.setattr(tabu.TabuStream, "best_items", lambda self: np.array([0, 1]))
     with pytest.raises(RuntimeError, match='group "0" allows only one'):
         solve(hard, iterations=100)
 

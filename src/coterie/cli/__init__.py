@@ -1,4 +1,4 @@
-"""The command line: one module per command, and the only code that prints or exits."""
+"""The command line: the only code that prints or exits."""
 
 import gc
 import sys

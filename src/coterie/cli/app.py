@@ -10,12 +10,12 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 import coterie
-from coterie.cli.demo import demo
-from coterie.cli.detect import detect
-from coterie.cli.evaluate import evaluate
-from coterie.cli.learn import learn
-from coterie.cli.match import match
-from coterie.cli.solve import solve
+from coterie.cli.detector.demo import demo
+from coterie.cli.detector.detect import detect
+from coterie.cli.detector.evaluate import evaluate
+from coterie.cli.detector.learn import learn
+from coterie.cli.match.command import match
+from coterie.cli.solve.command import solve
 from coterie.cli.terminal import Notes, note, output
 
 _FAILED, _BAD_INPUT, _NO_ANSWER, _INTERRUPTED = 1, 2, 3, 130

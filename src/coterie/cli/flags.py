@@ -1,16 +1,44 @@
-"""What the commands share in declaring their flags and blaming them."""
+"""What the commands share in declaring their flags, reading them and blaming them."""
 
+import csv
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from typer import BadParameter, Option
 
+from coterie import files
 from coterie.errors import InputError
 
 
 def flag(metavar: str, help: str, *names: str, **settings: Any) -> Any:
     return Option(*names, metavar=metavar, help=help, show_default=False, **settings)
+
+
+SEED = flag("N", "The random seed; 0 by default.")
+THREADS = flag("N", "Use at most N threads.")
+ENCODING = flag("E", "The encoding of the text files, if not UTF-8.")
+DECIMAL = flag("MARK", "point or comma, if a table's numbers leave it open.")
+
+
+def comma_separated(text: str) -> list[str]:
+    """Names typed as a row of CSV, so that one with a comma can be quoted."""
+    try:
+        return [name.strip() for name in next(csv.reader([text], skipinitialspace=True))]
+    except csv.Error:
+        return []
+
+
+def check_output(
+    name: str, path: str | None, endings: tuple[str, ...], inputs: list[str | None]
+) -> None:
+    """For the flag `name`, if it is given."""
+    if path is None:
+        return
+    if not path.lower().endswith(endings):
+        wanted = " or ".join(endings)
+        raise InputError(f'{name}: expected a name that ends in {wanted}, found "{path}"')
+    files.check_writable(path, filter(None, inputs))
 
 
 def number(text: str) -> float:

@@ -31,7 +31,9 @@ def read_dataset(
     decimal
         ``"point"`` or ``"comma"``, for a table whose numbers do not show which they use.
     """
-    import coterie.parts  # noqa: F401  (First, since it names a missing extra.)
+    from coterie.parts.checks import check_annotations  # noqa: I001  (It names a missing extra.)
     from coterie.formats.annotations import reading, splits
 
-    return reading.read(Path(path), split, splits.FOR_LEARNING, TableStyle(encoding, decimal))
+    dataset = reading.read(Path(path), split, splits.FOR_LEARNING, TableStyle(encoding, decimal))
+    check_annotations(dataset)
+    return dataset

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.formats.lines import Lines
-from coterie.formats.messages import located
+from coterie.parsing.messages import located
 from coterie.problem import Problem
 from coterie.problem.arrays import Floats, Indices
 from coterie.problem.rules import Rules

@@ -6,8 +6,8 @@ import numpy as np
 
 from coterie.errors import InputError
 from coterie.formats.lines import Lines
-from coterie.formats.messages import located
 from coterie.parsing import limits
+from coterie.parsing.messages import located
 from coterie.problem import Problem
 from coterie.problem.arrays import Floats, Rows
 from coterie.problem.graph import Graph

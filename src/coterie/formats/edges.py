@@ -10,8 +10,8 @@ import numpy as np
 
 from coterie.errors import InputError
 from coterie.formats import spelling
-from coterie.formats.messages import located
 from coterie.formats.tables import Table, heading, is_numeric, is_untitled
+from coterie.parsing.messages import located
 from coterie.problem import Problem
 from coterie.problem.arguments import check_item_count
 from coterie.problem.graph import Graph

@@ -2,7 +2,7 @@
 
 from coterie.errors import InputError
 from coterie.formats import numpy_files
-from coterie.formats.messages import located
+from coterie.parsing.messages import located
 from coterie.problem import Problem
 
 _ARRAYS = ("features", "scores", "groups", "names")

@@ -8,9 +8,9 @@ import numpy as np
 
 from coterie.errors import InputError
 from coterie.formats import spelling
-from coterie.formats.messages import located, shown
 from coterie.formats.tables import Table, heading, is_untitled
 from coterie.formats.typed_names import TypedNames
+from coterie.parsing.messages import located, shown
 from coterie.problem import Problem
 from coterie.problem.rules import Rules
 from coterie.problem.weights import Weights

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coterie.errors import InputError
-from coterie.formats.messages import shown
 from coterie.parsing import limits
+from coterie.parsing.messages import shown
 from coterie.problem.arguments import check_item_count
 from coterie.problem.arrays import Floats, Indices
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from coterie.errors import InputError
 from coterie.formats.edges import HEADINGS_REMEDY
-from coterie.formats.messages import located, shown
 from coterie.formats.tables import Table, is_numeric, is_untitled
+from coterie.parsing.messages import located, shown
 from coterie.problem import Problem
 from coterie.problem.arrays import Floats
 from coterie.problem.rules import Rules

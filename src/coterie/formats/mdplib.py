@@ -1,7 +1,7 @@
 """MDPLIB files: choose exactly m items with the greatest sum of distances."""
 
 from coterie.formats.lines import Lines
-from coterie.formats.messages import located
+from coterie.parsing.messages import located
 from coterie.problem import Problem
 from coterie.problem.graph import Graph
 from coterie.problem.repeats import without_repeats

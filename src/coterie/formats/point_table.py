@@ -6,8 +6,8 @@ from collections import Counter
 
 from coterie.errors import InputError
 from coterie.formats import point_rows
-from coterie.formats.messages import shown
 from coterie.formats.tables import Table, heading, is_numeric, is_untitled
+from coterie.parsing.messages import shown
 from coterie.problem.arrays import Floats
 
 _WORDS = "pos|position|coord|coordinate|centroid|center|centre|location|point|image|mid"

@@ -4,8 +4,8 @@ import numpy as np
 
 from coterie.errors import InputError
 from coterie.formats.lines import Lines
-from coterie.formats.messages import shown
 from coterie.parsing import limits
+from coterie.parsing.messages import shown
 from coterie.problem.arrays import Floats
 from coterie.search.permutations import QuadraticAssignment
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from coterie.formats.lines import Lines
-from coterie.formats.messages import located
+from coterie.parsing.messages import located
 from coterie.problem import Problem
 from coterie.problem.graph import Graph
 from coterie.problem.repeats import without_repeats

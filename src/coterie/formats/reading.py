@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from coterie import files
 from coterie.errors import InputError
@@ -22,7 +22,7 @@ from coterie.formats.items import ItemsTable
 from coterie.formats.recognition import recognise
 from coterie.formats.tables import TableStyle, read_table
 from coterie.problem import Problem, storage
-from coterie.problem.arguments import MAX_ITEMS, finite_number
+from coterie.problem.arguments import MAX_ITEMS, finite_number, one_of
 
 if TYPE_CHECKING:
     from coterie.matching.cycles import MultiCosts
@@ -41,14 +41,33 @@ _SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
 FORMATS = ("edges", "items", "matrix", "features", *_PARSERS, "json", "qaplib")
 
 
-@dataclass(frozen=True)
+class Reading(NamedTuple):
+    """What a file does not say of itself; as the arguments of `read_problem`."""
+
+    format: str | None = None
+    items: str | os.PathLike[str] | None = None
+    exactly_one_per_group: bool = False
+    clique: bool = False
+    scale: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class ProblemFile:
-    """A problem, and how its values read in the file that it came from."""
+    """A problem, and how its values read in the file that it came from.
+
+    Attributes
+    ----------
+    problem
+        What to solve.
+    format
+        The name of the file's format.
+    sign
+        -1 where the file asks for a minimum, which `problem` holds negated; otherwise +1.
+    """
 
     problem: Problem
     format: str
     sign: float
-    """-1 where the file asks for a minimum, which `problem` holds negated; otherwise +1."""
 
     def objective(self, value: float) -> float:
         """A value of `problem` in the file's own convention; never -0.0."""
@@ -90,16 +109,8 @@ def read_problem(
         For a file that is missing, malformed, truncated or ambiguous, and for QAPLIB and
         multi-graph files, whose answers are not selections.
     """
-    source = read_any(
-        path,
-        format,
-        items=items,
-        exactly_one_per_group=exactly_one_per_group,
-        clique=clique,
-        scale=scale,
-        encoding=encoding,
-        decimal=decimal,
-    )
+    reading = Reading(format, items, exactly_one_per_group, clique, scale)
+    source = read_any(path, reading, TableStyle(encoding, decimal))
     if not isinstance(source, ProblemFile):
         raise InputError(
             f"{path}: QAPLIB and multi-graph files hold no selection problem; "
@@ -109,49 +120,45 @@ def read_problem(
 
 
 def read_any(
-    path: str | os.PathLike[str],
-    format: str | None = None,
-    *,
-    items: str | os.PathLike[str] | None = None,
-    exactly_one_per_group: bool = False,
-    clique: bool = False,
-    scale: float | None = None,
-    encoding: str = "UTF-8",
-    decimal: str | None = None,
+    path: str | os.PathLike[str], reading: Reading, style: TableStyle
 ) -> "ProblemFile | QuadraticAssignment | MultiCosts":
     """As `read_problem`, and also the files that ask for a permutation or for labels."""
-    style, place = TableStyle(encoding, decimal), str(path)
-    content = _content(path)
+    content, place = _content(path), str(path)
     if not content or content.isspace():
         raise InputError(f"{place}: the file is empty")
-    if format is None:
-        format = recognise(content, place, style) if scale is None else "features"
-    format = format.lower()
-    if format not in FORMATS:
-        raise InputError(f'format: expected one of {", ".join(FORMATS)}, found "{format}"')
-    if clique and format not in ("edges", "dimacs"):
-        raise InputError(f"clique: expected an edge table, but {place} is read as {format}")
-    if scale is not None and format != "features":
-        raise InputError(f"scale: expected embeddings, but {place} is read as {format}")
+    format = _format(content, place, reading, style)
     if format == "qaplib" or (format == "dd" and dd.has_many_graphs(content)):
         from coterie.formats import multi_dd, qaplib  # Other formats start sooner without these.
 
-        if items is not None or exactly_one_per_group:
+        if reading.items is not None or reading.exactly_one_per_group:
             raise InputError(f"{place}: QAPLIB and multi-graph files take no items table or groups")
-        return (
-            qaplib.parse(content, place) if format == "qaplib" else multi_dd.parse(content, place)
-        )
+        parse = qaplib.parse if format == "qaplib" else multi_dd.parse
+        return parse(content, place)
+    return _selection(content, place, reading._replace(format=format), style)
 
-    listed = None
-    if items is not None:
-        listed = _items(_content(items), str(items), style)
-    tables = [listed] if listed else []
+
+def _format(content: bytes, place: str, reading: Reading, style: TableStyle) -> str:
+    if reading.format is not None:
+        format = one_of(reading.format, FORMATS, "format")
+    else:
+        format = recognise(content, place, style) if reading.scale is None else "features"
+    if reading.clique and format not in ("edges", "dimacs"):
+        raise InputError(f"clique: expected an edge table, but {place} is read as {format}")
+    if reading.scale is not None and format != "features":
+        raise InputError(f"scale: expected embeddings, but {place} is read as {format}")
+    return format
+
+
+def _selection(content: bytes, place: str, reading: Reading, style: TableStyle) -> ProblemFile:
+    format, items, exactly_one, clique, scale = reading
+    assert format is not None
+    tables = [] if items is None else [_items(_content(items), str(items), style)]
     if format == "items":
         tables.insert(0, _items(content, place, style))
         problem = tables[0].blank_problem()
     elif format == "edges":
         table = read_table(content, place, style)
-        problem = edges.parse(table, clique=clique, more_names=listed.names if listed else ())
+        problem = edges.parse(table, clique=clique, more_names=tables[0].names if tables else ())
     elif format == "matrix":
         problem = _matrix(content, place, style)
     elif format == "features":
@@ -162,11 +169,11 @@ def read_any(
     else:
         problem = _PARSERS[format](content, place)
     sign = -1.0 if format in _MINIMISED else 1.0
-    if exactly_one_per_group and not any(each.has_groups for each in tables):
+    if exactly_one and not any(each.has_groups for each in tables):
         raise InputError('exactly_one_per_group: expected an items table with a "group" column')
     for each in tables:
-        problem = each.apply(problem, sign, exactly_one=exactly_one_per_group)
-    return ProblemFile(problem, format, sign)
+        problem = each.apply(problem, sign, exactly_one=exactly_one)
+    return ProblemFile(problem=problem, format=format, sign=sign)
 
 
 def _content(path: str | os.PathLike[str]) -> bytes:

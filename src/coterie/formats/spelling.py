@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from coterie.formats.messages import shown
+from coterie.parsing.messages import shown
 
 _log = logging.getLogger("coterie")
 

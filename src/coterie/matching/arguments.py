@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import InfeasibleError, InputError
+from coterie.parsing import limits
 from coterie.problem.arguments import as_array, indices, real_array
 from coterie.problem.arrays import Floats, Indices
 
@@ -18,8 +19,8 @@ def checked_pairs(values: Any, sources: int, targets: int, place: str) -> Indice
     array = as_array(() if values is None else listed, place)
     if array.size and (array.ndim != 2 or array.shape[1] != 2):
         raise InputError(f"{place}: expected index pairs, of shape (k, 2), found {array.shape}")
-    if len(array := array.reshape(-1, 2)) > MAX_CANDIDATES:
-        raise InputError(f"{place}: {len(array):,} pairs is past the limit of {MAX_CANDIDATES:,}")
+    array = array.reshape(-1, 2)
+    limits.check(len(array), MAX_CANDIDATES, "pairs", place)
     if array.size and array.dtype.kind not in "iu":
         raise InputError(
             f"{place}: expected integer indices, which are positions from 0 and not names, "

@@ -1,7 +1,6 @@
 """Problems whose items each assign something on the left to something on the right."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -9,7 +8,6 @@ from coterie.problem import Problem
 from coterie.problem.arrays import Indices, Rows
 from coterie.problem.rules import Rules, Sets
 from coterie.problem.weights import Weights
-from coterie.search import Result, solve
 
 
 def assignment_problem(weights: Weights, pairs: Indices, *, one_to_one: bool = True) -> Problem:
@@ -20,11 +18,3 @@ def assignment_problem(weights: Weights, pairs: Indices, *, one_to_one: bool = T
     members = Rows.from_entries(len(used), owners, np.arange(len(ends)) % max(count, 1))
     sets = Sets(members, np.zeros(len(used), bool), ("a point's matches",) * len(used))
     return Problem._assemble(weights, replace(Rules.none(count), sets=sets), range(count))
-
-
-def best_selection(problem: Problem, **settings: Any) -> Result:
-    """`solve` as one step of a longer job, which Ctrl-C must end as a whole."""
-    result = solve(problem, **settings)
-    if result.stop_reason == "interrupted":
-        raise KeyboardInterrupt
-    return result

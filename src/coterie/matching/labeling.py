@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from coterie.errors import InputError
 from coterie.matching import annealing
-from coterie.matching.assignments import best_selection
 from coterie.matching.energy import Energy, checked_neighbours
-from coterie.problem.arguments import as_array, finite_number, real_array
+from coterie.problem.arguments import as_array, finite_number, one_of, real_array
 from coterie.problem.arrays import Floats, Indices
 from coterie.search.methods import checked_limits
+from coterie.search.solver import solve_step
 
 METHODS = ("auto", "icm", "annealed-icm", "relaxation", "annealed-relaxation")
 
@@ -21,7 +21,7 @@ _SITES_PER_LABEL = 4
 _LARGEST = 1e200
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Labeling:
     """A label for each site.
 
@@ -112,19 +112,18 @@ def label_sites(
 def minimise(
     energy: Energy, method: str, start: ArrayLike | None, time_limit: float | None, seed: int
 ) -> Labeling:
-    if not isinstance(method, str) or method not in METHODS:
-        raise InputError(f"method: expected one of {', '.join(METHODS)}, found {method!r}")
+    method = one_of(method, METHODS, "method")
     limits = checked_limits(time_limit=time_limit, seed=seed)
     if time_limit is not None and method != "auto":
         raise InputError(f'time_limit: only "auto" takes one; "{method}" runs until it converges')
     sites, count = energy.site_costs.shape
     given = None if start is None else _checked_labels(start, sites, count)
     if not sites or not count:
-        return Labeling(np.full(sites, -1), energy.constant)
+        return Labeling(labels=np.full(sites, -1), energy=energy.constant)
 
     if method == "auto" and not len(energy.blocks):
         labels = _without_pairs(energy)
-        return Labeling(labels, energy.of(labels))
+        return Labeling(labels=labels, energy=energy.of(labels))
 
     # Nearly even probabilities, as in the book. The discrete methods start from their likeliest.
     beliefs = 1 + 0.001 * np.random.default_rng(limits.seed).random((sites, count + 1))
@@ -147,7 +146,7 @@ def minimise(
         labels = annealing.annealed_icm(energy, first)
     else:
         labels = annealing.relaxation(energy, beliefs, annealed=method != "relaxation")
-    return Labeling(labels, energy.of(labels))
+    return Labeling(labels=labels, energy=energy.of(labels))
 
 
 def _without_pairs(energy: Energy) -> Indices:
@@ -167,7 +166,7 @@ def _search(energy: Energy, start: Indices | None, time_limit: float | None, see
     sites, count = energy.site_costs.shape
     items = sites * count
     moves = min(_LEAST_MOVES + _MOVES_PER_ITEM * items, int(_MOST_WORK / items))
-    result = best_selection(
+    result = solve_step(
         energy.problem(),
         time_limit=time_limit,
         iterations=None if time_limit else max(moves, 50 * sites),

@@ -1,1 +1,1 @@
-"""What the readers of all formats share, our own included: limits, text, JSON and arrays."""
+"""What the readers of all formats share, our own included: limits, messages, text and arrays."""

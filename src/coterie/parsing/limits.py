@@ -1,4 +1,4 @@
-"""How much a file may hold. docs/limits.md lists these with all other limits."""
+"""How much input may hold. docs/limits.md lists these with all other limits."""
 
 import numpy as np
 
@@ -16,12 +16,13 @@ _BLOCK = 2**20
 
 
 class LimitError(InputError):
-    """The file may be sound, but holds too much."""
+    """The input may be sound, but holds too much."""
 
 
-def check(count: int, limit: int, what: str, place: str) -> None:
+def check(count: int, limit: int, what: str, place: str, remedy: str = "") -> None:
     if count > limit:
-        raise LimitError(f"{place}: {count:,} {what} is past the limit of {limit:,}")
+        excess = f"{place}: {count:,} {what} is past the limit of {limit:,}"
+        raise LimitError(f"{excess}; {remedy}" if remedy else excess)
 
 
 def check_nesting(depth: int, place: str) -> None:

@@ -33,11 +33,19 @@ class DataError(InputError):
 
 def inspect(entry: Entry, least_share: float) -> tuple[Pixels | None, list[str]]:
     """An image's pixels, if it can be read, and what is wrong with it or its boxes."""
+    if entry.fault:
+        return None, [entry.fault]
     try:
         pixels = read_image(entry.image, entry.place)
     except InputError as error:
         return None, [str(error)]
     return pixels, list(_box_faults(entry, pixels.shape[1], pixels.shape[0], least_share))
+
+
+def check_annotations(dataset: Dataset) -> None:
+    """Raise `DataError` if any annotation file was broken. No image is opened."""
+    if any(faults := [[entry.fault] if entry.fault else [] for entry in dataset._entries]):
+        raise DataError(faults)
 
 
 def check_for_scoring(dataset: Dataset, workers: Workers) -> None:

@@ -29,6 +29,8 @@ class Entry(NamedTuple):
     """The width and height that an annotation file records."""
     as_sizes: bool = False
     """Whether that file gives widths and heights, which messages then speak of too."""
+    fault: str | None = None
+    """Why the image's own annotation file could not be read. Its boxes are then unknown."""
 
     @property
     def place(self) -> str:

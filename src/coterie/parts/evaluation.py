@@ -29,9 +29,19 @@ class Verdicts(NamedTuple):
     """By overlap and detection: the object that it found, or `FALSE` or `IGNORED`."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Curve:
-    """One class's results. The arrays follow its detections at IoU 0.5, best first."""
+    """One class's results.
+
+    Attributes
+    ----------
+    ap50, ap
+        Average precision at IoU 0.5, and its mean over IoU 0.5 to 0.95.
+    objects
+        How many boxes there were to find.
+    scores, precision, recall
+        For each detection, best first: its score, and both figures at IoU 0.5 down to that score.
+    """
 
     ap50: float
     ap: float
@@ -42,13 +52,12 @@ class Curve:
 
     def at(self, threshold: float) -> tuple[float, float]:
         """Precision and recall of the detections that score at least `threshold`."""
-        count = np.count_nonzero(self.scores >= threshold)
-        return (
-            (float(self.precision[count - 1]), float(self.recall[count - 1])) if count else (0, 0)
-        )
+        if not (count := np.count_nonzero(self.scores >= threshold)):
+            return 0.0, 0.0
+        return float(self.precision[count - 1]), float(self.recall[count - 1])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Evaluation:
     """Average precision at IoU 0.5 (`ap50`) and over 0.5 to 0.95 (`ap`), as means over classes."""
 
@@ -84,7 +93,7 @@ def evaluate(detections: Iterable[Detections], dataset: Dataset) -> Evaluation:
         message = "No detection scores under %g, so AP may be too low; detect with threshold=0."
         logging.getLogger("coterie").warning(message, THRESHOLD)
     ap50, ap = np.mean([(curve.ap50, curve.ap) for curve in curves.values()], axis=0)
-    return Evaluation(float(ap50), float(ap), curves)
+    return Evaluation(ap50=float(ap50), ap=float(ap), classes=curves)
 
 
 def _checked(detections: Iterable[Detections], dataset: Dataset) -> list[Detections]:
@@ -128,4 +137,6 @@ def _curve(verdicts: list[Verdicts], objects: int) -> Curve:
         envelope = np.maximum.accumulate(np.append(precision, 0)[::-1])[::-1]
         averages.append(float(envelope[np.searchsorted(recall, _RECALLS)].mean()))
         curves.append((scores[order][claims != IGNORED], precision, recall))
-    return Curve(averages[0], float(np.mean(averages)), objects, *curves[0])
+    kept, precision, recall = curves[0]
+    ap50, ap = averages[0], float(np.mean(averages))
+    return Curve(ap50=ap50, ap=ap, objects=objects, scores=kept, precision=precision, recall=recall)

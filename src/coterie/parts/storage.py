@@ -24,7 +24,7 @@ from coterie.parts.model import Calibration, ClassModel, Gallery, Suppression
 from coterie.parts.outline import FEATURES, Outline
 from coterie.parts.scales import Scales
 from coterie.parts.star import Star
-from coterie.problem.arguments import whole_number
+from coterie.problem.arguments import check_version
 
 FORMAT = "coterie-detector"
 VERSION = 1
@@ -102,8 +102,7 @@ def _contents(archive: Mapping[str, Any]) -> Stored:
     header = json.loads(str(archive["header"]))
     if header["format"] != FORMAT:
         raise InputError(_NOT_A_MODEL)
-    if (version := whole_number(header["version"], "version", least=1)) > VERSION:
-        raise InputError(f"format version {version} needs a newer Coterie, which reads {VERSION}")
+    check_version(header["version"], VERSION)
     names = header["classes"]
     if {type(name) for name in names} not in ({str}, {int}):
         raise InputError(_NOT_A_MODEL)

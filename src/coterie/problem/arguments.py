@@ -1,21 +1,34 @@
 """Checks that turn a caller's arguments into arrays, or say what is wrong with them."""
 
 import numbers
-from collections.abc import Iterator, Set
+from collections.abc import Collection, Iterator, Set
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from coterie.errors import InputError
+from coterie.parsing import limits
 from coterie.problem.arrays import Floats, Indices, distinct
 
 MAX_ITEMS = 10_000_000
 
 
 def check_item_count(count: int, place: str) -> None:
-    if count > MAX_ITEMS:
-        raise InputError(f"{place}: {count:,} items is past the limit of {MAX_ITEMS:,}")
+    limits.check(count, MAX_ITEMS, "items", place)
+
+
+def check_version(version: Any, known: int) -> None:
+    """Of a stored format, which this release reads up to version `known`."""
+    if whole_number(version, "version", least=1) > known:
+        raise InputError(f"format version {version} needs a newer Coterie, which reads {known}")
+
+
+def one_of(value: Any, choices: Collection[str], place: str) -> str:
+    """A word out of a few, typed in any letter case."""
+    if not isinstance(value, str) or value.lower() not in choices:
+        raise InputError(f"{place}: expected one of {', '.join(choices)}, found {value!r}")
+    return value.lower()
 
 
 def whole_number(value: Any, place: str, least: int = 0) -> int:

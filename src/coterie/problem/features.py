@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coterie.errors import InputError
+from coterie.parsing import limits
 from coterie.problem import matrices
 from coterie.problem.arguments import check_item_count, finite_number, real_array
 from coterie.problem.arrays import Floats, Indices
@@ -41,11 +42,8 @@ class FeaturePairs:
                 f"{place}: expected one row of numbers per item, found shape {array.shape}"
             )
         check_item_count(array.shape[0], place)
-        if array.shape[0] * array.shape[1] > MAX_ENTRIES:
-            raise InputError(
-                f"{place}: shape {array.shape} is past the limit of {MAX_ENTRIES:,} numbers; "
-                "reduce the dimensions first"
-            )
+        count = array.shape[0] * array.shape[1]
+        limits.check(count, MAX_ENTRIES, "numbers", place, "reduce the dimensions first")
         if matrices.is_sparse(array):
             array = real_array(array.toarray(), place)
         narrow = np.can_cast(array.dtype, np.float32)

@@ -41,7 +41,7 @@ class Problem:
         Items that must be chosen, and items that must not.
     groups
         One label per item, or a mapping from names to labels; at most one item is chosen per
-        label. None and NaN mean no group.
+        label. None, NaN and pandas's NA mean no group.
     at_most_one, exactly_one
         Sets of items, which may overlap: a sequence of sets, or a mapping from names to sets.
     conflicts
@@ -52,6 +52,11 @@ class Problem:
         How many items are chosen: exactly, at least, at most.
     names
         One distinct name per item. By default a pandas object's labels, or else the indices.
+
+    Attributes
+    ----------
+    names
+        The name of each item.
 
     Raises
     ------

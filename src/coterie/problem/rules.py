@@ -145,11 +145,17 @@ def _groups(groups: Any, count: int) -> list[tuple[str, Indices]]:
             raise InputError(
                 f"groups[{item}]: expected a label, found {label!r}; sets go in at_most_one"
             )
-        if label is not None and not (isinstance(label, float) and np.isnan(label)):
+        if not _is_missing(label):
             members.setdefault(label, []).append(item)
     if len(labels) != count:
         raise InputError(f"groups: expected {count} labels, one per item, found {len(labels)}")
     return [(f'group "{label}"', np.array(items)) for label, items in members.items()]
+
+
+def _is_missing(label: Any) -> bool:
+    """NaN and NaT differ from themselves, and pandas's NA does not know whether it does."""
+    same = label == label
+    return label is None or not isinstance(same, bool | np.bool_) or not same
 
 
 def _sorted_groups(labels: NDArray[Any]) -> list[tuple[str, Indices]]:

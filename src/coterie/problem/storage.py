@@ -11,6 +11,7 @@ from coterie import files
 from coterie.errors import InputError
 from coterie.parsing import limits
 from coterie.parsing.json_text import check_json, parse_json
+from coterie.parsing.messages import located
 from coterie.parsing.text import decoded
 from coterie.problem import arguments, stored_features
 from coterie.problem.arrays import Rows
@@ -70,18 +71,14 @@ def _stored_pairs(weights: Weights, place: str) -> dict[str, Any]:
 def parse(content: bytes, place: str, encoding: str = "UTF-8") -> tuple[Weights, Rules, Names]:
     """The parts of a problem, from the content of the file `place`."""
     document = parse_json(decoded(content, place, encoding), place, unique_keys=True)
-    try:
+    with located(place):
         return _parts(document)
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from error
 
 
 def _parts(document: Any) -> tuple[Weights, Rules, Names]:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f'expected a problem file, which has "format": "{FORMAT}"')
-    version = arguments.whole_number(document.get("version"), "version", least=1)
-    if version > VERSION:
-        raise InputError(f"format version {version} needs a newer Coterie, which reads {VERSION}")
+    arguments.check_version(document.get("version"), VERSION)
     _check_keys(document, _KEYS.union(_PLAIN_RULES), "the file")
     given = {key: value for key, value in document.items() if value is not None}
     count = arguments.whole_number(given.get("items"), "items")

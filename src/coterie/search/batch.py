@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, overload
 
 from coterie.errors import CoterieError, InputError
 from coterie.problem import Problem
+from coterie.problem.arguments import one_of
 from coterie.search.arguments import checked_problem, checked_settings
 from coterie.search.methods import ParticleFilter, Settings
 from coterie.search.result import Result
@@ -72,8 +73,7 @@ def solve_many(
     from coterie.remote import Crew
 
     listed = _checked_problems(problems)
-    if errors not in ("raise", "return"):
-        raise InputError(f'errors: expected "raise" or "return", found {errors!r}')
+    errors = one_of(errors, ("raise", "return"), "errors")
     settings = checked_settings(
         method=method,
         time_limit=time_limit,

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from coterie.errors import InputError
-from coterie.problem.arguments import finite_number, whole_number
+from coterie.problem.arguments import finite_number, one_of, whole_number
 from coterie.problem.arrays import Indices
 from coterie.search.result import Result
 
@@ -48,11 +47,8 @@ class ParticleFilter:
 def checked_method(method: object) -> str | ParticleFilter:
     if isinstance(method, ParticleFilter):
         return method
-    if isinstance(method, str) and method in ("auto", "tabu", "exact", "particle-filter"):
-        return ParticleFilter() if method == "particle-filter" else method
-    raise InputError(
-        f'method: expected "auto", "tabu", "exact" or "particle-filter", found {method!r}'
-    )
+    name = one_of(method, ("auto", "tabu", "exact", "particle-filter"), "method")
+    return ParticleFilter() if name == "particle-filter" else name
 
 
 class Limits(NamedTuple):

@@ -44,3 +44,10 @@ class Result:
     elapsed: float
     moves: int
     history: Floats = field(repr=False)
+
+
+def uninterrupted(result: Result) -> Result:
+    """The result of one step of a longer job, which Ctrl-C must end as a whole."""
+    if result.stop_reason == "interrupted":
+        raise KeyboardInterrupt
+    return result

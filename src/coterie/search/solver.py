@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from coterie.problem import Problem
 from coterie.problem.problem import Items
 from coterie.search.arguments import checked_problem, checked_selection, checked_settings
 from coterie.search.methods import ParticleFilter, Settings
-from coterie.search.result import Result
+from coterie.search.result import Result, uninterrupted
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -83,6 +83,11 @@ def solve(
         executor=executor,
     )
     return search(checked_problem(problem), settings)
+
+
+def solve_step(problem: Problem, **arguments: Any) -> Result:
+    """`solve` as one step of a longer job."""
+    return uninterrupted(solve(problem, **arguments))
 
 
 def search(problem: Problem, settings: Settings) -> Result:

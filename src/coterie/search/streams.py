@@ -5,8 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from coterie.problem.arrays import Indices
-from coterie.search.kernels.selection import new_selection
-from coterie.search.model import DENSE, Model, unpack
+from coterie.search.model import DENSE, Model
 
 _STEP_NANOSECONDS = 4_000_000
 
@@ -53,17 +52,3 @@ def flip_nanoseconds(model: Model) -> float:
             row += rows.lengths().max(initial=0)
         cost += 2 * row
     return float(cost)
-
-
-class SelectionStream(Stream):
-    """A stream that changes one selection, item by item."""
-
-    def __init__(self, model: Model) -> None:
-        self._model, self._selection = model, new_selection(model)
-
-    @property
-    def best_value(self) -> float:
-        return float(self._selection.totals["best"])
-
-    def best_items(self) -> Indices:
-        return unpack(self._selection.best)

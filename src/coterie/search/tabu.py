@@ -1,23 +1,31 @@
 """Tabu search as a stream."""
 
 from coterie.problem.arrays import Indices
+from coterie.search.kernels.selection import new_selection
 from coterie.search.kernels.tabu import advance
 from coterie.search.kernels.walk import new_walk
-from coterie.search.model import Model
-from coterie.search.streams import SelectionStream, flip_nanoseconds, moves_per_step
+from coterie.search.model import Model, unpack
+from coterie.search.streams import Stream, flip_nanoseconds, moves_per_step
 from coterie.search.styles import Style
 
 _DEFAULT_NANOSECONDS = 2e9
 
 
-class TabuStream(SelectionStream):
+class TabuStream(Stream):
     def __init__(self, model: Model, style: Style, seed: int, start: Indices | None = None) -> None:
-        super().__init__(model)
+        self._model, self._selection = model, new_selection(model)
         self._style, self._walk = style, new_walk(model, seed, start)
         self.step, self.shared = moves_per_step(move_nanoseconds(model)), model
 
     def advance(self, moves: int, target: float) -> int:
         return advance(self._model, self._selection, self._walk, self._style, moves, target)
+
+    @property
+    def best_value(self) -> float:
+        return float(self._selection.totals["best"])
+
+    def best_items(self) -> Indices:
+        return unpack(self._selection.best)
 
 
 def default_iterations(model: Model) -> int:

@@ -63,6 +63,25 @@ def test_the_training_set_is_read_unless_another_is_asked_for(tmp_path, caplog, 
         read_dataset(tmp_path, split="test")
 
 
+def test_a_split_column_counts_beside_other_tables(tmp_path):
+    rows = "file,x,y,w,h,split\na_1.jpg,1,2,3,4,train\nb.jpg,1,2,3,4,valid\n"
+    save(tmp_path, photos() | {"train.csv": rows, "test.csv": "file,x,y,w,h\nc.d.jpg,1,2,3,4\n"})
+    found = [list(contents(read_dataset(tmp_path, split=name))) for name in (None, "val", "test")]
+    assert found == [["a_1"], ["b"], ["c.d"]]
+    save(tmp_path, {"test.csv": rows})
+    with pytest.raises(InputError, match=r"several sets \(test.csv:train, test.csv:val, train.csv"):
+        read_dataset(tmp_path)
+    assert list(contents(read_dataset(tmp_path, split="test.csv:val"))) == ["b"]
+
+
+@pytest.mark.parametrize(("ending", "write"), [("xml", voc), ("txt", yolo)])
+def test_every_broken_file_is_named(tmp_path, ending, write):
+    broken = {f"{stem}.{ending}": write("a_1")[:-20] for stem in FIRST}
+    save(tmp_path, photos() | each(f"{{}}.{ending}", write) | broken)
+    with pytest.raises(InputError, match=rf"a_1\.{ending}.*\n.*b\.{ending}"):
+        read_dataset(tmp_path)
+
+
 def test_sets_of_unknown_purpose_are_named(tmp_path):
     save(tmp_path, photos() | {"monday.json": coco("", FIRST), "friday.json": coco("", REST)})
     with pytest.raises(InputError, match=r"several sets \(friday.json, monday.json\)"):

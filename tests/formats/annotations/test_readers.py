@@ -145,11 +145,25 @@ def test_other_encodings_are_named_or_read(tmp_path, name):
     assert contents(read_dataset(tmp_path, encoding="cp1252")) == TRUTH
 
 
-@pytest.mark.parametrize("encoding", ["GBK", "UTF-16"])
-def test_xml_may_declare_its_encoding(tmp_path, encoding):
-    text = voc("c.d").replace("utf-8", encoding).replace(">no<", ">猫<")
-    save(tmp_path, photos() | {"c.d.xml": text.encode(encoding)})
+@pytest.mark.parametrize("layout", labelling.LAYOUTS)
+def test_utf_16_is_named_or_read(tmp_path, layout):
+    texts = labelling.LAYOUTS[layout][0]
+    save(tmp_path, {path: text.encode("utf-16") for path, text in texts.items()})
+    with pytest.raises(InputError, match=r"not UTF-8 text.*--encoding, such as utf-16"):
+        read_dataset(tmp_path)
+    assert contents(read_dataset(tmp_path, encoding="utf-16")) == TRUTH
+
+
+def test_xml_may_declare_its_encoding(tmp_path):
+    text = voc("c.d").replace("utf-8", "GBK").replace(">no<", ">猫<")
+    save(tmp_path, photos() | {"c.d.xml": text.encode("GBK")})
     assert read_dataset(tmp_path).class_names == ["猫"]
+
+
+def test_imglab_declares_latin_1_over_utf_8(tmp_path):
+    text = f"<?xml version='1.0' encoding='ISO-8859-1'?>\n{labelling.imglab()}"
+    save(tmp_path, photos() | {"set.xml": text})
+    assert contents(read_dataset(tmp_path)) == TRUTH
 
 
 def test_labelme_shapes_become_their_bounding_boxes(tmp_path):
@@ -172,7 +186,7 @@ def test_labelme_shapes_become_their_bounding_boxes(tmp_path):
 
 def test_pascal_labels_lose_their_prefix_and_pose(tmp_path):
     text = labelling.pascal("a_1").replace("Zoë", "PASpersonWalking").replace("007", "PASperson")
-    save(tmp_path, {"a_1.jpg": "", "a_1.txt": f"{text}# Rhône".encode("latin-1")})
+    save(tmp_path, {"a_1.jpg": "", "a_1.txt": f"{text}Database : Rhône".encode("latin-1")})
     assert read_dataset(tmp_path).class_names == ["person"]
 
 

@@ -34,7 +34,7 @@ MOTIONS = ["translation", "rigid", "similarity", "deformable"]
         ({"source": np.zeros((20_000, 2)), "target": np.zeros((20_000, 2))}, "pass candidates"),
         (
             {"source": np.zeros((100_001, 2)), "motion": "deformable"},
-            "past deformable motion's limit",
+            "deformable points is past the limit",
         ),
     ],
 )

@@ -24,6 +24,18 @@ def job():
     return prepare(creatures(4, 0), PRESETS["default"], Workers(1), 0)[0]
 
 
+def test_ctrl_c_in_a_search_ends_the_learning(job, monkeypatch):
+    def interrupted(*_):
+        yield
+        raise KeyboardInterrupt
+
+    patches = random_patches(4, 5)
+    parts = find_parts(job, patches)
+    monkeypatch.setattr("coterie.search.driver.Search._steps", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        salient_parts(replace(job, recipe=replace(job.recipe, part_distance=8)), patches, parts)
+
+
 def random_patches(objects, each):
     random = np.random.default_rng(0)
     vectors = unit_rows(random.random((objects * each, 6), np.float32) ** 3)

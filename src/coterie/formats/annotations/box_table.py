@@ -15,9 +15,9 @@ from coterie.formats.annotations.lookup import listed_images
 from coterie.formats.annotations.splits import FOR_LEARNING, FOR_SCORING, Sets
 from coterie.formats.annotations.splits import role as purpose
 from coterie.formats.cells import as_typed
-from coterie.formats.messages import located, shown
 from coterie.formats.tables import Table, TableStyle, heading, is_numeric, read_table, read_top
 from coterie.images import SUFFIXES
+from coterie.parsing.messages import located, shown
 from coterie.parts import Dataset, boxes
 from coterie.parts.dataset import UNNAMED
 from coterie.problem.arrays import Floats
@@ -55,10 +55,6 @@ def sets(path: Path, style: TableStyle) -> Sets:
     if not rows.keys() & {*FOR_LEARNING, *FOR_SCORING}:
         return {"": partial(_dataset, table, path)}
     return {name: partial(_dataset, table.subset(some), path) for name, some in rows.items()}
-
-
-def read(path: Path, style: TableStyle) -> Dataset:
-    return _dataset(_body(read_table(files.read_bytes(path), str(path), style)), path)
 
 
 def _dataset(table: Table, path: Path) -> Dataset:

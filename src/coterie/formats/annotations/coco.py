@@ -10,8 +10,8 @@ from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.documents import field, quoted
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.lookup import listed_images
-from coterie.formats.messages import located
 from coterie.formats.tables import TableStyle
+from coterie.parsing.messages import located
 from coterie.parts import Dataset, boxes
 from coterie.parts.dataset import UNNAMED
 from coterie.problem.arrays import Floats

@@ -1,6 +1,5 @@
 """Text, JSON, XML and YAML files, read safely and with errors that name the place."""
 
-import codecs
 import json
 import math
 import re
@@ -14,10 +13,10 @@ import yaml
 
 from coterie import files
 from coterie.errors import InputError
-from coterie.formats.messages import shown
 from coterie.formats.tables import TableStyle
 from coterie.parsing import limits
 from coterie.parsing.json_text import parse_json
+from coterie.parsing.messages import shown
 from coterie.parsing.text import decoded
 
 MAX_YAML = 2**20
@@ -35,10 +34,10 @@ def read_json(path: Path, style: TableStyle) -> Any:
     return parse_json(read_text(path, style), str(path))
 
 
-def read_xml(path: Path, style: TableStyle) -> ElementTree.Element:
+def read_xml(path: Path, style: TableStyle, *, as_declared: bool = True) -> ElementTree.Element:
     # Decoding is done here, since the parser knows no East Asian encoding.
     content = files.read_bytes(path)
-    declared = _DECLARED.match(content)
+    declared = _DECLARED.match(content) if as_declared else None
     text = _decoded(content, path, declared[1].decode() if declared else style.encoding)
     if "<!ENTITY" in text or "<!ATTLIST" in text:
         raise InputError(f"{path}: XML that declares entities or defaults is not read")
@@ -100,8 +99,7 @@ def read_yaml(path: Path, style: TableStyle) -> Any:
 
 def _decoded(content: bytes, path: Path, encoding: str) -> str:
     limits.check_lines(content, str(path))
-    marked = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return decoded(content, str(path), "UTF-16" if marked else encoding)
+    return decoded(content, str(path), encoding)
 
 
 def records(document: dict[str, Any], key: str) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -51,6 +51,13 @@ def entry(
     )
 
 
+def of_sheets(listed: Sequence[Entry]) -> Dataset:
+    """A few broken files are faults of their images. If all are, there is no data set."""
+    if listed and all(one.fault for one in listed):
+        raise InputError(listed[0].fault)
+    return Dataset._assemble(listed)
+
+
 def extent(points: Sequence[float]) -> list[float]:
     """The box around points given as x, y, x, y, ..."""
     xs, ys = points[::2], points[1::2]
@@ -86,6 +93,7 @@ def _joined(same: list[Entry]) -> Entry:
         boxes=np.array([row[0] for row in rows]).reshape(-1, 4),
         classes=tuple(row[1] for row in rows),
         ignored=np.array([row[2] for row in rows], bool),
+        fault=next((one.fault for one in same if one.fault), None),
     )
 
 

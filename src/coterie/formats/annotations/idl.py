@@ -7,8 +7,8 @@ from coterie.errors import InputError
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.lookup import listed_images
-from coterie.formats.messages import located, shown
 from coterie.formats.tables import TableStyle
+from coterie.parsing.messages import located, shown
 from coterie.parts import Dataset
 
 _NUMBER = r"\s*([-+]?\d+(?:\.\d*)?)\s*"

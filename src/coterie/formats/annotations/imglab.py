@@ -7,14 +7,15 @@ from coterie.errors import InputError
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.lookup import listed_images
-from coterie.formats.messages import located, shown
 from coterie.formats.tables import TableStyle
+from coterie.parsing.messages import located, shown
 from coterie.parts import Dataset
 from coterie.parts.dataset import UNNAMED
 
 
 def read(path: Path, style: TableStyle) -> Dataset:
-    images = documents.read_xml(path, style).findall("images/image")
+    # The tool always declares ISO-8859-1, and then copies the bytes of names as they are.
+    images = documents.read_xml(path, style, as_declared=False).findall("images/image")
     names = [image.get("file", "") for image in images]
     with located(str(path)):
         if not all(names):

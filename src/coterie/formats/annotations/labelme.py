@@ -8,8 +8,8 @@ from typing import Any
 from coterie.errors import InputError
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box, Sheet
-from coterie.formats.messages import located
 from coterie.formats.tables import TableStyle
+from coterie.parsing.messages import located
 from coterie.parts.dataset import UNNAMED
 
 _WITHOUT_AREA = ("point", "points", "line", "linestrip")

@@ -14,8 +14,8 @@ from coterie.formats.annotations.paths import (
     whole,
     written_path,
 )
-from coterie.formats.messages import shown
 from coterie.images import SUFFIXES
+from coterie.parsing.messages import shown
 
 IMAGE_FOLDERS = ("images", "jpegimages", "pngimages", "image", "imgs", "img", "photos", "pos")
 _SAMPLE, _DEEPEST = 100, 6

@@ -6,8 +6,9 @@ from pathlib import Path
 from coterie import files
 from coterie.errors import InputError
 from coterie.formats.annotations.entries import Box, Sheet
-from coterie.formats.messages import shown
 from coterie.formats.tables import TableStyle
+from coterie.parsing.messages import shown
+from coterie.parsing.text import decoded
 
 _POINT = r"\(\s*(-?\d{1,9}(?:\.\d+)?)\s*,\s*(-?\d{1,9}(?:\.\d+)?)\s*\)"
 _BOX = re.compile(rf'Bounding box for object \d+ "([^"]+)"[^:]*:\s*{_POINT}\s*-\s*{_POINT}')
@@ -15,16 +16,14 @@ _ORIGIN = re.compile(rf"Top left pixel co-?ordinates\s*:\s*{_POINT}")
 _IMAGE = re.compile(r'Image filename\s*:\s*"([^"\n]+)"')
 _SIZE = re.compile(r"Image size \(X x Y x C\)\s*:\s*(\d+) x (\d+)")
 _COUNT = re.compile(r"Objects with ground truth\s*:\s*(\d{1,9})")
+_DATABASE = re.compile(rb"(?m)^Database *:[^\r\n]*")
+"""INRIA's files have a Latin-1 accent in this line, which is not needed."""
 _LABEL = re.compile(r"PAS([a-z]+)(\w*)")
 """The class, and then a pose or a state, as in PASpersonWalking."""
 
 
 def read(path: Path, style: TableStyle) -> Sheet:
-    content = files.read_bytes(path)
-    try:
-        text = content.decode(style.encoding)
-    except (UnicodeError, LookupError):
-        text = content.decode("latin-1")  # As INRIA's own files are.
+    text = decoded(_DATABASE.sub(b"", files.read_bytes(path)), str(path), style.encoding)
     if not (image := _IMAGE.search(text)):
         raise InputError(f'{path}: expected PASCAL annotations, which have an "Image filename"')
     origin = _ORIGIN.search(text)

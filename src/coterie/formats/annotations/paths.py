@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from coterie.errors import InputError
-from coterie.formats.messages import shown
 from coterie.images import SUFFIXES
+from coterie.parsing.messages import shown
 
 
 def written_path(name: str) -> Path:

@@ -1,7 +1,7 @@
 """From a file or a folder to the data set that it holds."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -26,12 +26,7 @@ from coterie.formats.spelling import warn_of_lookalikes
 from coterie.formats.tables import TableStyle
 from coterie.parts import Dataset
 
-_READERS = {
-    Kind.COCO: coco.read,
-    Kind.IMGLAB: imglab.read,
-    Kind.IDL: idl.read,
-    Kind.TABLE: box_table.read,
-}
+_READERS = {Kind.COCO: coco.read, Kind.IMGLAB: imglab.read, Kind.IDL: idl.read}
 _EXPECTED = "COCO, Pascal VOC, YOLO, LabelMe, imglab, PASCAL text, CSV, TUD or ETHZ annotations"
 _HINTS = {
     **dict.fromkeys((".xlsx", ".xls", ".ods"), "; save the sheet as CSV"),
@@ -40,7 +35,7 @@ _HINTS = {
 
 
 def read(path: Path, split: str | None, usual: Sequence[str], style: TableStyle) -> Dataset:
-    """With each photo once."""
+    """With each photo once. One whose own annotation file is broken is listed with that fault."""
     dataset = entries.once_each(as_listed(path, split, usual, style), path)
     warn_of_lookalikes(map(str, dataset.class_names), "classes", str(path))
     return dataset
@@ -104,14 +99,19 @@ def _of_folder(folder: Path, style: TableStyle, only: Kind | None = None) -> Set
         return {"": partial(ethz.read, folder)}
     if kind in sheets.KINDS:
         return sheets.sets(folder, kind, paths, found[None], style)
-    if kind == Kind.TABLE and len(paths) == 1 and "" not in (own := _of_file(paths[0], style)):
-        return own
-    names = [path.relative_to(folder).as_posix() for path in paths]
-    roles = list(map(role, names))
-    return {
-        use if use and roles.count(use) == 1 else name: partial(_READERS[kind], path, style)
-        for path, name, use in zip(paths, names, roles, strict=True)
-    }
+    return _of_files(folder, paths, style)
+
+
+def _of_files(folder: Path, paths: list[Path], style: TableStyle) -> Sets:
+    """Each set goes by its purpose, or by its file's path if it has none or shares it."""
+    listed = [
+        (f"{name}:{own}" if own else name, own or role(name), read)
+        for path in paths
+        for name in [path.relative_to(folder).as_posix()]
+        for own, read in _of_file(path, style).items()
+    ]
+    uses = Counter(use for _, use, _ in listed)
+    return {use if use and uses[use] == 1 else name: read for name, use, read in listed}
 
 
 def _by_kind(folder: Path) -> dict[Kind | None, list[Path]]:

@@ -12,9 +12,9 @@ from coterie.formats.annotations.kinds import Kind
 from coterie.formats.annotations.lookup import Lookup
 from coterie.formats.annotations.paths import above, written_path
 from coterie.formats.annotations.splits import Sets, role
-from coterie.formats.messages import located
 from coterie.formats.tables import TableStyle
 from coterie.images import SUFFIXES
+from coterie.parsing.messages import located
 from coterie.parts import Dataset
 
 _READERS = {Kind.VOC: voc.read, Kind.LABELME: labelme.read, Kind.PASCAL: pascal_text.read}
@@ -48,7 +48,10 @@ def read(kind: Kind, paths: Sequence[Path], style: TableStyle) -> Dataset:
     if kind == Kind.YOLO:
         return yolo.read(_labelled(paths, {p: lookup.photo_of(p) for p in paths}), style, None)
     for number, path in enumerate(paths, start=1):
-        sheet = _READERS[kind](path, style)
+        try:
+            sheet, fault = _READERS[kind](path, style), None
+        except InputError as error:
+            sheet, fault = entries.Sheet([], [], ()), str(error)
         with located(str(path)):
             photo = lookup.photo_of(path, sheet.image_names)
         if photo is None:
@@ -56,8 +59,8 @@ def read(kind: Kind, paths: Sequence[Path], style: TableStyle) -> Dataset:
             home = next(filter(lookup.has_images, lookup.near(path.parent)), path.parent)
             ending = written_path("".join(sheet.image_names[:1])).suffix.lower()
             photo = home / f"{path.stem}{ending if ending in SUFFIXES else '.jpg'}"
-        listed.append(entries.entry(photo, sheet.boxes, number, sheet.size))
-    return Dataset._assemble(listed)
+        listed.append(entries.entry(photo, sheet.boxes, number, sheet.size)._replace(fault=fault))
+    return entries.of_sheets(listed)
 
 
 def _folder(kind: Kind, paths: Sequence[Path], style: TableStyle) -> Dataset:

@@ -6,8 +6,8 @@ from coterie.errors import InputError
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box, Sheet
 from coterie.formats.annotations.paths import is_file
-from coterie.formats.messages import shown
 from coterie.formats.tables import TableStyle
+from coterie.parsing.messages import shown
 from coterie.parts.dataset import UNNAMED
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")

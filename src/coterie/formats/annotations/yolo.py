@@ -11,9 +11,9 @@ from coterie.errors import InputError
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.paths import above, names_in
-from coterie.formats.messages import shown
 from coterie.formats.tables import TableStyle
 from coterie.images import image_size
+from coterie.parsing.messages import shown
 from coterie.parts import Dataset
 
 CLASSES = "classes.txt"
@@ -36,13 +36,20 @@ def read(labels: Mapping[Path, Path | None], style: TableStyle, given: Classes |
         logging.getLogger("coterie").warning(message, len(bare), bare[0])
     listed = []
     for number, (photo, label) in enumerate(sorted(labels.items()), start=1):
-        found = _boxes(label, style, given or nearest(label.parent)) if label else []
-        listed.append(entry := entries.entry(photo, found, number, as_sizes=True))
+        found, fault = list[Box](), None
+        if label:
+            classes = given or nearest(label.parent)
+            try:
+                found = _boxes(label, style, classes)
+            except InputError as error:
+                fault = str(error)
+        entry = entries.entry(photo, found, number, as_sizes=True)._replace(fault=fault)
+        listed.append(entry)
         # An unreadable image is named later, with all other faults, and can then be skipped.
         with suppress(InputError):
             if found:
                 entry.boxes[:] *= 2 * image_size(photo)
-    return Dataset._assemble(listed)
+    return entries.of_sheets(listed)
 
 
 def is_class_list(path: Path) -> bool:

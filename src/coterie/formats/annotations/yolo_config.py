@@ -16,8 +16,8 @@ from coterie.formats.annotations.paths import (
     written_path,
 )
 from coterie.formats.annotations.splits import Sets, role
-from coterie.formats.messages import located, shown
 from coterie.formats.tables import TableStyle
+from coterie.parsing.messages import located, shown
 from coterie.parts import Dataset
 
 _KEYS = ("train", "val", "valid", "validation", "test")

@@ -13,8 +13,9 @@ from typing import NoReturn
 import numpy as np
 
 from coterie.errors import InputError
-from coterie.formats.messages import shown
 from coterie.formats.tables import numerals
+from coterie.parsing.messages import shown
+from coterie.problem.arguments import one_of
 from coterie.problem.arrays import Floats
 
 TITLE_ROWS = 20
@@ -30,8 +31,8 @@ class TableStyle:
     """``"point"`` or ``"comma"``; by default the numbers themselves must show which."""
 
     def __post_init__(self) -> None:
-        if self.decimal is not None and self.decimal not in numerals.MARKS:
-            raise InputError(f'decimal: expected "point" or "comma", found "{self.decimal}"')
+        if self.decimal is not None:
+            object.__setattr__(self, "decimal", one_of(self.decimal, numerals.MARKS, "decimal"))
         try:
             bytes(4).decode(self.encoding)
         except (LookupError, ValueError) as error:

@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.matching.assignments import assignment_problem, best_selection
+from coterie.matching.assignments import assignment_problem
 from coterie.matching.cycles.costs import Block, MultiCosts
 from coterie.problem.arrays import Floats, Indices
 from coterie.problem.matrices import padded_square
 from coterie.problem.weights import DensePairs, Weights
+from coterie.search.solver import solve_step
 
 _LEAST_MOVES, _MOVES_PER_ITEM = 1000, 4
 
@@ -81,7 +82,7 @@ def _quadratic(
     problem = assignment_problem(weights, joins[allowed])
     start = np.flatnonzero(present[allowed])
     moves = _LEAST_MOVES + _MOVES_PER_ITEM * count
-    result = best_selection(problem, iterations=moves, seed=seed, threads=1, start=start)
+    result = solve_step(problem, iterations=moves, seed=seed, threads=1, start=start)
     return allowed[result.selected], result.value - weights.value(start)
 
 

@@ -8,12 +8,13 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from coterie.matching.assignments import assignment_problem, best_selection
+from coterie.matching.assignments import assignment_problem
 from coterie.matching.graphs.colours import isomorphism
 from coterie.matching.graphs.gains import Gains
 from coterie.matching.graphs.relaxed import Relaxation
 from coterie.problem.arrays import Floats, Indices, distinct
 from coterie.search.methods import Limits
+from coterie.search.solver import solve_step
 
 _WHOLE_ENTRIES, _SHORTLIST_ENTRIES, _LONGEST_SHORTLIST = 1_500_000, 200_000, 4
 _DEFAULT_NANOSECONDS, _MOST_HYPOTHESES, _CONFIRMATIONS = 1.5e9, 40, 3
@@ -127,7 +128,7 @@ class GraphSearch:
         items = np.column_stack(np.divmod(listed, key[0]))
         problem = assignment_problem(self.gains.weights(items), items)
         timed = self._deadline < math.inf
-        result = best_selection(
+        result = solve_step(
             problem.with_rules(include=listed.searchsorted(self._pinned @ key)),
             iterations=None if timed and share else moves,
             time_limit=max(self._left() * share, 1e-3) if timed and share else None,

@@ -6,7 +6,8 @@ import numpy as np
 
 from coterie.errors import InputError
 from coterie.matching.points.titles import by_titles
-from coterie.problem.arguments import check_finite, real_array
+from coterie.parsing import limits
+from coterie.problem.arguments import check_finite, one_of, real_array
 from coterie.problem.arrays import Floats
 
 MOTIONS = ("translation", "rigid", "similarity", "deformable")
@@ -49,8 +50,7 @@ def _points(values: Any, place: str, tolerance: float) -> Floats:
             f"{place}: expected points of shape (n, 2) or (n, 3), found shape {array.shape}"
             + "; if each column is a point, transpose it" * turned
         )
-    if len(array) > MAX_POINTS:
-        raise InputError(f"{place}: {len(array):,} points is past the limit of {MAX_POINTS:,}")
+    limits.check(len(array), MAX_POINTS, "points", place)
     check_finite(array, place)
     points = array.astype(np.float64)
     if (largest := np.abs(points).max(initial=0.0)) > _LARGEST:
@@ -64,11 +64,10 @@ def _points(values: Any, place: str, tolerance: float) -> Floats:
 
 
 def checked_motion(motion: Any, *, mirror: bool) -> str:
-    if not isinstance(motion, str) or motion not in MOTIONS:
-        raise InputError(f"motion: expected one of {', '.join(MOTIONS)}, found {motion!r}")
-    if mirror and motion == "translation":
+    checked = one_of(motion, MOTIONS, "motion")
+    if mirror and checked == "translation":
         raise InputError('mirror: a translation cannot mirror; use the motion "rigid"')
-    return motion
+    return checked
 
 
 def check_raw_size(sources: int, targets: int, remedy: str) -> None:

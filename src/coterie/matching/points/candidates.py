@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from coterie.errors import InfeasibleError, InputError
 from coterie.matching.arguments import MAX_CANDIDATES, check_pinned_once, checked_pairs
 from coterie.matching.points.arguments import check_raw_size
+from coterie.parsing import limits
 from coterie.problem.arguments import check_finite, item_scores, real_array
 from coterie.problem.arrays import Floats, Indices, distinct
 
@@ -124,10 +125,7 @@ def _score_table(scores: Any, sources: int, targets: int) -> NDArray[Any]:
         raise InputError(
             f"scores: without candidates, expected shape {(sources, targets)}, found {table.shape}"
         )
-    if table.size > MAX_CANDIDATES:
-        raise InputError(
-            f"scores: {table.size:,} pairs is past the limit of {MAX_CANDIDATES:,}; "
-            "pass the best few of each point as candidates"
-        )
+    remedy = "pass the best few of each point as candidates"
+    limits.check(table.size, MAX_CANDIDATES, "pairs", "scores", remedy)
     check_finite(table, "scores")
     return table.ravel()

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coterie.errors import InputError
 from coterie.matching.points import doubts, motions
 from coterie.matching.points.arguments import MAX_DEFORMABLE_POINTS, checked_motion, point_sets
 from coterie.matching.points.candidates import Candidates
@@ -16,6 +15,7 @@ from coterie.matching.points.found import Found
 from coterie.matching.points.scene import Scene
 from coterie.matching.points.search import Search
 from coterie.matching.results import Matching
+from coterie.parsing import limits
 from coterie.problem.arguments import finite_number, whole_number
 from coterie.problem.arrays import Floats
 
@@ -74,16 +74,12 @@ def match_points(
     motion, seed = checked_motion(motion, mirror=mirror), whole_number(seed, "seed")
     first, second = point_sets({"source": source, "target": target}, tolerance)
     allowed = Candidates.checked(len(first), len(second), candidates, scores, pinned, forbidden)
-    if motion == "deformable" and len(first) > MAX_DEFORMABLE_POINTS:
-        raise InputError(
-            f"source: {len(first):,} points is past deformable motion's limit of "
-            f"{MAX_DEFORMABLE_POINTS:,}; keep only the points with the best candidates"
-        )
+    if motion == "deformable":
+        remedy = "keep only the points with the best candidates"
+        limits.check(len(first), MAX_DEFORMABLE_POINTS, "deformable points", "source", remedy)
     if not len(allowed):
-        labels, note = (
-            np.full(len(first), -1),
-            motions.undetermined(first[:0], motion, mirror=mirror),
-        )
+        note = motions.undetermined(first[:0], motion, mirror=mirror)
+        labels = np.full(len(first), -1)
         return Matching(labels=labels, residuals=np.zeros(0), p_value=1.0, note=note)
 
     scaled = ((points - points.mean(axis=0)) / tolerance for points in (first, second))

@@ -3,12 +3,13 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from coterie.matching.assignments import assignment_problem, best_selection
+from coterie.matching.assignments import assignment_problem
 from coterie.matching.points.anchors import FREEDOM, Guess
 from coterie.matching.points.kernels.layout import SLACK
 from coterie.matching.points.scene import Scene, squares
 from coterie.problem.arrays import Indices
 from coterie.problem.weights import Weights
+from coterie.search.solver import solve_step
 
 _LONGEST = 160
 _REACH = 1.5
@@ -43,5 +44,5 @@ def consistent_pairs(scene: Scene, guess: Guess, seed: int) -> Indices:
     weights = (1 - np.minimum(errors**2, _WORST)) / 2
     np.fill_diagonal(weights, 0.5 + scene.candidates.rank(pairs))
     problem = assignment_problem(Weights.from_matrix(weights), pairs).with_rules(include=[0])
-    result = best_selection(problem, iterations=_MOVES_AN_ITEM * len(pairs), seed=seed, threads=1)
+    result = solve_step(problem, iterations=_MOVES_AN_ITEM * len(pairs), seed=seed, threads=1)
     return pairs[result.selected]

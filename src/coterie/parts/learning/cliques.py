@@ -14,9 +14,10 @@ from coterie.parts.learning.job import Job
 from coterie.parts.learning.patches import Patches
 from coterie.problem import Problem
 from coterie.problem.arrays import Floats, Indices
-from coterie.search import Result, solve
+from coterie.search import Result
 from coterie.search.methods import ParticleFilter
 from coterie.search.particle_filter import paper_gamma
+from coterie.search.solver import solve_step
 
 RADIUS = 0.2
 """Patches further apart than this share of the mean box height have no affinity."""
@@ -97,10 +98,11 @@ def solver(job: Job, size: int) -> Callable[[Problem, int], Result]:
 
     def particles(problem: Problem, seed: int) -> Result:
         gamma = GAMMA * paper_gamma(problem)
-        return solve(problem, method=ParticleFilter(gamma=gamma), seed=seed)
+        return solve_step(problem, method=ParticleFilter(gamma=gamma), seed=seed)
 
     def tabu(problem: Problem, seed: int) -> Result:
-        return solve(problem, iterations=_TABU_MOVES_PER_OBJECT * size + 100, seed=seed, threads=1)
+        moves = _TABU_MOVES_PER_OBJECT * size + 100
+        return solve_step(problem, iterations=moves, seed=seed, threads=1)
 
     return particles if job.recipe.faithful else tabu
 

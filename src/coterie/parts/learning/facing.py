@@ -13,7 +13,7 @@ from coterie.parts.learning.whitening import Whitener
 from coterie.parts.photo import Frame
 from coterie.problem import Problem
 from coterie.problem.arrays import Indices
-from coterie.search import solve
+from coterie.search.solver import solve_step
 
 _COARSENESS = (1.5, 2.5)
 """Cells are this much larger than the parts', so that differences of pose matter less."""
@@ -26,7 +26,7 @@ def facing_sides(job: Job, examples: Sequence[Example], whitener: Whitener) -> I
     likeness = vectors @ vectors.T
     pairs = np.arange(len(vectors)).reshape(-1, 2)
     problem = Problem((likeness + likeness.T) / 2, exactly_one=pairs)
-    sides = solve(problem, seed=int(job.random.integers(2**31)), threads=1).selected % 2
+    sides = solve_step(problem, seed=int(job.random.integers(2**31)), threads=1).selected % 2
     return np.asarray(1 - sides if sides.mean() > 0.5 else sides)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from coterie.errors import InputError
 from coterie.parts import boxes
 from coterie.parts.model import Suppression
-from coterie.problem.arguments import finite_number, whole_number
+from coterie.problem.arguments import finite_number, one_of, whole_number
 from coterie.problem.arrays import Floats
 
 BOX_AREA = 30_000.0
@@ -123,15 +123,15 @@ class Options(NamedTuple):
 
     def checked(self) -> "Options":
         preset, descriptor, parts, distance, height, mirror, seed, components, network = self
+        preset = one_of(preset, PRESETS, "preset")
+        if descriptor is not None:
+            descriptor = one_of(descriptor, DESCRIPTORS, "descriptor")
         if network is not None:
             if descriptor not in (None, "dinov2"):
                 raise InputError(f'network: only "dinov2" has one, not {descriptor!r}')
             descriptor = "dinov2"
         if components is not None:
             components = _count(components, "components", MAX_COMPONENTS)
-        _check_choice(preset, tuple(PRESETS), "preset")
-        if descriptor is not None:
-            _check_choice(descriptor, DESCRIPTORS, "descriptor")
         if parts is not None:
             parts = _count(parts, "parts", MAX_PARTS)
         if distance is not None:
@@ -169,9 +169,3 @@ def _count(value: object, place: str, most: int) -> int:
     if (count := whole_number(value, place, least=1)) > most:
         raise InputError(f"{place}: expected at most {most}, found {count}")
     return count
-
-
-def _check_choice(value: object, choices: tuple[str, ...], place: str) -> None:
-    if not isinstance(value, str) or value not in choices:
-        expected = " or ".join(f'"{choice}"' for choice in choices)
-        raise InputError(f"{place}: expected {expected}, found {value!r}")

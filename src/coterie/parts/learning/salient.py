@@ -11,7 +11,7 @@ from coterie.parts.learning.job import Job
 from coterie.parts.learning.patches import Patches
 from coterie.problem import Problem
 from coterie.problem.arrays import Floats, Indices
-from coterie.search import solve
+from coterie.search.solver import solve_step
 
 _ROOM = 0.8
 """The default least distance, against that of parts on a square grid that fills the box."""
@@ -34,7 +34,7 @@ def salient_parts(job: Job, patches: Patches, parts: Parts) -> Indices:
     if recipe.faithful:
         chosen = solver(job, recipe.parts)(problem, seed).selected
     else:
-        chosen = solve(problem, iterations=20_000, seed=seed, threads=1).selected
+        chosen = solve_step(problem, iterations=20_000, seed=seed, threads=1).selected
     if len(chosen) < recipe.parts and recipe.part_distance is not None:
         job.warn(
             f'Only {len(chosen)} of {recipe.parts} parts of "{job.name}" fit '

@@ -19,6 +19,7 @@ from coterie.search.exact.tree import Avoided
 from coterie.search.methods import Settings
 from coterie.search.model import Model
 from coterie.search.neighbours import Neighbours
+from coterie.search.result import uninterrupted
 
 Candidate = tuple[Indices | None, int]
 """A valid selection that is far enough, if there is a new one; and the moves that were made."""
@@ -117,8 +118,5 @@ class Scout:
         seed, threads = int(self._random.integers(2**62)), self._settings.threads
         settings = Settings("tabu", seconds, moves, None, seed, threads, start, quiet=True)
         with suppress(InfeasibleError, NoSolutionError):
-            result = Search(problem, settings, explaining=False).run()
-            if result.stop_reason == "interrupted":
-                raise KeyboardInterrupt
-            return result.selected
+            return uninterrupted(Search(problem, settings, explaining=False).run()).selected
         return None

@@ -12,6 +12,7 @@ from coterie.search.features.catalogue import Catalogue
 from coterie.search.features.picks import fill
 from coterie.search.features.scan import Late
 from coterie.search.methods import Settings
+from coterie.search.result import uninterrupted
 
 
 def first_selection(
@@ -36,7 +37,7 @@ def first_selection(
         start=selected,
         quiet=True,
     )
-    return Search(plain, anything).run().selected
+    return uninterrupted(Search(plain, anything).run()).selected
 
 
 def _covering(catalogue: Catalogue, merits: Floats) -> Indices:

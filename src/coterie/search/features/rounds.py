@@ -16,6 +16,7 @@ from coterie.search.features import anchors, beam, scan, shortlist
 from coterie.search.features.catalogue import Catalogue
 from coterie.search.kernels.jit import announcing_compilation
 from coterie.search.methods import Settings
+from coterie.search.result import uninterrupted
 
 
 class Round(NamedTuple):
@@ -41,11 +42,8 @@ class Explorer:
 
     def __call__(self, task: Round) -> Found:
         """Move away from a selection by looking at all items, and search the shortlist there."""
-        catalogue, selected, random = (
-            self.catalogue,
-            task.selected,
-            np.random.default_rng(task.seed),
-        )
+        catalogue, selected = self.catalogue, task.selected
+        random = np.random.default_rng(task.seed)
         load_kernels(catalogue.pairs.vectors.dtype)
         deadline = time.perf_counter() + task.seconds
 
@@ -90,9 +88,7 @@ class Explorer:
         settings = Settings(
             "tabu", iterations=moves, seed=seed, start=start, callback=lambda _: late(), quiet=True
         )
-        result = Search(small.problem, settings).run()
-        if result.stop_reason == "interrupted":
-            raise KeyboardInterrupt
+        result = uninterrupted(Search(small.problem, settings).run())
         return Found(small.widened(result.selected), result.moves)
 
 

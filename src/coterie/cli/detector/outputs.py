@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coterie import files
-from coterie.cli.sources import Batch, Source, common_folder
+from coterie.cli.detector.sources import Batch, Source, common_folder
 from coterie.cli.terminal import output
 from coterie.errors import InputError
 from coterie.formats.annotations.kinds import kind_of
@@ -18,6 +18,7 @@ from coterie.formats.annotations.results import (
     Writer,
     YoloLabels,
 )
+from coterie.problem.arguments import one_of
 
 _FORMATS = ("coco", "csv", "yolo")
 
@@ -25,11 +26,10 @@ _FORMATS = ("coco", "csv", "yolo")
 def results_format(asked: str | None, results: str | None) -> str | None:
     """The one asked for, or the one that the output's name implies, if there is either."""
     if asked is not None:
-        if asked.lower() not in _FORMATS:
-            raise InputError(f'--format: expected coco, csv or yolo, found "{asked}"')
-        if asked.lower() == "yolo" and results is None:
+        kind = one_of(asked, _FORMATS, "--format")
+        if kind == "yolo" and results is None:
             raise InputError("--format yolo: expected a folder for the label files; add -o FOLDER")
-        return asked.lower()
+        return kind
     if results is None:
         return None
     if results.endswith(("/", "\\")):

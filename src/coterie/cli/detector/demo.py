@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from coterie import files
-from coterie.cli.evaluate import as_lines, score
+from coterie.cli.detector.evaluate import as_lines, score
+from coterie.cli.detector.progress import showing_progress
 from coterie.cli.flags import arguments_as_flags, flag
-from coterie.cli.photos import showing_progress
 from coterie.cli.terminal import output
 from coterie.errors import InputError
 

@@ -5,8 +5,8 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from coterie.cli import match_motion
-from coterie.cli.match_inputs import Job
+from coterie.cli.match import motion
+from coterie.cli.match.inputs import Job
 from coterie.cli.terminal import printable
 from coterie.formats.cells import csv_line
 from coterie.matching import Matching
@@ -51,8 +51,8 @@ def as_lines(match: Matching, job: Job, *, mirror: bool) -> list[str]:
         lines.append(f"Residuals: {typical:.2g} root mean square, {max(residuals):.2g} at most")
     if match.transform is not None:
         digits = _digits(job)
-        lines += [f"Motion:    {match_motion.in_words(match.transform, digits)}", "Transform:"]
-        lines += match_motion.as_rows(match.transform, digits)
+        lines += [f"Motion:    {motion.in_words(match.transform, digits)}", "Transform:"]
+        lines += motion.as_rows(match.transform, digits)
     elif match.note:
         lines.append(f"Motion:    {match.note}")
     lines.append(f"Verdict:   {_verdict(match)}")
@@ -67,7 +67,7 @@ def _ambiguity(match: Matching, other: Matching, job: Job) -> list[str]:
     count = len(other.pairs)
     lines = [f"Ambiguous: another match, of {count:,} pair{'s' * (count != 1)}, is as good"]
     if other.transform is not None:
-        lines.append(f"  {match_motion.in_words(other.transform, _digits(job))}")
+        lines.append(f"  {motion.in_words(other.transform, _digits(job))}")
     own = np.flatnonzero(match.labels[other.pairs[:, 0]] != other.pairs[:, 1])
     if job.photos or not len(own):
         return [*lines, "  --json lists it"]
@@ -86,7 +86,7 @@ def _remedies(job: Job, *, mirror: bool) -> str:
 
 def _digits(job: Job) -> int:
     size = max(float(np.abs(file.points).max(initial=0.0)) for file in (job.source, job.target))
-    return match_motion.digits_for(size, job.tolerance)
+    return motion.digits_for(size, job.tolerance)
 
 
 def draw(path: str, match: Matching, job: Job, titles: tuple[str, str]) -> None:

@@ -2,14 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import coterie
 from coterie import extras, files
-from coterie.cli.flags import arguments_as_flags, flag, number
+from coterie.cli.flags import (
+    DECIMAL,
+    ENCODING,
+    SEED,
+    arguments_as_flags,
+    check_output,
+    flag,
+    number,
+)
 from coterie.cli.terminal import output
 from coterie.errors import InputError
 from coterie.formats.tables import TableStyle
@@ -34,38 +41,37 @@ def match(
     ] = False,
     pin: Annotated[list[str] | None, flag("A,B", "Match these two points. Repeatable.")] = None,
     forbid: Annotated[list[str] | None, flag("A,B", "Never match these. Repeatable.")] = None,
-    seed: Annotated[int, flag("N", "The random seed; 0 by default.")] = 0,
+    seed: Annotated[int, SEED] = 0,
     columns: Annotated[str | None, flag("X,Y[,Z]", "The coordinates' titles or numbers.")] = None,
-    encoding: Annotated[str, flag("E", "The tables' encoding, if not UTF-8.")] = "UTF-8",
-    decimal: Annotated[
-        str | None, flag("MARK", "point or comma, if the tables leave it open.")
-    ] = None,
+    encoding: Annotated[str, ENCODING] = "UTF-8",
+    decimal: Annotated[str | None, DECIMAL] = None,
     save: Annotated[str | None, flag("PAIRS.csv", "Also write the pairs as a table.")] = None,
     plot: Annotated[str | None, flag("PICTURE", "Also draw them: PNG, JPEG, SVG or PDF.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print the answer as JSON.")] = False,
 ) -> None:
     """Pair the points of two files, or of two photos, when some have no partner."""
-    from coterie.cli import match_answers, match_inputs
+    from coterie.cli.match import answers, inputs
+    from coterie.matching.points.arguments import checked_motion
 
-    _check_output("--save", save, (".csv",), [source, target, candidates])
-    _check_output("--plot", plot, _PICTURES, [source, target, candidates])
+    check_output("--save", save, (".csv",), [source, target, candidates])
+    check_output("--plot", plot, _PICTURES, [source, target, candidates])
     if plot is not None:
         extras.require("vision", "--plot")
     if candidates is not None and row_by_row:
         raise InputError("--candidates and --row-by-row both list the candidates; give only one")
     with arguments_as_flags(_ARGUMENTS):
         style = TableStyle(encoding, decimal)
-        if match_inputs.are_photos(source, target):
+        if inputs.are_photos(source, target):
             if candidates or row_by_row or pin or forbid or columns:
                 raise InputError(
                     "--candidates, --row-by-row, --pin, --forbid and --columns are for point "
                     "files, not for photos"
                 )
-            job = match_inputs.from_photos(source, target, tolerance, mirror=mirror)
+            job = inputs.from_photos(source, target, tolerance, mirror=mirror)
         else:
-            job = match_inputs.from_point_files(source, target, tolerance, style, columns)
+            job = inputs.from_point_files(source, target, tolerance, style, columns)
             job = job.row_by_row() if row_by_row else job.with_candidates(candidates, style)
-        job = job._replace(motion=motion or job.motion)
+        job = job._replace(motion=checked_motion(motion or job.motion, mirror=mirror))
         pinned = job.typed_pairs(pin or [], "--pin")
         forbidden = job.typed_pairs(forbid or [], "--forbid")
     with _blaming_files(source, target), arguments_as_flags(_ARGUMENTS):
@@ -83,13 +89,13 @@ def match(
         )
     # The answer comes first, so that a file that cannot be written does not cost it.
     if as_json:
-        output(match_answers.as_json(found, job))
+        output(answers.as_json(found, job))
     else:
-        output(*match_answers.as_lines(found, job, mirror=mirror))
+        output(*answers.as_lines(found, job, mirror=mirror))
     if save is not None:
-        files.write_bytes(save, match_answers.as_table(found, job).encode())
+        files.write_bytes(save, answers.as_table(found, job).encode())
     if plot is not None:
-        match_answers.draw(plot, found, job, (source, target))
+        answers.draw(plot, found, job, (source, target))
 
 
 @contextmanager
@@ -101,14 +107,3 @@ def _blaming_files(source: str, target: str) -> Iterator[None]:
         if str(error).startswith("--"):
             raise
         raise InputError(f"{source} and {target}: {error}") from error
-
-
-def _check_output(
-    name: str, path: str | None, suffixes: tuple[str, ...], inputs: list[str | None]
-) -> None:
-    if path is None:
-        return
-    if Path(path).suffix.lower() not in suffixes:
-        wanted = " or ".join(suffixes)
-        raise InputError(f'{name}: expected a name that ends in {wanted}, found "{path}"')
-    files.check_writable(path, filter(None, inputs))

@@ -11,9 +11,7 @@ DATA = Argument(
     "CSV, TUD .idl or ETHZ.",
 )
 SPLIT = flag("SET", "Which set of the annotations to read, such as train, val or test.")
-ENCODING = flag("E", "The annotations' encoding, if not UTF-8.")
-DECIMAL = flag("MARK", "point or comma, if a table of boxes leaves it open.")
-SKIP_BAD = Option("--skip-bad", help="Leave out unreadable images and those with bad boxes.")
+SKIP_BAD = Option("--skip-bad", help="Leave out unreadable images and those with bad annotations.")
 MIN_SIZE = flag("PIXELS", "Seek objects down to this size, the root of a box's area.")
 NETWORK = flag("NAME", "A DINOv2 model's name on Hugging Face, or its folder.")
 DEVICE = flag("D", "Run the DINOv2 network here, such as cuda.")

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from coterie import files
-from coterie.cli.outputs import Pictures
-from coterie.cli.sources import Source
+from coterie.cli.detector.outputs import Pictures
+from coterie.cli.detector.sources import Source
 from coterie.errors import InputError
 from coterie.formats.annotations.results import Searched
 from coterie.images import read_image

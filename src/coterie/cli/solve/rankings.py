@@ -2,7 +2,7 @@
 
 import json
 
-from coterie.cli.answers import Answer
+from coterie.cli.solve.answers import Answer
 
 
 def ranked_json(answers: list[Answer]) -> str:

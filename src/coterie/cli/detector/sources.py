@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from coterie.cli.photos import counterparts, named, note_missing
+from coterie.cli.detector.classes import counterparts, named
+from coterie.cli.detector.faults import note_missing
 from coterie.cli.terminal import note
 from coterie.errors import InputError
 from coterie.formats.annotations import reading, splits

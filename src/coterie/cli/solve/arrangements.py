@@ -2,13 +2,24 @@
 
 from typing import Any
 
-from coterie.cli import answers
+from coterie.cli.solve import answers
 from coterie.cli.terminal import output, status_line
+from coterie.errors import InputError
 from coterie.matching.cycles import MultiCosts, search_labels
 from coterie.problem.arrays import Indices
 from coterie.search.methods import Limits
 from coterie.search.permutations import QuadraticAssignment, search_permutations
 from coterie.search.running import Cheapest
+
+_FILES = "QAPLIB and multi-graph files"
+
+
+def refuse_flags(method: object, flags: list[str]) -> None:
+    """`flags` were given, and are for selections alone."""
+    for name in flags:
+        raise InputError(f"--{name.replace('_', '-')}: {_FILES} take no such flag")
+    if method not in ("auto", "tabu"):
+        raise InputError(f"--method: {_FILES} take auto or tabu")
 
 
 def solve_arrangement(

@@ -1,28 +1,40 @@
 """``coterie solve``."""
 
-import csv
-import re
-import shlex
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import coterie
-from coterie.cli import answers
 from coterie.cli.cluster import cluster
-from coterie.cli.contributions import with_contributions
-from coterie.cli.flags import arguments_as_flags, flag
-from coterie.cli.rankings import ranked_json, ranked_lines
+from coterie.cli.flags import (
+    DECIMAL,
+    ENCODING,
+    SEED,
+    THREADS,
+    arguments_as_flags,
+    check_output,
+    flag,
+)
+from coterie.cli.solve import answers
+from coterie.cli.solve.contributions import with_contributions
+from coterie.cli.solve.rankings import ranked_json, ranked_lines
+from coterie.cli.solve.rules import RuleFlags
 from coterie.cli.terminal import output, status_line
 from coterie.errors import InputError
 from coterie.formats import ProblemFile
-from coterie.formats.messages import located
-from coterie.formats.reading import FORMATS, read_any
-from coterie.formats.typed_names import TypedNames
+from coterie.formats.reading import FORMATS, Reading, read_any
+from coterie.formats.tables import TableStyle
 from coterie.problem.arguments import whole_number
 from coterie.search.arguments import checked_settings
 from coterie.search.distinct.solver import ranked
-from coterie.search.methods import checked_limits
+from coterie.search.methods import checked_limits, checked_method
+from coterie.search.solver import search
+
+_ARGUMENTS = {
+    *("format", "clique", "encoding", "decimal", "size", "min_size", "max_size", "method"),
+    *("time_limit", "iterations", "target", "seed", "threads", "particles", "followers", "gamma"),
+    *("exactly_one_per_group", "scale"),
+}
 
 
 def solve(
@@ -30,7 +42,7 @@ def solve(
     format: Annotated[str | None, flag("F", f"One of {', '.join(FORMATS)}.")] = None,
     items: Annotated[str | None, flag("TABLE", "Items with their scores and groups.")] = None,
     size: Annotated[int | None, flag("K", "Choose exactly K items.")] = None,
-    min_size: Annotated[int, flag("K", "Choose at least K items.")] = 0,
+    min_size: Annotated[int | None, flag("K", "Choose at least K items.")] = None,
     max_size: Annotated[int | None, flag("K", "Choose at most K items.")] = None,
     include: Annotated[list[str] | None, flag("NAME", "Choose this item. Repeatable.")] = None,
     exclude: Annotated[list[str] | None, flag("NAME", "Leave this item out. Repeatable.")] = None,
@@ -55,16 +67,14 @@ def solve(
     time_limit: Annotated[float | None, flag("S", "Search for at most S seconds.")] = None,
     iterations: Annotated[int | None, flag("N", "Make at most N moves.")] = None,
     target: Annotated[float | None, flag("V", "Stop at an objective this good.")] = None,
-    seed: Annotated[int, flag("N", "The random seed; 0 by default.")] = 0,
-    threads: Annotated[int | None, flag("N", "Use at most N threads.")] = None,
+    seed: Annotated[int, SEED] = 0,
+    threads: Annotated[int | None, THREADS] = None,
     scheduler: Annotated[str | None, flag("ADDRESS", "Search on this Dask cluster.")] = None,
     particles: Annotated[int | None, flag("N", "Particle filter: particles kept.")] = None,
     followers: Annotated[int | None, flag("N", "Particle filter: draws per particle.")] = None,
     gamma: Annotated[float | None, flag("G", "Particle filter: smaller is greedier.")] = None,
-    encoding: Annotated[str, flag("E", "The tables' encoding, if not UTF-8.")] = "UTF-8",
-    decimal: Annotated[
-        str | None, flag("MARK", "point or comma, if the tables leave it open.")
-    ] = None,
+    encoding: Annotated[str, ENCODING] = "UTF-8",
+    decimal: Annotated[str | None, DECIMAL] = None,
     save: Annotated[str | None, flag("PROBLEM.json", "Also save the problem and rules.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print the answer as JSON.")] = False,
 ) -> None:
@@ -74,72 +84,40 @@ def solve(
 
     Ctrl-C stops the search and prints the best answer so far.
     """
-    if save is not None and not save.lower().endswith((".json", ".json.gz")):
-        raise InputError(f'--save: expected a name that ends in .json or .json.gz, found "{save}"')
+    check_output("--save", save, (".json", ".json.gz"), [file, items])
     _check_top(top, min_difference, target)
+    rules = RuleFlags(size, min_size, max_size, include or [], exclude or [], conflict or [])
+    limits: dict[str, Any] = {
+        "time_limit": time_limit,
+        "iterations": iterations,
+        "seed": seed,
+        "threads": threads,
+    }
     with arguments_as_flags(_ARGUMENTS):
         chosen = _method(method, particles=particles, followers=followers, gamma=gamma)
-        source = read_any(
-            file,
-            format,
-            items=items,
-            exactly_one_per_group=exactly_one_per_group,
-            clique=clique,
-            scale=scale,
-            encoding=encoding,
-            decimal=decimal,
-        )
+        reading = Reading(format, items, exactly_one_per_group, clique, scale)
+        source = read_any(file, reading, TableStyle(encoding, decimal))
         if not isinstance(source, ProblemFile):
-            from coterie.cli.arrangements import solve_arrangement
+            from coterie.cli.solve.arrangements import refuse_flags, solve_arrangement
 
-            _refuse_for_arrangements(
-                size=size is not None,
-                min_size=min_size != 0,
-                max_size=max_size is not None,
-                include=bool(include),
-                exclude=bool(exclude),
-                conflict=bool(conflict),
-                save=save is not None,
-                top=top is not None,
-                explain=explain,
-                scheduler=scheduler is not None,
-                method=method not in ("auto", "tabu"),
-            )
-            limits = checked_limits(
-                time_limit=time_limit,
-                iterations=iterations,
-                target=target,
-                seed=seed,
-                threads=threads,
-            )
-            solve_arrangement(source, limits, as_json=as_json)
+            others = {"save": save, "top": top, "explain": explain or None, "scheduler": scheduler}
+            refuse_flags(chosen, [*rules.given(), *(k for k in others if others[k] is not None)])
+            solve_arrangement(source, checked_limits(target=target, **limits), as_json=as_json)
             return
-        known = TypedNames(source.problem.names)
-        problem = source.problem.with_rules(
-            include=_each(include or [], known, "--include"),
-            exclude=_each(exclude or [], known, "--exclude"),
-            conflicts=[_pair(text, known) for text in conflict or []],
-            size=size,
-            min_size=min_size,
-            max_size=max_size,
-        )
+        problem = rules.laid_on(source.problem)
         if save is not None:
             problem.save(save)
         with cluster(scheduler) as executor, status_line() as show:
-            options: dict[str, Any] = {
-                "method": chosen,
-                "time_limit": time_limit,
-                "iterations": iterations,
-                "seed": seed,
-                "threads": threads,
-                "callback": (lambda best: show(_progress(best, source))) if show else None,
-                "executor": executor,
-            }
+            settings = checked_settings(
+                method=chosen,
+                target=None if target is None else source.sign * target,
+                callback=(lambda best: show(_progress(best, source))) if show else None,
+                executor=executor,
+                **limits,
+            )
             if top is None:
-                goal = None if target is None else source.sign * target
-                results = [coterie.solve(problem, target=goal, **options)]
+                results = [search(problem, settings)]
             else:
-                settings = checked_settings(**options)
                 results, complete = ranked(problem, top, min_difference or 1, settings)
     listed = [answers.of_selection(result, source) for result in results]
     if explain:
@@ -169,48 +147,9 @@ def _progress(best: coterie.Result, source: ProblemFile) -> str:
     return answers.as_progress(source.objective(best.value), best.elapsed)
 
 
-def _refuse_for_arrangements(**given: bool) -> None:
-    for name in filter(given.get, given):
-        expected = "auto or tabu" if name == "method" else "no such flag"
-        raise InputError(
-            f"--{name.replace('_', '-')}: QAPLIB and multi-graph files take {expected}"
-        )
-
-
 def _method(name: str, **settings: Any) -> "str | coterie.ParticleFilter":
     given = {setting: value for setting, value in settings.items() if value is not None}
-    if given and name != "particle-filter":
+    method = checked_method(name)
+    if given and isinstance(method, str):
         raise InputError(f"--{next(iter(given))} needs --method particle-filter")
-    return coterie.ParticleFilter(**given) if given else name
-
-
-def _indices(names: list[str], known: TypedNames, flag: str) -> list[int]:
-    with located(flag):
-        return [known.index(name) for name in names]
-
-
-def _each(names: list[str], known: TypedNames, flag: str) -> list[int]:
-    """The items of a flag that takes one name at a time."""
-    for name in names:
-        parts = [part.strip() for part in re.split("[,;]", name)]
-        if name not in known and len(parts) > 1 and any(part in known for part in parts):
-            example = f"{flag} {shlex.quote(parts[0])} {flag} {shlex.quote(parts[1])}"
-            raise InputError(f"{flag}: expected one name; repeat the flag, as in {example}")
-    return _indices(names, known, flag)
-
-
-def _pair(text: str, known: TypedNames) -> list[int]:
-    try:
-        names = [name.strip() for name in next(csv.reader([text], skipinitialspace=True))]
-    except csv.Error:
-        names = []
-    if len(names) != 2 or len(set(pair := _indices(names, known, "--conflict"))) != 2:
-        raise InputError(f'--conflict: expected two different names, as in ana,bo, found "{text}"')
-    return pair
-
-
-_ARGUMENTS = {
-    *("format", "clique", "encoding", "decimal", "size", "min_size", "max_size", "method"),
-    *("time_limit", "iterations", "target", "seed", "threads", "particles", "followers", "gamma"),
-    *("exactly_one_per_group", "scale"),
-}
+    return coterie.ParticleFilter(**given) if given else method

@@ -1,7 +1,7 @@
 """What ``coterie solve --explain`` adds to an answer."""
 
 from coterie import Contribution
-from coterie.cli.answers import Answer, tidy
+from coterie.cli.solve.answers import Answer, tidy
 from coterie.formats import ProblemFile
 
 _HEADER = ("Item", "Contribution", "Best replacement", "Change")

@@ -2,18 +2,28 @@
 
 import time
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from coterie import files
-from coterie.cli import detector_flags as shared
 from coterie.cli.cluster import cluster
-from coterie.cli.flags import arguments_as_flags, flag
-from coterie.cli.photos import named, showing_progress, sound
+from coterie.cli.detector import flags as shared
+from coterie.cli.detector.classes import named
+from coterie.cli.detector.faults import sound
+from coterie.cli.detector.progress import showing_progress
+from coterie.cli.detector.verdict import advice, estimate_lines, estimate_with_hog
+from coterie.cli.flags import (
+    DECIMAL,
+    ENCODING,
+    SEED,
+    THREADS,
+    arguments_as_flags,
+    flag,
+)
 from coterie.cli.terminal import note, output
-from coterie.cli.verdict import advice, estimate_lines, estimate_with_hog
-from coterie.formats import read_dataset
+from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
     from coterie.parts import Dataset, PartDetector
@@ -53,14 +63,15 @@ def learn(
     ] = False,
     skip_bad: Annotated[bool, shared.SKIP_BAD] = False,
     split: Annotated[str | None, shared.SPLIT] = None,
-    encoding: Annotated[str, shared.ENCODING] = "UTF-8",
-    decimal: Annotated[str | None, shared.DECIMAL] = None,
-    seed: Annotated[int, flag("N", "The random seed; 0 by default.")] = 0,
-    threads: Annotated[int | None, flag("N", "Use at most N threads.")] = None,
+    encoding: Annotated[str, ENCODING] = "UTF-8",
+    decimal: Annotated[str | None, DECIMAL] = None,
+    seed: Annotated[int, SEED] = 0,
+    threads: Annotated[int | None, THREADS] = None,
     scheduler: Annotated[str | None, shared.SCHEDULER] = None,
 ) -> None:
     """Learn a detector from boxed photos, and estimate how good it is."""
-    from coterie.parts import PartDetector
+    from coterie.parts import PartDetector  # noqa: I001  (First, since it names a missing extra.)
+    from coterie.formats.annotations import reading, splits
 
     began = time.perf_counter()
     settings: dict[str, Any] = {
@@ -83,7 +94,9 @@ def learn(
     with arguments_as_flags(settings | own):
         detector = PartDetector(**settings, **own)
     with arguments_as_flags({"encoding", "decimal"}):
-        dataset = read_dataset(data, split=split, encoding=encoding, decimal=decimal)
+        dataset = reading.read(
+            Path(data), split, splits.FOR_LEARNING, TableStyle(encoding, decimal)
+        )
     files.check_writable(model, [data, *map(str, dataset.images)])
     if classes:
         dataset = dataset.with_classes([named(name, dataset.class_names) for name in classes])

@@ -8,16 +8,22 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from coterie import files
-from coterie.cli import detector_flags as shared
 from coterie.cli.cluster import cluster
-from coterie.cli.flags import arguments_as_flags, flag
-from coterie.cli.photos import showing_progress
+from coterie.cli.detector import flags as shared
+from coterie.cli.detector.progress import showing_progress
+from coterie.cli.flags import (
+    DECIMAL,
+    ENCODING,
+    THREADS,
+    arguments_as_flags,
+    flag,
+)
 from coterie.cli.terminal import note
 from coterie.errors import InputError
 from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
-    from coterie.cli.sources import Batch
+    from coterie.cli.detector.sources import Batch
     from coterie.formats.annotations.results import Searched, Writer
 
 
@@ -47,9 +53,9 @@ def detect(
         flag("NAME", "Report this class alone; for a COCO file, by its name there.", "--class"),
     ] = None,
     split: Annotated[str | None, shared.SPLIT] = None,
-    encoding: Annotated[str, shared.ENCODING] = "UTF-8",
-    decimal: Annotated[str | None, shared.DECIMAL] = None,
-    threads: Annotated[int | None, flag("N", "Use at most N threads.")] = None,
+    encoding: Annotated[str, ENCODING] = "UTF-8",
+    decimal: Annotated[str | None, DECIMAL] = None,
+    threads: Annotated[int | None, THREADS] = None,
     scheduler: Annotated[str | None, shared.SCHEDULER] = None,
     as_json: Annotated[bool, Option("--json", help="Print COCO results.")] = False,
 ) -> None:
@@ -58,9 +64,9 @@ def detect(
     An unreadable image is named and passed over.
     """
     from coterie.parts import PartDetector  # noqa: I001  (First, since it names a missing extra.)
-    from coterie.cli.outputs import Pictures, results_format, writing
-    from coterie.cli.searching import searched
-    from coterie.cli.sources import gather
+    from coterie.cli.detector.outputs import Pictures, results_format, writing
+    from coterie.cli.detector.searching import searched
+    from coterie.cli.detector.sources import gather
     from coterie.parts.model import THRESHOLD
     from coterie.parts.workers import Workers
 

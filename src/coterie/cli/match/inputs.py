@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import csv
 import mimetypes
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from coterie import extras
+from coterie.cli.flags import comma_separated
 from coterie.errors import InputError
 from coterie.formats.candidate_table import read_candidates
-from coterie.formats.messages import located
 from coterie.formats.points import PointFile, read_points
 from coterie.formats.tables import TableStyle
 from coterie.formats.typed_names import TypedNames
 from coterie.matching.points.titles import by_titles
+from coterie.parsing.messages import located
 from coterie.problem.arrays import Floats, Indices
 
 if TYPE_CHECKING:
@@ -49,18 +49,14 @@ class Job(NamedTuple):
         known = self._known()
         pairs: list[list[int]] = []
         for text in texts:
-            try:
-                names = next(csv.reader([text], skipinitialspace=True))
-            except csv.Error:
-                names = []
-            if len(names) != 2:
+            if len(names := comma_separated(text)) != 2:
                 raise InputError(
                     f'{flag}: expected a source point and a target point, as in a,b, found "{text}"'
                 )
             pairs.append([])
             for side, name, own in zip(("SOURCE", "TARGET"), names, known, strict=True):
                 with located(f"{flag} {text}, in {side}"):
-                    pairs[-1].append(own.index(name.strip()))
+                    pairs[-1].append(own.index(name))
         return pairs
 
     def _known(self) -> tuple[TypedNames, TypedNames]:
@@ -79,7 +75,7 @@ def are_photos(source: str, target: str) -> bool:
 def from_point_files(
     source: str, target: str, tolerance: float | None, style: TableStyle, columns: str | None
 ) -> Job:
-    titles = None if columns is None else [title.strip() for title in columns.split(",")]
+    titles = None if columns is None else comma_separated(columns)
     if titles is not None and not (all(titles) and len(set(titles)) == len(titles) in (2, 3)):
         raise InputError(f'--columns: expected two or three, as in ra,dec, found "{columns}"')
     first, second = read_points(source, style, titles), read_points(target, style, titles)

@@ -23,6 +23,7 @@ def in_words(transform: Floats, digits: int) -> str:
     turn = matrix / scale * np.append(-1.0 if mirrored else 1.0, np.ones(size - 1))
     sine = turn[1, 0] if size == 2 else np.linalg.norm(turn - turn.T) / math.sqrt(8)
     angle = math.degrees(math.atan2(sine, (np.trace(turn) - size + 2) / 2))
+    angle = 180.0 if round(angle, 2) == -180 else angle
     degrees = f"{angle:.2f}" if abs(angle) >= 0.1 else f"{angle:.2g}"
     steps = ["mirror x"] if mirrored else []
     steps += [f"rotate by {degrees} degrees"] if abs(angle) > 10.0 ** (2 - digits) else []

@@ -8,14 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from coterie import files
-from coterie.cli import detector_flags as shared
 from coterie.cli.cluster import cluster
-from coterie.cli.flags import arguments_as_flags, flag
-from coterie.cli.photos import (
-    counterparts,
-    named,
-    showing_progress,
-    sound,
+from coterie.cli.detector import flags as shared
+from coterie.cli.detector.classes import counterparts, named
+from coterie.cli.detector.faults import sound
+from coterie.cli.detector.progress import showing_progress
+from coterie.cli.flags import (
+    DECIMAL,
+    ENCODING,
+    THREADS,
+    arguments_as_flags,
+    flag,
 )
 from coterie.cli.terminal import output
 from coterie.errors import InputError
@@ -38,9 +41,9 @@ def evaluate(
     device: Annotated[str, shared.DEVICE] = "cpu",
     skip_bad: Annotated[bool, shared.SKIP_BAD] = False,
     split: Annotated[str | None, shared.SPLIT] = None,
-    encoding: Annotated[str, shared.ENCODING] = "UTF-8",
-    decimal: Annotated[str | None, shared.DECIMAL] = None,
-    threads: Annotated[int | None, flag("N", "Use at most N threads.")] = None,
+    encoding: Annotated[str, ENCODING] = "UTF-8",
+    decimal: Annotated[str | None, DECIMAL] = None,
+    threads: Annotated[int | None, THREADS] = None,
     scheduler: Annotated[str | None, shared.SCHEDULER] = None,
     as_json: Annotated[bool, Option("--json", help="Print figures and curves as JSON.")] = False,
 ) -> None:

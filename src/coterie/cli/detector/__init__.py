@@ -1,0 +1,1 @@
+"""The detector's commands: ``learn``, ``detect``, ``evaluate`` and ``demo``."""

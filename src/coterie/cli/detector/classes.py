@@ -1,0 +1,43 @@
+"""Which class a user, or a file, means."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from coterie.cli.terminal import note
+from coterie.errors import InputError
+
+if TYPE_CHECKING:
+    from coterie.parts.dataset import Label
+
+
+def named(typed: str, known: Sequence["Label"]) -> "Label":
+    """The class that a user means, whatever the letter case."""
+    exact = [name for name in known if str(name) == typed]
+    alike = exact or [name for name in known if str(name).casefold() == typed.strip().casefold()]
+    if len(alike) != 1:
+        choices = ", ".join(map(str, known)) or "none"
+        raise InputError(f'--class: no class is called "{typed}"; the classes are {choices}')
+    return alike[0]
+
+
+def counterparts(
+    theirs: Sequence["Label"], ours: Sequence["Label"], place: str
+) -> dict["Label", "Label"]:
+    """The model's class for each class of the data that has one.
+
+    Files name the same thing differently, so a lone class on each side is taken to be the same.
+    """
+    ours = list(dict.fromkeys(ours))
+    if not theirs:
+        raise InputError(f"{place}: expected boxes to score against, found none")
+    folded = {str(name).casefold(): name for name in ours}
+    pairs = {name: name if name in ours else folded.get(str(name).casefold()) for name in theirs}
+    if same := {name: model for name, model in pairs.items() if model is not None}:
+        return same
+    if len(theirs) == len(ours) == 1:
+        note(f'Taking "{theirs[0]}" in {place} for the model\'s "{ours[0]}".')
+        return {theirs[0]: ours[0]}
+    raise InputError(
+        f"{place}: the model finds {', '.join(map(str, ours))}, but the boxes are of "
+        f"{', '.join(map(str, theirs))}; choose one with --class"
+    )

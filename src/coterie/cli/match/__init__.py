@@ -1,0 +1,1 @@
+"""``coterie match``: its flags, its inputs, and the answers that it prints."""

@@ -1,0 +1,1 @@
+"""``coterie solve``: its flags, and the answers that it prints."""

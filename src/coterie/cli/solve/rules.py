@@ -1,0 +1,56 @@
+"""The flags of ``coterie solve`` that add rules, by the items' names."""
+
+import re
+import shlex
+from typing import NamedTuple
+
+from coterie.cli.flags import comma_separated
+from coterie.errors import InputError
+from coterie.formats.typed_names import TypedNames
+from coterie.parsing.messages import located
+from coterie.problem import Problem
+
+
+class RuleFlags(NamedTuple):
+    size: int | None
+    min_size: int | None
+    max_size: int | None
+    include: list[str]
+    exclude: list[str]
+    conflict: list[str]
+
+    def given(self) -> list[str]:
+        return [name for name, value in self._asdict().items() if value not in (None, [])]
+
+    def laid_on(self, problem: Problem) -> Problem:
+        known = TypedNames(problem.names)
+        return problem.with_rules(
+            include=_each(self.include, known, "--include"),
+            exclude=_each(self.exclude, known, "--exclude"),
+            conflicts=[_pair(text, known) for text in self.conflict],
+            size=self.size,
+            min_size=self.min_size or 0,
+            max_size=self.max_size,
+        )
+
+
+def _indices(names: list[str], known: TypedNames, flag: str) -> list[int]:
+    with located(flag):
+        return [known.index(name) for name in names]
+
+
+def _each(names: list[str], known: TypedNames, flag: str) -> list[int]:
+    """The items of a flag that takes one name at a time."""
+    for name in names:
+        parts = [part.strip() for part in re.split("[,;]", name)]
+        if name not in known and len(parts) > 1 and any(part in known for part in parts):
+            example = f"{flag} {shlex.quote(parts[0])} {flag} {shlex.quote(parts[1])}"
+            raise InputError(f"{flag}: expected one name; repeat the flag, as in {example}")
+    return _indices(names, known, flag)
+
+
+def _pair(text: str, known: TypedNames) -> list[int]:
+    names = comma_separated(text)
+    if len(names) != 2 or len(set(pair := _indices(names, known, "--conflict"))) != 2:
+        raise InputError(f'--conflict: expected two different names, as in ana,bo, found "{text}"')
+    return pair
