@@ -18,6 +18,8 @@ _INTRODUCTION = """\
 Every public name and every flag. Programs that use only these keep working in later releases; all
 other modules and names are internal. `help(name)` describes each argument, and the guides explain
 them: [select](select.md), [match](match.md), [label](labeling.md) and [detect](detect.md).
+The promise also covers what the guides say of `len`, indexing, `--json` keys and exit codes. It
+does not cover the wording of messages, or which of several good answers a seed gives.
 
 `python docs/reference.py` writes this page.
 """

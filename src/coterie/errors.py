@@ -21,7 +21,7 @@ class Rule:
     items, names
         The one item that is included or excluded, the two that conflict, or a set's members.
     label
-        What a set is called, such as ``group "goalkeepers"`` or ``exactly_one[2]``.
+        What messages call a set, such as ``group "goalkeepers"``. Its wording may change.
     size
         The number in a size rule.
     """

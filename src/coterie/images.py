@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
+from coterie.endings import UNREAD
 from coterie.errors import InputError
 
 Pixels = NDArray[np.uint8]
@@ -20,13 +21,6 @@ Pixels = NDArray[np.uint8]
 ImageLike = str | os.PathLike[str] | NDArray[Any] | Image.Image
 
 MAX_PIXELS = 150_000_000
-_UNREAD = (".heic", ".heif", ".jxl")
-"""Photos that Pillow alone cannot read. They count as images, so that the user is told."""
-SUFFIXES = (
-    *(".jpg", ".jpeg", ".jfif", ".jpe", ".png", ".bmp", ".tif", ".tiff", ".webp", ".avif", ".gif"),
-    *(".jp2", ".ppm", ".pgm", ".pbm", ".pnm", *_UNREAD),
-)
-
 _HOT_PIXELS = 1e-4
 """This share of the pixels, and at least one, may be a sensor's faults."""
 _DEEP = re.compile(r"(RGB[AXa]?|LA);16[BLN]|'RGB', 65535")
@@ -92,7 +86,7 @@ def _opened(path: str | os.PathLike[str]) -> Iterator[Image.Image]:
     except Image.DecompressionBombError as error:
         raise InputError(too_large) from error
     except UnidentifiedImageError as error:
-        if str(path).lower().endswith(_UNREAD):
+        if str(path).lower().endswith(UNREAD):
             raise InputError(f"{path}: this format is not read; convert it to JPEG") from error
         raise InputError(f"{path}: not an image in a known format") from error
     except (OSError, ValueError, SyntaxError, RuntimeError, EOFError) as error:

@@ -324,6 +324,12 @@ def test_results_replace_results_but_not_annotations(run, photos):
     assert json.loads(Path("boxes.json").read_text()) == photos
 
 
+@pytest.mark.parametrize("command", ["detect", "evaluate"])
+def test_every_repeat_of_the_class_flag_counts(run, photos, command):
+    ran = run(command, "model", "boxes.json", "--class", "cat", "--class", "creature")
+    assert (ran.code, 'no class is called "cat"' in ran.errors[0]) == (2, True)
+
+
 def test_a_class_of_the_model_can_be_asked_for(run, photos):
     assert "creature 0." in run("detect", "model", "photos/1.png", "--class", "Creature").out
     assert "the classes are creature" in run("detect", "model", "photos", "--class", "x").errors[0]

@@ -8,12 +8,14 @@ TEAM = ["examples/pairs.csv", "--items", "examples/people.csv", "--size", 4, "--
 def test_top_lists_answers_that_differ(answer):
     found = answer(*TEAM, "--top", 3, "--min-difference", 4, "--method", "exact")
     first, second, third = found.pop("answers")
+    assert found.pop("complete") is False
     assert first == found and first["selected"] == answer(*TEAM)["selected"]
     assert first["objective"] >= second["objective"] >= third["objective"]
     assert len({*first["selected"]} ^ {*second["selected"]}) >= 4
 
 
-def test_a_short_list_says_so(run):
+def test_a_short_list_says_so(run, answer):
+    assert answer(*TEAM, "--top", 2, "--min-difference", 7)["complete"] is True
     lines = run("solve", *TEAM, "--top", 2, "--min-difference", 7).out.splitlines()
     assert lines[0] == "Answer 1 of 1" and lines[-1].startswith("No further answer exists")
 

@@ -4,8 +4,9 @@ import math
 import numpy as np
 import pytest
 
-from coterie.matching.cycles import MultiCosts, PairCosts, consistent_labels
+from coterie.matching.cycles import MultiCosts, PairCosts, consistent_labels, search_labels
 from coterie.matching.cycles.rematch import rematch
+from coterie.search.methods import Limits
 
 
 def instance(seed, sizes, edges):
@@ -50,10 +51,11 @@ def test_the_optimum_of_tiny_problems(seed, edges, unlisted):
     sizes = [2, 2, 1, 2]
     costs = instance(seed, sizes, edges)
     least = min(cost_of(labels, costs, unlisted) for labels in every_labeling(sizes))
-    found = consistent_labels(sizes, costs, unlisted=unlisted, rounds=12)
+    whole = MultiCosts(sizes, costs, unlisted)
+    found = search_labels(whole, Limits(iterations=150))
     assert found.cost == pytest.approx(least)
-    assert found.cost == pytest.approx(cost_of(found.labels, costs, unlisted))
-    assert MultiCosts(sizes, costs, unlisted).lower_bound() <= least + 1e-9
+    assert found.cost == pytest.approx(cost_of(whole.per_set(found.answer), costs, unlisted))
+    assert whole.lower_bound() <= least + 1e-9
 
 
 @pytest.mark.parametrize("unlisted", [math.inf, 0.0, 0.3])
@@ -76,10 +78,10 @@ def test_a_wrong_pairwise_answer_is_outvoted():
     costs = {ends: PairCosts(same, -np.ones(3)) for ends in itertools.combinations(range(5), 2)}
     costs[0, 1] = PairCosts(np.array([[0, 1], [1, 0]]), -np.ones(2))
     found = consistent_labels([3, 3, 3, 3, 4], costs, unlisted=0.0)
-    assert [own.tolist() for own in found.labels] == [[0, 1, 2]] * 4 + [[0, 1, 2, -1]]
+    assert [own.tolist() for own in found] == [[0, 1, 2]] * 4 + [[0, 1, 2, -1]]
 
 
 @pytest.mark.parametrize("sizes", [[], [2], [0, 0], [1, 2]])
 def test_nothing_to_match(sizes):
     found = consistent_labels(sizes, {})
-    assert ([own.tolist() for own in found.labels], found.cost) == ([[-1] * n for n in sizes], 0)
+    assert [own.tolist() for own in found] == [[-1] * n for n in sizes]

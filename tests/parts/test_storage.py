@@ -29,6 +29,15 @@ def rewritten(saved, path, **changes):
     return path
 
 
+def test_a_loaded_model_learns_again_with_its_settings(tmp_path):
+    drawn = creatures(4, 0)
+    PartDetector(parts=3, mirror=False, seed=5).fit(drawn).save(tmp_path / "first")
+    PartDetector.load(tmp_path / "first").fit(drawn).save(tmp_path / "second")
+    first, second = (np.load(tmp_path / name) for name in ("first", "second"))
+    assert first["header"] == second["header"]
+    assert np.array_equal(first["0/filters"], second["0/filters"])
+
+
 def test_a_loaded_model_detects_and_saves_the_same(creature_detector, saved, tmp_path):
     loaded = PartDetector.load(saved)
     ours, theirs = (one.detect(IMAGE, threshold=0) for one in (loaded, creature_detector))

@@ -132,6 +132,11 @@ def test_bad_settings_are_named(settings):
         ParticleFilter(**settings)
 
 
+def test_counts_may_be_whole_floats():
+    result = solve(Problem(WEIGHTS), method=ParticleFilter(particles=1e2, followers=2.0))
+    assert result.value == WEIGHTS.sum()
+
+
 def test_too_many_particles_are_refused():
     with pytest.raises(InputError, match="past the limit"):
         solve(Problem([1, 2], max_size=1), method=ParticleFilter(10**9))

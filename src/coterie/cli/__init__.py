@@ -10,14 +10,16 @@ from coterie.cli.terminal import note
 
 __all__ = ["main"]
 
+_OBJECTS_PER_COLLECTION = 50_000
+
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command and exit. Without `arguments`, the command is this process's own."""
     own_process = arguments is None
     if own_process:
         # Importing NumPy, Typer and Numba makes many objects and next to no garbage, so
-        # collecting during the imports, and again at exit, would only cost time.
-        gc.disable()
+        # collecting often during the imports, and again at exit, would only cost time.
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
         # A library's warning may quote a name, and its source line means nothing to the user.
         warnings.showwarning = lambda message, *_, **__: note(str(message))
     from coterie.cli.app import run

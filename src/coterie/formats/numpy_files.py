@@ -33,7 +33,7 @@ def parse(content: bytes, place: str) -> Problem:
     try:
         weights = Weights.from_matrix(matrix, "matrix")
     except InputError as error:
-        could_be = content.startswith(NPY) and "symmetric" in str(error)
+        could_be = content.startswith(NPY) and matrix.ndim == 2 and bool(np.isfinite(matrix).all())
         raise InputError(f"{place}: {error}{_EMBEDDINGS * could_be}") from error
     count = len(weights.scores)
     return Problem._assemble(weights, Rules.none(count), range(count))

@@ -11,7 +11,7 @@ from coterie.matching import annealing
 from coterie.matching.energy import Energy, checked_neighbours
 from coterie.problem.arguments import as_array, finite_number, one_of, real_array
 from coterie.problem.arrays import Floats, Indices
-from coterie.search.methods import checked_limits
+from coterie.search.methods import Limits, checked_limits
 from coterie.search.solver import solve_step
 
 METHODS = ("auto", "icm", "annealed-icm", "relaxation", "annealed-relaxation")
@@ -49,6 +49,7 @@ def label_sites(
     start: ArrayLike | None = None,
     time_limit: float | None = None,
     seed: int = 0,
+    threads: int | None = None,
 ) -> Labeling:
     """Give each of m sites one of M labels, or NULL, at the least energy.
 
@@ -79,7 +80,9 @@ def label_sites(
     time_limit
         Seconds for ``"auto"`` to search. By default its budget follows the size.
     seed
-        Without a time limit, a seed gives one answer.
+        Without a time limit, a seed gives one answer, on any number of threads.
+    threads
+        How many ``"auto"`` may use. By default one per core.
 
     Raises
     ------
@@ -106,15 +109,13 @@ def label_sites(
         )
     nulls = finite_number(null_site, "null_site"), finite_number(null_pair, "null_pair")
     energy = Energy(unary.astype(np.float64), rows, blocks, *nulls, bool(one_to_one))
-    return minimise(energy, method, start, time_limit, seed)
+    limits = checked_limits(time_limit=time_limit, seed=seed, threads=threads)
+    return minimise(energy, method, start, limits)
 
 
-def minimise(
-    energy: Energy, method: str, start: ArrayLike | None, time_limit: float | None, seed: int
-) -> Labeling:
+def minimise(energy: Energy, method: str, start: ArrayLike | None, limits: Limits) -> Labeling:
     method = one_of(method, METHODS, "method")
-    limits = checked_limits(time_limit=time_limit, seed=seed)
-    if time_limit is not None and method != "auto":
+    if limits.time_limit is not None and method != "auto":
         raise InputError(f'time_limit: only "auto" takes one; "{method}" runs until it converges')
     sites, count = energy.site_costs.shape
     given = None if start is None else _checked_labels(start, sites, count)
@@ -139,7 +140,7 @@ def minimise(
         # With few labels relaxation is cheap, and it shapes whole regions, as single moves cannot.
         if given is None and sites > _SITES_PER_LABEL * count:
             given = annealing.relaxation(energy, beliefs, annealed=True)
-        labels = _search(energy, given, limits.time_limit, limits.seed)
+        labels = _search(energy, given, limits)
     elif method == "icm":
         labels = annealing.icm(energy, first)
     elif method == "annealed-icm":
@@ -162,15 +163,16 @@ def _without_pairs(energy: Energy) -> Indices:
     return labels
 
 
-def _search(energy: Energy, start: Indices | None, time_limit: float | None, seed: int) -> Indices:
+def _search(energy: Energy, start: Indices | None, limits: Limits) -> Indices:
     sites, count = energy.site_costs.shape
     items = sites * count
     moves = min(_LEAST_MOVES + _MOVES_PER_ITEM * items, int(_MOST_WORK / items))
     result = solve_step(
         energy.problem(),
-        time_limit=time_limit,
-        iterations=None if time_limit else max(moves, 50 * sites),
-        seed=seed,
+        time_limit=limits.time_limit,
+        iterations=None if limits.time_limit else max(moves, 50 * sites),
+        seed=limits.seed,
+        threads=limits.threads,
         start=None if start is None else (np.arange(sites) * count + start)[start >= 0],
     )
     labels = np.full(sites, -1)

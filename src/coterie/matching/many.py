@@ -80,9 +80,7 @@ def match_many(
         )
     if not blocks:
         return MultiMatching(labels=[np.full(size, -1) for size in sizes])
-    return MultiMatching(
-        labels=consistent_labels(sizes, blocks, unlisted=_DISSENT, seed=seed).labels
-    )
+    return MultiMatching(labels=consistent_labels(sizes, blocks, unlisted=_DISSENT, seed=seed))
 
 
 def _check_size(sizes: list[int]) -> None:

@@ -29,7 +29,7 @@ class Matching:
         For each row of `pairs`, how far the target point lies from where the motion puts its
         partner, in the target's units. None for graphs.
     p_value
-        At most this share of unrelated inputs would match as well. None if not estimated.
+        At most this share of unrelated inputs would match as well.
     names
         For graphs with named nodes, `pairs` under those names.
     note
@@ -43,7 +43,7 @@ class Matching:
     labels: Indices
     transform: Floats | None = None
     residuals: Floats | None = field(default=None, repr=False)
-    p_value: float | None = None
+    p_value: float
     names: list[tuple[Hashable, Hashable]] | None = field(default=None, repr=False)
     note: str | None = None
     alternative: Matching | None = None
@@ -55,9 +55,9 @@ class Matching:
         return np.column_stack([matched, self.labels[matched]])
 
     @property
-    def significant(self) -> bool | None:
-        """False if chance explains the match: `p_value` is over 0.01. None without a p-value."""
-        return None if self.p_value is None else bool(self.p_value <= SIGNIFICANCE)
+    def significant(self) -> bool:
+        """False if chance explains the match: `p_value` is over 0.01."""
+        return bool(self.p_value <= SIGNIFICANCE)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

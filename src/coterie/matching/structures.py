@@ -13,6 +13,7 @@ from coterie.matching.energy import Energy, checked_neighbours
 from coterie.matching.labeling import Labeling, minimise
 from coterie.problem.arguments import check_finite, finite_number, real_array
 from coterie.problem.arrays import Floats
+from coterie.search.methods import checked_limits
 
 _NULL_PER_COMPONENT, _CAP_PER_NULL = 2.0, 4.0
 _MOST_POINTS = 10_000
@@ -83,6 +84,7 @@ def match_structures(
     start: ArrayLike | None = None,
     time_limit: float | None = None,
     seed: int = 0,
+    threads: int | None = None,
 ) -> Labeling:
     """Label each thing in `scene` with one of `model`, or with NULL.
 
@@ -103,7 +105,7 @@ def match_structures(
         Gaussian energy, on which annealing works far less well.
     neighbours
         Which things in the scene are compared, as for `label_sites`, ...
-    one_to_one, method, start, time_limit, seed
+    one_to_one, method, start, time_limit, seed, threads
         ... as are these.
     """
     for place, structure in (("scene", scene), ("model", model)):
@@ -131,7 +133,8 @@ def match_structures(
         blocks[rows.starts[site] : rows.starts[site + 1]] = np.minimum(mean, cap)
     site_costs = unary.costs(scene.properties, model.properties)
     energy = Energy(site_costs, rows, blocks, v10, v20, bool(one_to_one))
-    return minimise(energy, method, start, time_limit, seed)
+    limits = checked_limits(time_limit=time_limit, seed=seed, threads=threads)
+    return minimise(energy, method, start, limits)
 
 
 class _Noise:

@@ -1,13 +1,13 @@
 """Finding every fault in a data set before any long work."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from coterie.errors import InputError
 from coterie.images import Pixels, read_image
 from coterie.parts import boxes
-from coterie.parts.dataset import Dataset, Entry
+from coterie.parts.dataset import Dataset, Entry, Label
 from coterie.parts.workers import Workers
 from coterie.problem.arrays import Floats
 
@@ -29,6 +29,12 @@ class DataError(InputError):
 
     def __reduce__(self) -> tuple[type, tuple[list[list[str]]]]:
         return type(self), (self.by_image,)
+
+
+class RareClassError(InputError):
+    """Some `classes` have too few boxes to learn from."""
+
+    classes: Sequence[Label] = ()
 
 
 def inspect(entry: Entry, least_share: float) -> tuple[Pixels | None, list[str]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -216,13 +217,16 @@ class PartDetector:
         device: str = "cpu",
         network: str | os.PathLike[str] | None = None,
     ) -> PartDetector:
-        """Open a file written by `save`. Calling `fit` on the result uses default settings.
+        """Open a file written by `save`. Calling `fit` on the result learns with its settings.
 
         `network` is another name or folder for the same DINOv2 weights that it learned with.
         """
         detector, name = cls(threads=threads, device=device), str(network) if network else None
         stored = storage.unpack(files.read_bytes(path), str(path), str(device), name)
         detector._learned_with, detector._learned, detector._max_angle = stored
+        with suppress(TypeError, InputError):  # Detection needs none of them.
+            options = Options(**stored.options)
+            detector._options = options._replace(network=name or options.network).checked()
         return detector
 
     def __repr__(self) -> str:

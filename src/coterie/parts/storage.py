@@ -41,7 +41,7 @@ _DAMAGE = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
 
 class Stored(NamedTuple):
     options: Any
-    """For the record. Nothing reads them, so later releases may have others."""
+    """What it learned with. They are not checked here, since only learning again reads them."""
     finder: Finder
     max_angle: float
 

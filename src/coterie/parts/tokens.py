@@ -1,5 +1,6 @@
 """A grid of vectors that covers a photo."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from coterie.parts.arrays import Singles
 from coterie.parts.kernels.tokens import resample
 from coterie.problem.arrays import Floats
+from coterie.search.kernels.jit import announcing_compilation
 
 
 class Tokens(NamedTuple):
@@ -21,7 +23,16 @@ class Tokens(NamedTuple):
 
     def at(self, points: Floats, blur: Floats | float, channels: int) -> Singles:
         """The first channels at some pixels, averaged over `blur` pixels; zeros off the photo."""
+        _announce_compilation()
         out = np.zeros((*points.shape[:-1], min(channels, self.values.shape[2])), np.float32)
         places, radius = points.reshape(-1, 2) / self.step, np.maximum(blur / self.step, 1)
         resample(self.values, np.ascontiguousarray(places), radius, out.reshape(-1, out.shape[-1]))
         return out
+
+
+@cache
+def _announce_compilation() -> None:
+    """With tokens, no other kernel of the detector runs before this one."""
+    with announcing_compilation():
+        grid, point = np.zeros((1, 1, 1), np.float32), np.zeros((1, 2))
+        resample(grid, point, np.ones(2), grid[0].copy())

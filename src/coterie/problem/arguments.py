@@ -21,7 +21,9 @@ def check_item_count(count: int, place: str) -> None:
 def check_version(version: Any, known: int) -> None:
     """Of a stored format, which this release reads up to version `known`."""
     if whole_number(version, "version", least=1) > known:
-        raise InputError(f"format version {version} needs a newer Coterie, which reads {known}")
+        raise InputError(
+            f"format version {version} needs a newer Coterie; this one reads up to version {known}"
+        )
 
 
 def one_of(value: Any, choices: Collection[str], place: str) -> str:

@@ -1,4 +1,4 @@
-"""What differs between executors, and connecting to Dask. No other module knows of Dask."""
+"""What differs between executors, and connecting to Dask."""
 
 import sys
 from collections.abc import Callable, Iterator

@@ -38,8 +38,8 @@ class ParticleFilter:
     gamma: float | None = None
 
     def __post_init__(self) -> None:
-        whole_number(self.particles, "particles", least=1)
-        whole_number(self.followers, "followers", least=1)
+        for name in "particles", "followers":
+            object.__setattr__(self, name, whole_number(getattr(self, name), name, least=1))
         if self.gamma is not None:
             finite_number(self.gamma, "gamma", positive=True)
 

@@ -10,8 +10,12 @@ if TYPE_CHECKING:
     from coterie.parts.dataset import Label
 
 
-def named(typed: str, known: Sequence["Label"]) -> "Label":
-    """The class that a user means, whatever the letter case."""
+def chosen(typed: list[str] | None, known: Sequence["Label"]) -> list["Label"]:
+    """The classes that a user means, whatever the letter case; all if none is typed."""
+    return list(dict.fromkeys(_named(name, known) for name in typed) if typed else known)
+
+
+def _named(typed: str, known: Sequence["Label"]) -> "Label":
     exact = [name for name in known if str(name) == typed]
     alike = exact or [name for name in known if str(name).casefold() == typed.strip().casefold()]
     if len(alike) != 1:

@@ -48,9 +48,13 @@ def detect(
     max_angle: Annotated[float | None, shared.MAX_ANGLE] = None,
     network: Annotated[str | None, shared.NETWORK] = None,
     device: Annotated[str, shared.DEVICE] = "cpu",
-    name: Annotated[
-        str | None,
-        flag("NAME", "Report this class alone; for a COCO file, by its name there.", "--class"),
+    only: Annotated[
+        list[str] | None,
+        flag(
+            "NAME",
+            "Report this class, as a COCO INPUT calls it. Repeatable.",
+            "--class",
+        ),
     ] = None,
     split: Annotated[str | None, shared.SPLIT] = None,
     encoding: Annotated[str, ENCODING] = "UTF-8",
@@ -74,7 +78,7 @@ def detect(
     with arguments_as_flags({"threads", "encoding", "decimal", "network", "device"}):
         detector = PartDetector.load(model, threads=threads, device=device, network=network)
         style = TableStyle(encoding, decimal)
-        batch = gather(inputs, detector.class_names, name=name, draw=draw, split=split, style=style)
+        batch = gather(inputs, detector.class_names, only=only, draw=draw, split=split, style=style)
     if results is not None and kind != "yolo":
         files.check_writable(results, chain([model], inputs, (one.path for one in batch.sources)))
     pictures = None if draw is None else Pictures.prepare(batch.sources, Path(draw))

@@ -10,7 +10,7 @@ from typer import Option
 from coterie import files
 from coterie.cli.cluster import cluster
 from coterie.cli.detector import flags as shared
-from coterie.cli.detector.classes import counterparts, named
+from coterie.cli.detector.classes import chosen, counterparts
 from coterie.cli.detector.faults import sound
 from coterie.cli.detector.progress import showing_progress
 from coterie.cli.flags import (
@@ -32,7 +32,9 @@ if TYPE_CHECKING:
 def evaluate(
     model: Annotated[str, shared.MODEL],
     data: Annotated[str, shared.DATA],
-    name: Annotated[str | None, flag("NAME", "Score this class of DATA alone.", "--class")] = None,
+    only: Annotated[
+        list[str] | None, flag("NAME", "Score this class of DATA, not all. Repeatable.", "--class")
+    ] = None,
     report: Annotated[str | None, flag("PAGE.html", "Also write a page with pictures.")] = None,
     min_size: Annotated[float | None, shared.MIN_SIZE] = None,
     rotations: Annotated[bool, shared.ROTATIONS] = False,
@@ -60,7 +62,7 @@ def evaluate(
         dataset = reading.read(Path(data), split, splits.FOR_SCORING, TableStyle(encoding, decimal))
         if report is not None:
             files.check_writable(report, [model, data, *map(str, dataset.images)])
-        theirs = dataset.class_names if name is None else [named(name, dataset.class_names)]
+        theirs = chosen(only, dataset.class_names)
         dataset = dataset.with_classes(counterparts(theirs, detector.class_names, data))
         with showing_progress() as progress:
             check = partial(check_for_scoring, workers=Workers.of(threads, progress))

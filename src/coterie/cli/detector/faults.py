@@ -65,11 +65,12 @@ def _note_first(lines: list[str], most: int, what: str) -> None:
 @contextmanager
 def _suggesting_classes(dataset: "Dataset") -> Iterator[None]:
     """A rare class stops learning, although the others could be learned."""
+    from coterie.parts.checks import RareClassError
+
     try:
         yield
-    except InputError as error:
-        fine = [str(c) for c in dataset.class_names if f'few examples of "{c}"' not in str(error)]
-        if not 0 < len(fine) < len(dataset.class_names):
+    except RareClassError as error:
+        if not (fine := [str(name) for name in dataset.class_names if name not in error.classes]):
             raise
         flags = " ".join(f"--class {shlex.quote(name)}" for name in fine[:5])
         more = " ..." * (len(fine) > 5)

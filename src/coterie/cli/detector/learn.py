@@ -10,7 +10,7 @@ from typer import Option
 from coterie import files
 from coterie.cli.cluster import cluster
 from coterie.cli.detector import flags as shared
-from coterie.cli.detector.classes import named
+from coterie.cli.detector.classes import chosen
 from coterie.cli.detector.faults import sound
 from coterie.cli.detector.progress import showing_progress
 from coterie.cli.detector.verdict import advice, estimate_lines, estimate_with_hog
@@ -99,7 +99,7 @@ def learn(
         )
     files.check_writable(model, [data, *map(str, dataset.images)])
     if classes:
-        dataset = dataset.with_classes([named(name, dataset.class_names) for name in classes])
+        dataset = dataset.with_classes(chosen(classes, dataset.class_names))
     with (
         arguments_as_flags({"network", "device"}),
         cluster(scheduler) as executor,

@@ -18,7 +18,7 @@ _LOG_SECONDS = 5.0
 @contextmanager
 def showing_progress() -> Iterator["Progress"]:
     """A line that is rewritten on a terminal; elsewhere a new line every few seconds."""
-    gc.enable()  # Start-up is over, and long work makes garbage.
+    gc.set_threshold(700)  # Start-up is over, and a few objects may now hold whole photos.
     due = time.monotonic() + _LOG_SECONDS
     with status_line() as show:
 

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from coterie.cli.detector.classes import counterparts, named
+from coterie.cli.detector.classes import chosen, counterparts
 from coterie.cli.detector.faults import note_missing
 from coterie.cli.terminal import note
+from coterie.endings import SUFFIXES
 from coterie.errors import InputError
 from coterie.formats.annotations import reading, splits
 from coterie.formats.annotations.kinds import BY_SUFFIX
 from coterie.formats.annotations.paths import files_under, whole
 from coterie.formats.tables import TableStyle
-from coterie.images import SUFFIXES
 from coterie.parts import Dataset
 from coterie.parts.dataset import Label
 
@@ -46,7 +46,7 @@ def gather(
     inputs: list[str],
     classes: Sequence[Label],
     *,
-    name: str | None,
+    only: list[str] | None,
     draw: str | None,
     split: str | None,
     style: TableStyle,
@@ -60,7 +60,7 @@ def gather(
         if len(inputs) > 1:
             raise InputError("expected the annotations to be the only input, as they have the ids")
         dataset = reading.as_listed(paths[0], split, splits.FOR_SCORING, style)
-        return _annotated(dataset, inputs[0], numbered, name)
+        return _annotated(dataset, inputs[0], numbered, only)
     found: dict[str, bool] = {}
     for path in paths:
         if not path.exists():
@@ -70,11 +70,11 @@ def gather(
         else:
             found[str(path)] = True
     sources = [Source(path, k, asked) for k, (path, asked) in enumerate(found.items(), start=1)]
-    return Batch(sources, _only(name, numbered), annotated=False)
+    return Batch(sources, _among(only, numbered), annotated=False)
 
 
-def _only(name: str | None, numbered: dict[Label, Label]) -> dict[Label, Label]:
-    return numbered if name is None else {(one := named(name, list(numbered))): numbered[one]}
+def _among(only: list[str] | None, numbered: dict[Label, Label]) -> dict[Label, Label]:
+    return {name: numbered[name] for name in chosen(only, list(numbered))}
 
 
 def _images_in(folder: Path, draw: str | None) -> Iterator[str]:
@@ -97,20 +97,20 @@ def _images_in(folder: Path, draw: str | None) -> Iterator[str]:
 
 
 def _annotated(
-    dataset: Dataset, place: str, numbered: dict[Label, Label], name: str | None
+    dataset: Dataset, place: str, numbered: dict[Label, Label], only: list[str] | None
 ) -> Batch:
     if not len(dataset):
         raise InputError(f"{place}: expected images in this file, found none")
     ids, ours = dataset._class_ids, list(numbered)
     if ids:
-        theirs = list(ids) if name is None else [named(name, list(ids))]
+        theirs = chosen(only, list(ids))
         # Some tools add a category that no box uses.
         shared = {str(n).casefold() for n in ours} & {str(n).casefold() for n in ids}
-        if name is None and not shared:
+        if not only and not shared:
             theirs = dataset.class_names or theirs
         numbered = {model: ids[label] for label, model in counterparts(theirs, ours, place).items()}
     else:
-        numbered = _only(name, numbered)
+        numbered = _among(only, numbered)
     missing = note_missing(dataset)
     sources = [
         Source(entry.place, entry.id, True, entry.size)

@@ -46,7 +46,7 @@ def as_table(match: Matching, job: Job) -> str:
 
 def as_lines(match: Matching, job: Job, *, mirror: bool) -> list[str]:
     lines = [f"Matched:   {_counts(match, job)}", *_listing(match, job)]
-    if residuals := _residuals(match):
+    if residuals := _readable_residuals(match, job):
         typical = np.sqrt(np.mean(np.square(residuals)))
         lines.append(f"Residuals: {typical:.2g} root mean square, {max(residuals):.2g} at most")
     if match.transform is not None:
@@ -108,8 +108,7 @@ def _counts(match: Matching, job: Job) -> str:
 
 
 def _verdict(match: Matching) -> str:
-    p_value = match.p_value or 0.0
-    size = "p < 1e-12" if p_value < 1e-12 else f"p = {p_value:.1g}"
+    size = "p < 1e-12" if match.p_value < 1e-12 else f"p = {match.p_value:.1g}"
     if match.significant:
         return f"significant ({size})"
     return f"not significant ({size})" + "; chance explains this match" * bool(len(match.pairs))
@@ -120,7 +119,7 @@ def _listing(match: Matching, job: Job) -> list[str]:
         return ["  (--json or --save lists them)"] * bool(len(match.pairs))
     pairs = [f"{first} -> {second}" for first, second in _names(match, job)]
     width = max(map(len, pairs), default=0)
-    rows = zip(pairs, _residuals(match), strict=True)
+    rows = zip(pairs, _readable_residuals(match, job), strict=True)
     return [f"  {pair:{width}}  {residual:.2g}" for pair, residual in rows]
 
 
@@ -132,6 +131,11 @@ def _ends(match: Matching, job: Job) -> tuple[Floats, Floats]:
     if not len(pairs := match.pairs):
         return np.zeros((0, 2)), np.zeros((0, 2))
     return job.source.points[pairs[:, 0]], job.target.points[pairs[:, 1]]
+
+
+def _readable_residuals(match: Matching, job: Job) -> list[float]:
+    """An exact match leaves rounding errors, which would print in place of zeros."""
+    return [residual * (residual > 1e-9 * job.tolerance) for residual in _residuals(match)]
 
 
 def _residuals(match: Matching) -> list[float]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import mimetypes
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from coterie import extras
 from coterie.cli.flags import comma_separated
+from coterie.endings import SUFFIXES
 from coterie.errors import InputError
 from coterie.formats.candidate_table import read_candidates
 from coterie.formats.points import PointFile, read_points
@@ -64,8 +64,7 @@ class Job(NamedTuple):
 
 
 def are_photos(source: str, target: str) -> bool:
-    kinds = [mimetypes.guess_type(path, strict=False)[0] or "" for path in (source, target)]
-    first, second = (kind.startswith("image/") for kind in kinds)
+    first, second = (path.lower().endswith(SUFFIXES) for path in (source, target))
     if first != second:
         photo, other = (source, target) if first else (target, source)
         raise InputError(f"expected two photos or two point files; {photo} is a photo, {other} not")

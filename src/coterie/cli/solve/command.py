@@ -128,7 +128,7 @@ def solve(
     if top is None:
         output(*([listed[0].as_json()] if as_json else listed[0].as_lines(target)))
     elif as_json:
-        output(ranked_json(listed))
+        output(ranked_json(listed, complete=complete))
     else:
         output(*ranked_lines(listed, top, complete=complete, explained=explain))
 

@@ -5,10 +5,10 @@ import json
 from coterie.cli.solve.answers import Answer
 
 
-def ranked_json(answers: list[Answer]) -> str:
+def ranked_json(answers: list[Answer], *, complete: bool) -> str:
     """The best answer's object, as without ``--top``, which also lists them all."""
     objects = [answer.as_object() for answer in answers]
-    return json.dumps({**objects[0], "answers": objects})
+    return json.dumps({**objects[0], "answers": objects, "complete": complete})
 
 
 def ranked_lines(

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from coterie import files
+from coterie.endings import SUFFIXES
 from coterie.errors import InputError
 from coterie.formats.annotations import entries
 from coterie.formats.annotations.entries import Box
@@ -16,7 +17,6 @@ from coterie.formats.annotations.splits import FOR_LEARNING, FOR_SCORING, Sets
 from coterie.formats.annotations.splits import role as purpose
 from coterie.formats.cells import as_typed
 from coterie.formats.tables import Table, TableStyle, heading, is_numeric, read_table, read_top
-from coterie.images import SUFFIXES
 from coterie.parsing.messages import located, shown
 from coterie.parts import Dataset, boxes
 from coterie.parts.dataset import UNNAMED

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
+from coterie.endings import SUFFIXES
 from coterie.formats.annotations.paths import (
     above,
     is_file,
@@ -14,7 +15,6 @@ from coterie.formats.annotations.paths import (
     whole,
     written_path,
 )
-from coterie.images import SUFFIXES
 from coterie.parsing.messages import shown
 
 IMAGE_FOLDERS = ("images", "jpegimages", "pngimages", "image", "imgs", "img", "photos", "pos")

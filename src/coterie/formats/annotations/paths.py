@@ -5,8 +5,8 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from coterie.endings import SUFFIXES
 from coterie.errors import InputError
-from coterie.images import SUFFIXES
 from coterie.parsing.messages import shown
 
 

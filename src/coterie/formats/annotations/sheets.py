@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from coterie.endings import SUFFIXES
 from coterie.errors import InputError
 from coterie.formats.annotations import entries, labelme, pascal_text, voc, yolo
 from coterie.formats.annotations.kinds import Kind
@@ -13,7 +14,6 @@ from coterie.formats.annotations.lookup import Lookup
 from coterie.formats.annotations.paths import above, written_path
 from coterie.formats.annotations.splits import Sets, role
 from coterie.formats.tables import TableStyle
-from coterie.images import SUFFIXES
 from coterie.parsing.messages import located
 from coterie.parts import Dataset
 

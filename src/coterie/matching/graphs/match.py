@@ -37,6 +37,7 @@ def match_graphs(
     pinned: ArrayLike = (),
     time_limit: float | None = None,
     seed: int = 0,
+    threads: int | None = None,
 ) -> Matching:
     """Match the nodes of two graphs one to one, leaving out those that have no partner.
 
@@ -67,7 +68,9 @@ def match_graphs(
     time_limit
         Seconds to search, overrun by one hypothesis at most. By default effort follows the size.
     seed
-        Without a time limit, a seed gives one answer.
+        Without a time limit, a seed gives one answer, on any number of threads.
+    threads
+        How many the solver may use. By default one per core.
 
     Returns
     -------
@@ -81,7 +84,7 @@ def match_graphs(
     InfeasibleError
         If a node is pinned twice.
     """
-    limits = checked_limits(time_limit=time_limit, seed=seed)
+    limits = checked_limits(time_limit=time_limit, seed=seed, threads=threads)
     if not 0 <= finite_number(mismatch, "mismatch") <= 1e6:
         raise InputError(f"mismatch: expected a number from 0 to a million, found {mismatch}")
     graphs = Graph(source, "source"), Graph(target, "target")

@@ -27,6 +27,7 @@ class GraphSearch:
 
     def __init__(self, gains: Gains, pinned: Indices, limits: Limits) -> None:
         self._pinned, self._random = pinned, np.random.default_rng(limits.seed)
+        self._threads = limits.threads
         self._deadline = time.perf_counter() + (limits.time_limit or math.inf)
         self.gains, self.pairs, self._value = gains, pinned, gains.of_matching(pinned)
         self._shape = gains.source.size, gains.target.size
@@ -134,7 +135,7 @@ class GraphSearch:
             time_limit=max(self._left() * share, 1e-3) if timed and share else None,
             target=self.gains.ceiling() * (1 - _ROUNDING),
             seed=int(self._random.integers(2**62)),
-            threads=None if share else 1,
+            threads=self._threads if share else 1,
             start=listed.searchsorted(start @ key),
         )
         return items[result.selected]

@@ -8,6 +8,7 @@ import numpy as np
 
 from coterie.errors import InputError
 from coterie.parts import boxes
+from coterie.parts.checks import RareClassError
 from coterie.parts.dataset import Dataset, Entry, Label
 from coterie.parts.descriptors import checkpoints
 from coterie.parts.descriptors.base import Descriptor, check_no_device
@@ -60,20 +61,22 @@ def _scene(label: Label, entry: Entry, photo: Print) -> Scene:
 def _check_counts(dataset: Dataset, scenes: Sequence[Sequence[Scene]]) -> None:
     if not scenes:
         raise InputError(f"too few examples: expected at least {MIN_EXAMPLES} boxes, found none")
-    faults = []
+    faults = {}
     for label, one_class in zip(dataset.class_names, scenes, strict=True):
         usable = sum(len(scene.boxes) for scene in one_class)
         tiny = sum(map(len, dataset.boxes(label))) - usable
         small = f"{tiny} under {MIN_AREA} pixels in area or 2 across"
         if usable < MIN_EXAMPLES:
-            faults.append(
+            faults[label] = (
                 f'too few examples of "{label}": expected at least {MIN_EXAMPLES} boxes, found '
                 f"{usable}" + (f", and {small} (are the coordinates in pixels?)" if tiny else "")
             )
         elif tiny:
             logging.getLogger("coterie").warning(f'Ignoring boxes of "{label}": {small}.')
     if faults:
-        raise InputError("; ".join(faults))
+        error = RareClassError("; ".join(faults.values()))
+        error.classes = list(faults)
+        raise error
 
 
 def _descriptor(

@@ -127,6 +127,7 @@ class Options(NamedTuple):
         if descriptor is not None:
             descriptor = one_of(descriptor, DESCRIPTORS, "descriptor")
         if network is not None:
+            network = str(network)
             if descriptor not in (None, "dinov2"):
                 raise InputError(f'network: only "dinov2" has one, not {descriptor!r}')
             descriptor = "dinov2"
