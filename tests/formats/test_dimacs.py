@@ -30,7 +30,7 @@ def binary(count, edges, preamble=""):
         PATH + "e 2 1\ne 3 2\n",
         PATH.replace("3 2", "3 4") + "e 2 1\nc between\ne 3 2\n",
         b"c caf\xe9\n" + PATH.encode(),
-        gzip.compress(PATH.encode()),
+        gzip.compress(PATH.encode(), mtime=0),
         binary(3, [(1, 2), (2, 3)]),
     ],
 )
@@ -90,7 +90,7 @@ def test_a_large_sparse_graph_has_no_complement(read):
         (binary(17, [(1, 2)])[:-1], "expected 60 bytes for 17 vertices, found 59.*truncated"),
         (binary(17, [(1, 2)])[:12], "truncated inside the preamble"),
         (b"17\np edge 0009000 1\n\0", "for 9,000 vertices.*truncated"),
-        (gzip.compress(PATH.encode())[:-9], "gzip data is truncated"),
+        (gzip.compress(PATH.encode(), mtime=0)[:-9], "gzip data is truncated"),
         ("", "the file is empty"),
     ],
 )

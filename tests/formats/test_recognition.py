@@ -9,7 +9,7 @@ from coterie import InputError
     ("name", "content", "format"),
     [
         ("a.txt", "c note\np col 2 1\ne 1 2\n", "dimacs"),
-        ("A.MIS.GZ", gzip.compress(b"p edge 2 1\ne 1 2\n"), "dimacs-mis"),
+        ("A.MIS.GZ", gzip.compress(b"p edge 2 1\ne 1 2\n", mtime=0), "dimacs-mis"),
         ("a.txt", "2 2\n0 1 3\n", "mdplib"),
         ("a.txt", "2 2\n1 2 3\n2 2 1\n", "qubo"),
         ("a.Sparse", "2 1\n1 2 3\n", "qubo"),
