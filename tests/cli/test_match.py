@@ -180,3 +180,10 @@ def test_matching_is_imported_at_its_first_use():
         "           for n in coterie.matching.__all__)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_each_file_may_have_its_own_columns(matched):
+    rows = list(csv.reader(Path(FILES[1]).read_text().splitlines()))[1:]
+    Path("turned.csv").write_text("".join(f"{name},7.5,{y},{x}\n" for name, x, y in rows))
+    flags = "--tolerance", 0.3, "--columns", "auto", "--columns", "4,3"
+    assert matched(FILES[0], "turned.csv", *flags)["pairs"] == PAIRS

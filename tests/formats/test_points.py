@@ -46,7 +46,7 @@ def npy(array):
         "row,col\n1.5,2.25\n-3.5,4.5\n0.5,7.5\n",
         "0,1\n1.5,2.25\n-3.5,4.5\n0.5,7.5\n",
         npy(np.array(FLAT, "f4")),
-        gzip.compress(npy(FLAT)),
+        gzip.compress(npy(FLAT), mtime=0),
     ],
 )
 def test_unnamed_points(read, content, caplog):
@@ -143,3 +143,18 @@ def test_no_points(read, content, caplog):
 def test_bad_files_are_named(read, content, message):
     with pytest.raises(InputError, match=f"points.csv.*{message}"):
         read(content)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "columns"),
+    [
+        *((f"{title},E,N", "{},{},{}", None) for title in ("Pt", "Point No", "Station", "Nr")),
+        ("P,E,N,D", "{0},{1},{2},peg {0}", None),
+        ("", "{},{},{}", None),
+        ("", "{0},{2},{1},9.5,peg", ["3", "2"]),
+    ],
+)
+def test_a_survey_keeps_its_point_numbers(read, header, row, columns):
+    points = [*FLAT, [8.5, 1.25]]
+    rows = [row.format(number, *point) for number, point in enumerate(points, 101)]
+    assert read("\n".join([header, *rows]), columns) == (points, ["101", "102", "103", "104"])

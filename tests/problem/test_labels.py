@@ -1,4 +1,5 @@
 import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -44,3 +45,37 @@ def test_near_misses_name_the_remedy():
         Problem(nx.path_graph(3))
     with pytest.raises(TypeError, match="no rule is called 'sise'"):
         Problem([1]).with_rules(sise=1)
+
+
+def test_labels_that_could_be_row_numbers_or_names_are_refused():
+    graph, scores = nx.Graph([(3, 1), (1, 2), (2, 0)]), pd.Series([100, 1, 2, 3])
+    with pytest.raises(InputError, match="could be row numbers or the items' names"):
+        Problem.from_graph(graph, scores=scores)
+    for by_name in scores.to_dict(), scores.rename_axis("id"), scores[::-1]:
+        assert solve(Problem.from_graph(graph, scores=by_name, size=1)).names == [0]
+
+
+def test_a_series_of_names_is_read_as_a_mapping_is():
+    graph = nx.Graph([("ana", "bo"), ("bo", "cy")])
+    with pytest.raises(InputError, match='did you mean "ana"'):
+        Problem.from_graph(graph, scores=pd.Series({"cy": 100, "bo": 1, "Ana": 2}))
+    assert solve(Problem.from_graph(graph, scores=pd.Series({"cy": 9}), size=1)).names == ["cy"]
+
+
+@pytest.mark.parametrize("count", [3, 1002])
+def test_empty_text_is_no_group(count):
+    problem = Problem(np.ones(count), groups=np.array(["a", *[""] * (count - 1)]))
+    assert problem.violations(range(count)) == []
+
+
+def test_a_vector_of_zeros_and_ones_is_not_taken_for_indices():
+    with pytest.raises(InputError, match="flatnonzero"):
+        Problem(WEIGHTS).value([0, 0, 1, 1])
+
+
+def test_an_index_that_is_also_another_items_name_gets_a_warning(caplog):
+    problem = Problem.from_graph(nx.path_graph([1, 2, 3, 4]))
+    problem.with_rules(exclude=problem.index([2]), include=[0])
+    assert not caplog.text
+    problem.with_rules(exclude=[1])
+    assert "exclude: 1 is read as an index, of the item named 2" in caplog.text

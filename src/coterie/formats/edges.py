@@ -97,7 +97,7 @@ def _layout(table: Table) -> tuple[Table, int, int, int | None]:
     source, target = table.column("source", _SOURCE), table.column("target", _TARGET)
     weight = table.column("weight", _WEIGHT)
     if source is None or target is None:
-        source = len(list(takewhile(is_untitled, table.header)))
+        source = 0 if _is_stacked(table.header) else len(list(takewhile(is_untitled, table.header)))
         third = source + 2
         more_numbers = weight is None and any(map(is_numeric, table.cells(third + 1)))
         if weight not in (None, third) or third >= len(table.header) or more_numbers:
@@ -113,8 +113,13 @@ def _has_other_header(table: Table) -> bool:
     first = table.rows[0]
     if is_untitled(first[0]):
         numbered = first[1:] == list(map(str, range(len(first) - 1)))
-        return numbered or not is_numeric(first[-1])
+        return numbered or _is_stacked(first) or not is_numeric(first[-1])
     return _stands_apart(table) and len(first) > 2 and bool(first[2]) and not is_numeric(first[2])
+
+
+def _is_stacked(header: list[str]) -> bool:
+    """Whether it is that of a pandas matrix after ``stack``, whose two indices are the pair."""
+    return len(header) == 3 and not any(header[:2])
 
 
 def _stands_apart(table: Table) -> bool:

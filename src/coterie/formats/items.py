@@ -8,7 +8,7 @@ import numpy as np
 
 from coterie.errors import InputError
 from coterie.formats import spelling
-from coterie.formats.tables import Table, heading, is_untitled
+from coterie.formats.tables import Table, heading, is_numeric, is_untitled
 from coterie.formats.typed_names import TypedNames
 from coterie.parsing.messages import located, shown
 from coterie.problem import Problem
@@ -68,6 +68,7 @@ class ItemsTable:
             for item, label in zip(items, table.cells(column), strict=True):
                 labels[item] = label or None
             spelling.warn_of_lookalikes(table.cells(column), "groups", table.place)
+            spelling.warn_of_missing_groups(table.cells(column), table.place)
             rules = rules.extended(groups=labels)
         if exactly_one:
             exact = rules.sets.exact.copy()
@@ -88,9 +89,8 @@ class ItemsTable:
         if ignored:
             message = '%s: ignored %s; scores go under "score", and groups under "group"'
             _log.warning(message, table.place, ", ".join(ignored))
-        if self._score is not None and self.names and heading(self.names[-1]) in ("total", "sum"):
-            message = '%s, line %d: "%s" is read as an item; delete the row if it is a sum'
-            _log.warning(message, table.place, table.lines[-1], self.names[-1])
+        if self._score is not None:
+            spelling.warn_of_total(self.names, table.lines, table.place)
 
     def _items(self, problem: Problem) -> list[int]:
         table, known = self._table, TypedNames(problem.names)
@@ -122,12 +122,12 @@ def has_own_header(table: Table) -> bool:
 
 
 def could_be_meant(table: Table) -> bool:
-    """Whether the first column is headed "name" or the like, and none of its names recurs."""
-    if (header := _header(table)) is None or heading(table.rows[header][0]) not in _NAME:
-        return False
-    rows = table.rows[header + 1 :]
-    names = {row[0] for row in rows}
-    return len(names) == len(rows) and names.isdisjoint(cell for row in rows for cell in row[1:2])
+    """Whether no name of the first column recurs, and it is headed "name" or stands by groups."""
+    header, *rows = table.without_title().rows[_header(table.without_title()) or 0 :]
+    names, seconds = {row[0] for row in rows}, {cell for row in rows for cell in row[1:2]}
+    grouped = len(header) > 2 and not is_numeric(header[2]) and 1 < len(seconds) < len(rows)
+    headed = heading(header[0]) in _NAME or (grouped and not is_untitled(header[0]))
+    return headed and len(names) == len(rows) and names.isdisjoint(seconds)
 
 
 def _header(table: Table) -> int | None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from coterie.errors import InputError
+from coterie.formats import spelling
 from coterie.formats.edges import HEADINGS_REMEDY
 from coterie.formats.tables import Table, is_numeric, is_untitled
 from coterie.parsing.messages import located, shown
@@ -25,6 +26,7 @@ def parse(table: Table) -> Problem:
     names = body.names(0) if columns.start else body.header[: len(columns)]
     if names and len(set(names)) < len(columns):
         raise InputError(f"{table.place}: expected {len(columns)} different names")
+    spelling.warn_of_total(names, body.lines, table.place)
     order = _columns_by_name(body, names) if columns.start and body.header else columns
     numbers = _numbers(body, order, named=bool(columns.start and body.header) and _any_text(names))
     try:
@@ -102,7 +104,9 @@ def _refuse_asymmetry(body: Table, order: Sequence[int], numbers: Floats) -> Non
 
 def _columns_by_name(body: Table, names: list[str]) -> Sequence[int]:
     titles = body.header[1 : len(names) + 1]
-    if list(map(str.casefold, titles)) == list(map(str.casefold, names)):
+    # R puts a letter before a column's name if it is a number.
+    spellings = [[f"{start}{name}".casefold() for name in names] for start in ("", "v", "x")]
+    if list(map(str.casefold, titles)) in spellings:
         return range(1, len(names) + 1)
     columns = {title: column for column, title in enumerate(titles, 1)}
     if columns.keys().isdisjoint(names):

@@ -13,9 +13,17 @@ from coterie.problem.arrays import Floats
 _WORDS = "pos|position|coord|coordinate|centroid|center|centre|location|point|image|mid"
 _AXIS = re.compile(rf"(?:{_WORDS}){{0,2}}([xyz])(?:{_WORDS})?(?:px|pixels?|[nuµμmck]?m)?")
 _SURVEYED = (("easting", "northing"), ("east", "north"), ("e", "n"))
-_HEIGHTS = ("z", "elevation", "elev", "height", "h")
-_NAMES = ("name", "names", "id", "label", "landmark", "point", "marker", "fiducial", "index")
-_NUMBERS = ("number", "objectnumber")
+_HEIGHTS = ("z", "elevation", "elev", "height", "h", "orthoheight", "altitude", "level", "rl")
+_NAMES = (
+    *("name", "names", "id", "label", "landmark", "marker", "fiducial"),
+    *(
+        stem + end
+        for stem in ("point", "pt", "station")
+        for end in ("", "name", "id", "no", "number")
+    ),
+    "index",
+)
+_NUMBERS = ("number", "objectnumber", "nr", "no")
 _LEAST_COUNTER = 4
 _REMEDY = 'call them "x", "y" and, in space, "z" in a header, or pick them with --columns'
 
@@ -79,9 +87,13 @@ def _name_columns(table: Table, axes: list[int]) -> list[int]:
     others = [column for column in range(table.width) if column not in axes]
     titles = {heading(table.header[column]): column for column in others if table.header}
     found = [titles[title] for title in _NAMES if title in titles]
+    if titles.get("p") == 0:  # As in a surveyor's P, N, E, Z, D.
+        found.append(0)
     found += [k for k in others if not _holds_numbers(table, k) and all(table.cells(k))]
     found += [titles[title] for title in _NUMBERS if title in titles]
-    return [*found, 0] if 0 in others and _starts_with_an_index(table, axes) else found
+    if 0 not in others or not _starts_with_an_index(table, axes):
+        return found
+    return [*found, 0] if table.header else [0, *found]
 
 
 def _starts_with_an_index(table: Table, axes: list[int]) -> bool:
@@ -90,17 +102,18 @@ def _starts_with_an_index(table: Table, axes: list[int]) -> bool:
     if table.header and is_untitled(table.header[0]):
         return True
     if axes:
-        return False
+        return not table.header and len(set(cells)) == len(cells)
     # Four numbers are too many for a point, so distinct whole ones in front must be names.
-    if table.width == 4 and not table.header:
-        return len(set(cells)) == len(cells)
     numeric = sum(_holds_numbers(table, column) for column in range(table.width))
+    if numeric == 4 and not table.header:
+        return len(set(cells)) == len(cells)
     return numeric > 2 and len(cells) >= _LEAST_COUNTER and _counts_rows(table, 0)
 
 
 def _counts_rows(table: Table, column: int) -> bool:
-    counting = [[str(k + first) for k in range(len(table.rows))] for first in (0, 1)]
-    return table.cells(column) in counting
+    cells = table.cells(column)
+    first = int(cells[0]) if cells[0].isdecimal() and len(cells[0]) < 10 else 0
+    return cells == [str(first + k) for k in range(len(cells))]
 
 
 def _numeric_columns(table: Table, names: list[int]) -> list[int]:
@@ -117,7 +130,7 @@ def _numeric_columns(table: Table, names: list[int]) -> list[int]:
         if any(map(is_numeric, cells[usual:])):
             table.refuse(row, f"expected {usual} cells as on most rows, found {len(cells)}")
     doubtful = any(title and not title.isdecimal() for title in table.header[axes[0] :])
-    if names == [0] and len(axes) == 2 and not table.header and _holds_numbers(table, 0):
+    if names[:1] == [0] and len(axes) == 2 and not table.header and _holds_numbers(table, 0):
         message = "%s: column 1 counts the rows, so it is read as names; if it is x, %s"
         _log.warning(message, table.place, _REMEDY)
     if len(axes) == 3 and (doubtful or _counts_rows(table, axes[0])):

@@ -41,7 +41,7 @@ def recognise(content: bytes, place: str, style: TableStyle) -> str:
         if items.could_be_meant(table):
             raise InputError(
                 f"{place}: cannot tell a list of items from a list of pairs; "
-                "use --format items or --format edges"
+                'use --format edges, or --format items with the header "name,score,group"'
             )
         raise InputError(
             f"{place}: cannot tell a list of pairs from a matrix; "

@@ -109,6 +109,10 @@ def index_set(values: Any, count: int, place: str) -> Indices:
     if array.ndim != 1:
         found = repr(values) if array.ndim == 0 else f"shape {array.shape}"
         raise InputError(f"{place}: expected a list of item indices, found {found}")
+    if 2 < count == len(array) and array.max() <= 1:
+        raise InputError(
+            f"{place}: expected item indices, found a 0 or 1 per item; numpy.flatnonzero converts"
+        )
     return distinct(array)
 
 

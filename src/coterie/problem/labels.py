@@ -1,5 +1,6 @@
 """Arguments that carry their own labels, such as pandas objects, put into the items' order."""
 
+import logging
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -24,11 +25,27 @@ def in_order(values: Any, names: Names, *, columns: bool = True) -> Any:
     """
     if not hasattr(values, "loc") or isinstance(names, range):
         return values
-    if set(own_names(values) or ()) == set(names):
+    if _goes_by_name(values.index, names):
         values = values.iloc[find(names, values.index.tolist())]
-    if columns and values.ndim == 2 and set(own_names(values.T) or ()) == set(names):
+    if columns and values.ndim == 2 and _goes_by_name(values.columns, names):
         values = values.iloc[:, find(names, values.columns.tolist())]
     return values
+
+
+def _goes_by_name(index: Any, names: Names) -> bool:
+    """Whole numbers that are not all the names are taken for the row numbers of some table."""
+    labels, known = index.tolist(), set(names)
+    if not index.is_unique or labels == list(names):
+        return False
+    if index.name is None and labels == list(range(len(labels))) and known == set(labels):
+        raise InputError(
+            f"the labels 0 to {len(labels) - 1} could be row numbers or the items' names, which "
+            "are in another order; give .to_numpy() to go by position, or .to_dict() by name"
+        )
+    if index.dtype.kind in "iu":
+        return known == set(labels)
+    # One misspelt label must not make all the others count by position.
+    return not known.isdisjoint(labels) and len(find(labels, names)) > 0
 
 
 def named_matrix(matrix: Any, names: Any, place: str) -> tuple[Names, Any]:
@@ -53,10 +70,22 @@ def named_rows(table: Any, names: Any, place: str) -> tuple[Names, Any]:
     return checked, in_order(table, checked, columns=False)
 
 
+def warn_of_numbered_names(given: Any, names: Names, place: str) -> None:
+    """Of indices that were typed, and not found by `Problem.index`, and may be meant as names."""
+    if isinstance(names, range) or not isinstance(given, list | tuple | set):
+        return
+    typed = {k for k in given if type(k) is int and names[k] != k}
+    for k in sorted(typed.intersection(names) if typed else ())[:1]:
+        message = "%s: %d is read as an index, of the item named %r; Problem.index converts names"
+        logging.getLogger("coterie").warning(message, place, k, names[k])
+
+
 def per_item(values: Any, names: Names, missing: Any) -> Any:
     """One value per item, from a sequence, a pandas series or a mapping from names."""
+    if hasattr(values, "loc") and values.ndim == 1 and not isinstance(names, range):
+        values = values.to_dict() if _goes_by_name(values.index, names) else values
     if not isinstance(values, Mapping):
-        return in_order(values, names)
+        return values
     listed = [missing] * len(names)
     for item, value in zip(find(values, names), values.values(), strict=True):
         listed[item] = value

@@ -90,4 +90,6 @@ def _refuse_asymmetry(place: str, i: int, j: int, above: float, below: float) ->
     raise InputError(
         f"{place}: expected a symmetric matrix, found {above:.12g} at [{i}, {j}] "
         f"and {below:.12g} at [{j}, {i}]"
+        + "; if pairs fill one triangle only, add its mirror image"
+        * (not above or not below)
     )

@@ -16,7 +16,13 @@ from coterie.problem.arguments import index_set, item_scores
 from coterie.problem.arrays import Indices
 from coterie.problem.features import FeaturePairs
 from coterie.problem.graph import read_graph
-from coterie.problem.labels import in_order, named_matrix, named_rows, per_item
+from coterie.problem.labels import (
+    in_order,
+    named_matrix,
+    named_rows,
+    per_item,
+    warn_of_numbered_names,
+)
 from coterie.problem.names import Names, find
 from coterie.problem.rules import Rules
 from coterie.problem.weights import Weights
@@ -41,7 +47,7 @@ class Problem:
         Items that must be chosen, and items that must not.
     groups
         One label per item, or a mapping from names to labels; at most one item is chosen per
-        label. None, NaN and pandas's NA mean no group.
+        label. None, "", NaN and pandas's NA mean no group.
     at_most_one, exactly_one
         Sets of items, which may overlap: a sequence of sets, or a mapping from names to sets.
     conflicts
@@ -191,9 +197,17 @@ class Problem:
         known = Rules.extended.__kwdefaults__ or {}
         for rule in sorted(rules.keys() - known):
             raise TypeError(f"no rule is called {rule!r}; the rules are {', '.join(known)}")
-        rules["groups"] = per_item(rules.get("groups"), self.names, None)
+        groups = rules.get("groups")
+        if isinstance(groups, Mapping) and not all(
+            isinstance(g, Hashable) for g in groups.values()
+        ):
+            raise InputError("groups: expected a label for each name; sets go in at_most_one")
+        rules["groups"] = per_item(groups, self.names, None)
         rules["conflict_matrix"] = in_order(rules.get("conflict_matrix"), self.names)
-        return self._rules.extended(**rules)
+        extended = self._rules.extended(**rules)
+        for rule in "include", "exclude":
+            warn_of_numbered_names(rules.get(rule), self.names, rule)
+        return extended
 
     @classmethod
     def _assemble(cls, weights: Weights, rules: Rules, names: Names) -> Problem:

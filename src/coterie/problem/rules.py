@@ -155,7 +155,7 @@ def _groups(groups: Any, count: int) -> list[tuple[str, Indices]]:
 def _is_missing(label: Any) -> bool:
     """NaN and NaT differ from themselves, and pandas's NA does not know whether it does."""
     same = label == label
-    return label is None or not isinstance(same, bool | np.bool_) or not same
+    return label is None or not isinstance(same, bool | np.bool_) or not same or label == ""
 
 
 def _sorted_groups(labels: NDArray[Any]) -> list[tuple[str, Indices]]:
@@ -164,7 +164,7 @@ def _sorted_groups(labels: NDArray[Any]) -> list[tuple[str, Indices]]:
     ordered = labels[order]
     groups = np.split(order, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1)
     groups.sort(key=lambda items: items[0])
-    return [(f'group "{labels[items[0]]}"', items) for items in groups]
+    return [(f'group "{labels[items[0]]}"', items) for items in groups if labels[items[0]] != ""]
 
 
 def _sets(sets: Any, count: int, place: str) -> list[tuple[str, Indices]]:

@@ -26,3 +26,10 @@ def test_a_small_shared_part_is_not(caplog):
     case = plant(0, 15, 45, 2, 0.001)
     assert match_points(case.source, case.target, tolerance=0.004).significant
     assert "locally" not in caplog.text
+
+
+def test_exchanged_axes_of_a_nearly_level_survey_are_pointed_out(caplog):
+    survey = np.random.default_rng(0).random((40, 3)) * [200, 200, 0.3]
+    match = match_points(survey, survey[:, [1, 0, 2]], tolerance=0.03)
+    assert match.significant and len(match.pairs) < 20
+    assert "A mirror image has 40 pairs" in caplog.text

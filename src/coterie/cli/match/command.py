@@ -23,6 +23,7 @@ from coterie.formats.tables import TableStyle
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
 _ARGUMENTS = {"tolerance", "motion", "mirror", "seed", "encoding", "decimal"}
+_COLUMNS = "The coordinates' titles or numbers, or auto. Once for both files, or once for each."
 _MOTIONS = "translation, rigid, similarity or deformable. By default rigid; for photos, deformable."
 
 
@@ -42,7 +43,7 @@ def match(
     pin: Annotated[list[str] | None, flag("A,B", "Match these two points. Repeatable.")] = None,
     forbid: Annotated[list[str] | None, flag("A,B", "Never match these. Repeatable.")] = None,
     seed: Annotated[int, SEED] = 0,
-    columns: Annotated[str | None, flag("X,Y[,Z]", "The coordinates' titles or numbers.")] = None,
+    columns: Annotated[list[str] | None, flag("X,Y[,Z]", _COLUMNS)] = None,
     encoding: Annotated[str, ENCODING] = "UTF-8",
     decimal: Annotated[str | None, DECIMAL] = None,
     save: Annotated[str | None, flag("PAIRS.csv", "Also write the pairs as a table.")] = None,
@@ -69,7 +70,7 @@ def match(
                 )
             job = inputs.from_photos(source, target, tolerance, mirror=mirror)
         else:
-            job = inputs.from_point_files(source, target, tolerance, style, columns)
+            job = inputs.from_point_files(source, target, tolerance, style, columns or [])
             job = job.row_by_row() if row_by_row else job.with_candidates(candidates, style)
         job = job._replace(motion=checked_motion(motion or job.motion, mirror=mirror))
         pinned = job.typed_pairs(pin or [], "--pin")

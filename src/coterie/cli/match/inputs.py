@@ -72,17 +72,17 @@ def are_photos(source: str, target: str) -> bool:
 
 
 def from_point_files(
-    source: str, target: str, tolerance: float | None, style: TableStyle, columns: str | None
+    source: str, target: str, tolerance: float | None, style: TableStyle, columns: list[str]
 ) -> Job:
-    titles = None if columns is None else comma_separated(columns)
-    if titles is not None and not (all(titles) and len(set(titles)) == len(titles) in (2, 3)):
-        raise InputError(f'--columns: expected two or three, as in ra,dec, found "{columns}"')
-    first, second = read_points(source, style, titles), read_points(target, style, titles)
+    if len(columns) > 2:
+        raise InputError("--columns: expected it once for both files, or once for each")
+    titles = list(map(_titles, columns)) or [None]
+    first, second = read_points(source, style, titles[0]), read_points(target, style, titles[-1])
     if first.points.size and second.points.size and len(first.points.T) != len(second.points.T):
         raise InputError(
             f"{target}: expected {len(first.points.T)} coordinates a point as in {source}, "
             f"found {len(second.points.T)}; the sets must have the same dimension, and "
-            "--columns picks a table's coordinates"
+            "--columns, given once for each file, picks a table's coordinates"
         )
     if tolerance is None:
         raise InputError(
@@ -91,6 +91,16 @@ def from_point_files(
         )
     second = second._replace(points=by_titles(second.points, second.titles, first.titles))
     return Job(first, second, tolerance, "rigid")
+
+
+def _titles(text: str) -> list[str] | None:
+    """None for ``auto``, which leaves one of the two files to be recognised."""
+    if text.lower() == "auto":
+        return None
+    titles = comma_separated(text)
+    if not (all(titles) and len(set(titles)) == len(titles) in (2, 3)):
+        raise InputError(f'--columns: expected two or three, as in ra,dec, found "{text}"')
+    return titles
 
 
 def from_photos(source: str, target: str, tolerance: float | None, *, mirror: bool) -> Job:

@@ -20,6 +20,7 @@ from coterie.problem.arrays import Floats
 
 TITLE_ROWS = 20
 """How far down a header is looked for."""
+_NAMED_COLUMNS = 4
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,8 @@ class Table:
     def below(self, header: int) -> Table:
         """The rows under a header. What stands above it is a title."""
         top, cells = header + 1, self.rows[header]
+        if self._has_row_numbers(header):
+            cells = ["", *cells]
         for row in range(top, len(self.rows)):
             if (found := len(self.rows[row])) > len(cells):
                 self.refuse(
@@ -96,6 +99,12 @@ class Table:
                     f'a cell that holds "{self.delimiter}" needs quotes',
                 )
         return replace(self, rows=self.rows[top:], lines=self.lines[top:], header=cells)
+
+    def _has_row_numbers(self, header: int) -> bool:
+        """R's ``write.table`` counts the rows from 1, in a column that the header leaves out."""
+        rows, width = self.rows[header + 1 :], len(self.rows[header])
+        counted = all(row[0] == str(k) and len(row) > width for k, row in enumerate(rows, 1))
+        return counted and len(rows) > 1 and self.delimiter != ","
 
     def column(self, usual: str, synonyms: Collection[str] = ()) -> int | None:
         """The column with the usual heading, or else with one of its synonyms."""
@@ -112,13 +121,18 @@ class Table:
 
     def warn_of_unused_numbers(self, wanted: str, used: Collection[int]) -> None:
         """For a table with no `wanted` column: its author may have called it something else."""
+        labels = []
         for column, title in enumerate(self.header):
             cells = [] if column in used or not title else list(filter(None, self.cells(column)))
             if cells and all(map(numerals.is_numeric, cells)):
-                message = '%s: %s is ignored; if it holds the %ss, call it "%s"'
-                label = self.label(column)
-                logging.getLogger("coterie").warning(message, self.place, label, wanted, wanted)
-                return
+                labels.append(self.label(column))
+        if labels:
+            listed = " and ".join(labels[:_NAMED_COLUMNS])
+            ignored = "is ignored; if it" if len(labels) == 1 else "are ignored; if one"
+            message = '%s: %s %s holds the %ss, call it "%s"'
+            logging.getLogger("coterie").warning(
+                message, self.place, listed, ignored, wanted, wanted
+            )
 
     def cells(self, column: int) -> list[str]:
         return [row[column] if column < len(row) else "" for row in self.rows]

@@ -31,8 +31,11 @@ def warn_of_missed_pins(found: Found) -> None:
         )
 
 
-def warn_of_drift(found: Found) -> None:
-    """Under a small error of scale or angle, a stricter motion fits one patch significantly."""
+def warn_of_drift(found: Found, *, mirror: bool) -> None:
+    """Under a small error of scale or angle, a stricter motion fits one patch significantly.
+
+    So does a half turn fit the level part of a survey whose east and north are exchanged.
+    """
     scene, count = found.scene, len(found.match.pairs)
     enough = max(_GROWTH * count, count + _MORE)
     if not found.significant or enough > min(len(scene.source), len(scene.target)):
@@ -50,3 +53,8 @@ def warn_of_drift(found: Found) -> None:
                 f" at a scale of {scale:.5g}" * (motion == "similarity"),
             )
             return
+    if not mirror and scene.dimension == 3 and scene.motion in ("rigid", "similarity"):
+        mirrored = len(extend(scene.in_mirror(), found.match.pairs).pairs)
+        if mirrored >= enough:
+            message = "A mirror image has %d pairs in place of %d. Are two axes exchanged?"
+            _log.warning(message, mirrored, count)

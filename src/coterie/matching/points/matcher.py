@@ -90,7 +90,7 @@ def match_points(
             finalists.offer(found, _ROUNDING)
     best, other = finalists.outcome()
     doubts.warn_of_missed_pins(best)
-    doubts.warn_of_drift(best)
+    doubts.warn_of_drift(best, mirror=mirror)
     centres = first.mean(axis=0), second.mean(axis=0)
     alternative = _matching(other, centres, tolerance, mirror=mirror) if other else None
     return replace(_matching(best, centres, tolerance, mirror=mirror), alternative=alternative)

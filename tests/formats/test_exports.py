@@ -1,0 +1,53 @@
+"""Tables as R, pandas and spreadsheets export them."""
+
+import pandas as pd
+import pytest
+
+from coterie import InputError
+
+PAIRS = {("Ana", "Bo"): 4, ("Ana", "Cy"): 1}
+
+
+@pytest.mark.parametrize("between", [" ", "\t", ";"])
+def test_r_leaves_its_row_numbers_out_of_the_header(read, describe, between):
+    text = '"source" "target" "weight"\n"1" "Ana" "Bo" 4\n"2" "Ana" "Cy" 1\n'
+    assert describe(read("a.txt", text.replace(" ", between))) == PAIRS
+
+
+def test_decimal_commas_between_commas_are_not_taken_for_row_numbers(read):
+    with pytest.raises(InputError, match="line 2: expected 3 cells"):
+        read("a.csv", "source,target,weight\n1,2,0,5\n2,3,1,5\n")
+
+
+@pytest.mark.parametrize("letter", "VX")
+def test_r_puts_a_letter_before_numbered_columns(read, describe, letter):
+    text = f'"","{letter}1","{letter}2"\n"1",3,5\n"2",5,0\n'
+    assert describe(read("a.csv", text)) == {"1": 3, ("1", "2"): 10}
+
+
+def test_a_stacked_frame_lists_pairs(read, describe):
+    names = ["Ana", "Bo", "Cy"]
+    frame = pd.DataFrame([[0, 4, 1], [4, 0, 0], [1, 0, 0]], names, names)
+    assert describe(read("a.csv", frame.stack().to_csv())) == PAIRS
+
+
+def test_items_under_unknown_headings_are_not_taken_for_pairs(read):
+    with pytest.raises(InputError, match="cannot tell a list of items from a list of pairs"):
+        read("a.csv", "Employee,Team,Rating\nAna,lead,3\nBo,lead,4\nCy,dev,2\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("name,score,group\na,1,NA\nb,2,NA\n", '"NA" is read as a group'),
+        (
+            ",a,b,Grand Total\na,0,2,2\nb,2,0,2\nGrand Total,2,2,4\n",
+            'line 4: "Grand Total" is read',
+        ),
+        ("source,target,weight\n1,2.0,3\n2,3.0,1\n", '"2.0" and "2" are different items'),
+        ("nr,from,to,rating\n1,a,b,3\n", 'column "nr" and column "rating" are ignored'),
+    ],
+)
+def test_what_an_export_added_gets_a_warning(read, caplog, text, warning):
+    read("a.csv", text)
+    assert warning in caplog.text
