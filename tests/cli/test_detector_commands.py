@@ -330,6 +330,21 @@ def test_every_repeat_of_the_class_flag_counts(run, photos, command):
     assert (ran.code, 'no class is called "cat"' in ran.errors[0]) == (2, True)
 
 
+@pytest.mark.parametrize(
+    "command", ["learn . -o", "evaluate model . --report", "detect model photos -o"]
+)
+def test_no_output_replaces_annotations_that_were_found_in_a_folder(run, photos, command):
+    before = Path("boxes.json").read_bytes()
+    ran = run(*command.split(), "boxes.json")
+    assert (ran.code, "holds COCO annotations" in ran.errors[-1]) == (2, True)
+    assert Path("boxes.json").read_bytes() == before
+
+
+def test_a_table_of_results_leaves_out_weak_detections(run, photos):
+    rows = list(csv.DictReader(run("detect", "model", "boxes.json", "--format", "csv").out.split()))
+    assert min(float(row["score"]) for row in rows) >= 0.5
+
+
 def test_a_class_of_the_model_can_be_asked_for(run, photos):
     assert "creature 0." in run("detect", "model", "photos/1.png", "--class", "Creature").out
     assert "the classes are creature" in run("detect", "model", "photos", "--class", "x").errors[0]

@@ -27,7 +27,7 @@ def test_advice_follows_the_estimate(descriptor, ap, hog, expected):
 
 def test_every_class_gets_a_line():
     cat, dog = estimate_lines(["cat", "dog"], scoring(0.8, objects=9))
-    assert cat == "cat: estimated AP 0.80, from 9 held-out objects, which is rough"
+    assert cat == "cat: estimated AP 0.80, from 9 held-out objects at IoU 0.5, which is rough"
     assert dog.startswith("dog: too few boxes to estimate")
 
 

@@ -194,7 +194,7 @@ def test_every_fault_is_named_before_learning(tmp_path):
         ((NEW.images, NEW.boxes(), None, [[True] * len(b) for b in NEW.boxes()]), "found none"),
         ((NEW.images, NEW.boxes()[:3]), "boxes: expected 10 entries"),
         ((NEW.images,), "boxes: expected a list"),
-        (("a.jpg", [[]]), "images: expected a list"),
+        (("a.jpg", [[]]), "read_dataset reads boxes"),
         ((["a.jpg"], [[1, 2, 3]]), r"boxes\[0\]: expected rows"),
         ((["a.jpg"], [[1, 2, 3, 4]], [["a", "b"]]), r"classes\[0\]: expected 1 classes"),
         ((["a.jpg"] * 2, [[1, 2, 3, 4]] * 2, ["a", 1]), "found both"),

@@ -71,3 +71,9 @@ def test_no_detections_score_zero_and_no_boxes_are_refused():
         evaluate(nothing, Dataset(["a.png"], [[]]))
     with pytest.raises(InputError, match="expected 1 Detections"):
         evaluate(nothing * 2, Dataset(["a.png"], [[0, 0, 5, 5]]))
+
+
+def test_classes_that_never_meet_get_a_warning(caplog):
+    dataset = Dataset(["a.jpg"], [[[0, 0, 9, 9]]], "Cat")
+    assert evaluate([detections([0, 0, 9, 9], [0.4], ["cat"])], dataset).ap50 == 0
+    assert "of 'cat', but the boxes of 'Cat'" in caplog.text

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from coterie.errors import InputError
 from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
@@ -24,8 +25,8 @@ def read_dataset(
     path
         COCO, Pascal VOC, YOLO, LabelMe, dlib imglab, PASCAL text, CSV, TUD or ETHZ annotations.
     split
-        Which set to read where there are several, such as ``"val"`` or ``"test"``. By default the
-        training set, with a logged warning.
+        Which set to read where there are several, such as ``"val"``. ``"train,val"`` and ``"all"``
+        join sets. By default the training set, with a logged warning.
     encoding
         That of files which do not declare their own.
     decimal
@@ -34,6 +35,11 @@ def read_dataset(
     from coterie.parts.checks import check_annotations  # noqa: I001  (It names a missing extra.)
     from coterie.formats.annotations import reading, splits
 
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(
+            f"path: expected one file or folder, found a {type(path).__name__}; "
+            'for several files, give their folder and split="all"'
+        )
     dataset = reading.read(Path(path), split, splits.FOR_LEARNING, TableStyle(encoding, decimal))
     check_annotations(dataset)
     return dataset

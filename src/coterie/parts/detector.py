@@ -125,6 +125,8 @@ class PartDetector:
         from coterie.parts.learning.pipeline import learn_class
         from coterie.parts.learning.preparation import prepare
 
+        if isinstance(images, str | os.PathLike):
+            raise InputError("images: found one path; coterie.formats.read_dataset reads boxes")
         if not isinstance(images, Dataset):
             images = Dataset(images, boxes, classes, ignore)  # type: ignore[arg-type]
         elif not (boxes is None and classes is None and ignore is None):
@@ -185,12 +187,16 @@ class PartDetector:
         executor: Executor | None = None,
     ) -> Iterator[Detections]:
         """`detect` for each image in turn, on all threads, holding only a few images at a time."""
+        if isinstance(images, Dataset):
+            raise InputError("images: expected a list of images, found a Dataset; give its .images")
         one_array = isinstance(images, np.ndarray) and (
             images.ndim == 2 or (images.ndim == 3 and images.shape[2] <= 4)
         )
         if one_array or isinstance(images, str | os.PathLike) or not isinstance(images, Iterable):
             found = type(images).__name__
-            raise InputError(f"images: expected a list of images, found one {found}; use detect")
+            raise InputError(
+                f"images: expected a list of images, found one {found}; detect takes one image"
+            )
         search = self._search(threshold, min_size, rotations, max_angle)
         return map(_found, search.through(images, Workers.of(self._threads, progress, executor)))
 

@@ -108,6 +108,10 @@ def _checked(detections: Iterable[Detections], dataset: Dataset) -> list[Detecti
     truth = np.vstack(dataset.boxes())
     if (abs(truth) <= FRACTIONS).all() and any((one.boxes > FRACTIONS).any() for one in found):
         raise InputError("dataset: expected boxes in pixels, found fractions of the image")
+    seen = {name for one in found for name in one.classes.tolist()}
+    if seen and seen.isdisjoint(boxed := dataset.class_names):
+        message = "The detections are of %r, but the boxes of %r; Dataset.with_classes renames."
+        logging.getLogger("coterie").warning(message, min(seen), boxed[0])
     return found
 
 

@@ -41,6 +41,9 @@ SPLITS = {
     "voc lists": photos("JPEGImages/")
     | each("Annotations/{}.xml", voc)
     | {"ImageSets/Main/train.txt": "a_1\nb\n", "ImageSets/Main/val.txt": "c.d"},
+    "voc lists by class": photos("JPEGImages/")
+    | each("Annotations/{}.xml", voc)
+    | {"ImageSets/Main/no_train.txt": "a_1.jpg -1\nb.jpg -1", "ImageSets/Main/no_val.txt": "c.d 1"},
     "yolo": photos("train/images/", FIRST)
     | photos("valid/images/", REST)
     | each("train/labels/{}.txt", yolo, FIRST)
@@ -87,6 +90,37 @@ def test_sets_of_unknown_purpose_are_named(tmp_path):
     with pytest.raises(InputError, match=r"several sets \(friday.json, monday.json\)"):
         read_dataset(tmp_path)
     assert len(read_dataset(tmp_path, split="friday.json")) == 1
+    for split in "all", "monday.json, friday.json":
+        assert contents(read_dataset(tmp_path, split=split)) == TRUTH
+
+
+def test_folders_beside_a_training_set_are_named(tmp_path, caplog):
+    for folder, stems in ("train", FIRST), ("bus", REST):
+        save(tmp_path, photos(f"{folder}/", stems) | each(f"{folder}/{{}}.xml", voc, stems))
+    assert len(read_dataset(tmp_path)) == 2
+    assert "--split chooses among bus, train" in caplog.text
+
+
+def test_any_column_of_purposes_divides_a_table_and_leads_to_its_folders(tmp_path):
+    rows = "name\tx0\ty0\tx1\ty1\tpart\na_1.jpg\t1\t2\t3\t4\tTRAIN\nb.jpg\t5\t6\t7\t8\tvalidate\n"
+    save(tmp_path, photos("train/", ["a_1"]) | photos("validate/", ["b"]) | {"boxes.txt": rows})
+    assert contents(read_dataset(tmp_path)) == {"a_1": [("object", 1, 2, 3, 4)]}
+    assert contents(read_dataset(tmp_path, split="val")) == {"b": [("object", 5, 6, 7, 8)]}
+
+
+@pytest.mark.parametrize(
+    ("title", "cells", "warning"),
+    [
+        ("Klasse", "aab", 'column "Klasse" is ignored; if it holds the classes'),
+        ("split", "001", 'column "split" is ignored; to divide the rows'),
+        ("score", "123", "these boxes have scores"),
+    ],
+)
+def test_a_column_that_may_mean_more_gets_a_warning(tmp_path, caplog, title, cells, warning):
+    rows = [f"b.jpg,{k},2,3,4,{cell}\n" for k, cell in enumerate(cells)]
+    save(tmp_path, photos() | {"x.csv": f"file,x,y,w,h,{title}\n{''.join(rows)}"})
+    assert len(read_dataset(tmp_path).boxes()[0]) == 3
+    assert warning in caplog.text
 
 
 @pytest.mark.parametrize(

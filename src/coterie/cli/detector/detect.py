@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from coterie import files
 from coterie.cli.cluster import cluster
 from coterie.cli.detector import flags as shared
 from coterie.cli.detector.progress import showing_progress
@@ -41,7 +40,8 @@ def detect(
     ] = None,
     draw: Annotated[str | None, flag("FOLDER", "Write the images with boxes and parts.")] = None,
     threshold: Annotated[
-        float | None, flag("T", "The least score: 0.5 by default, or 0 for an annotation file.")
+        float | None,
+        flag("T", "The least score: 0.5, or 0 for COCO results of annotations."),
     ] = None,
     min_size: Annotated[float | None, shared.MIN_SIZE] = None,
     rotations: Annotated[bool, shared.ROTATIONS] = False,
@@ -71,6 +71,7 @@ def detect(
     from coterie.cli.detector.outputs import Pictures, results_format, writing
     from coterie.cli.detector.searching import searched
     from coterie.cli.detector.sources import gather
+    from coterie.formats.annotations.reading import check_spared
     from coterie.parts.model import THRESHOLD
     from coterie.parts.workers import Workers
 
@@ -80,11 +81,11 @@ def detect(
         style = TableStyle(encoding, decimal)
         batch = gather(inputs, detector.class_names, only=only, draw=draw, split=split, style=style)
     if results is not None and kind != "yolo":
-        files.check_writable(results, chain([model], inputs, (one.path for one in batch.sources)))
+        check_spared(results, chain([model], inputs, (one.path for one in batch.sources)))
     pictures = None if draw is None else Pictures.prepare(batch.sources, Path(draw))
     shown = THRESHOLD if threshold is None else threshold
-    # Scoring needs the weak detections too, but YOLO labels have no scores to tell them by.
-    least = 0.0 if threshold is None and batch.annotated and kind != "yolo" else shown
+    # Scoring needs the weak detections too, and it is COCO results that are scored.
+    least = 0.0 if threshold is None and batch.annotated and kind in (None, "coco") else shown
     with arguments_as_flags({"threshold", "min_size", "max_angle"}):
         search = detector._search(least, min_size, rotations or None, max_angle)
     with (

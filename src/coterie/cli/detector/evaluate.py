@@ -61,7 +61,7 @@ def evaluate(
         detector = PartDetector.load(model, threads=threads, device=device, network=network)
         dataset = reading.read(Path(data), split, splits.FOR_SCORING, TableStyle(encoding, decimal))
         if report is not None:
-            files.check_writable(report, [model, data, *map(str, dataset.images)])
+            reading.check_spared(report, [model, data, *map(str, dataset.images)])
         theirs = chosen(only, dataset.class_names)
         dataset = dataset.with_classes(counterparts(theirs, detector.class_names, data))
         with showing_progress() as progress:

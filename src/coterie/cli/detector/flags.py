@@ -10,7 +10,7 @@ DATA = Argument(
     help="A file or folder of boxes: COCO, Pascal VOC, YOLO, LabelMe, dlib imglab, PASCAL text, "
     "CSV, TUD .idl or ETHZ.",
 )
-SPLIT = flag("SET", "Which set of the annotations to read, such as train, val or test.")
+SPLIT = flag("SET", "The set to read, such as val; several, as in train,val; or all.")
 SKIP_BAD = Option("--skip-bad", help="Leave out unreadable images and those with bad annotations.")
 MIN_SIZE = flag("PIXELS", "Seek objects down to this size, the root of a box's area.")
 NETWORK = flag("NAME", "A DINOv2 model's name on Hugging Face, or its folder.")

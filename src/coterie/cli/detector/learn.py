@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from coterie import files
 from coterie.cli.cluster import cluster
 from coterie.cli.detector import flags as shared
 from coterie.cli.detector.classes import chosen
@@ -97,7 +96,7 @@ def learn(
         dataset = reading.read(
             Path(data), split, splits.FOR_LEARNING, TableStyle(encoding, decimal)
         )
-    files.check_writable(model, [data, *map(str, dataset.images)])
+    reading.check_spared(model, [data, *map(str, dataset.images)])
     if classes:
         dataset = dataset.with_classes(chosen(classes, dataset.class_names))
     with (

@@ -9,7 +9,6 @@ from coterie import files
 from coterie.cli.detector.sources import Batch, Source, common_folder
 from coterie.cli.terminal import output
 from coterie.errors import InputError
-from coterie.formats.annotations.kinds import kind_of
 from coterie.formats.annotations.paths import is_file, suffix, whole
 from coterie.formats.annotations.results import (
     CocoResults,
@@ -61,7 +60,6 @@ def writing(
         elif kind == "yolo":
             writers = [_labels(batch, Path(results))]
         else:
-            _spare_annotations(Path(results))
             write = stack.enter_context(files.replacing(results))
             writers = [stream(kind, lambda t: write(f"{t}\n".encode(errors="backslashreplace")))]
         if as_json and results is not None:
@@ -69,12 +67,6 @@ def writing(
         yield writers
         for writer in writers:
             writer.finish()
-
-
-def _spare_annotations(path: Path) -> None:
-    """Earlier results may be replaced. Boxes that someone drew have no scores, and may not."""
-    if (kind := kind_of(path)) and b"score" not in files.read_start(path, 2000):
-        raise InputError(f"{path}: holds {kind} annotations; choose another name for the results")
 
 
 def _labels(batch: Batch, folder: Path) -> Writer:

@@ -23,7 +23,8 @@ def estimate_lines(names: Sequence["Label"], estimate: "Evaluation | None") -> I
             continue
         curve = estimate.classes[name]
         rough = ", which is rough" if curve.objects < _ROUGH else ""
-        yield f"{name}: estimated AP {curve.ap50:.2f}, from {curve.objects} held-out objects{rough}"
+        basis = f"from {curve.objects} held-out objects at IoU 0.5{rough}"
+        yield f"{name}: estimated AP {curve.ap50:.2f}, {basis}"
 
 
 def estimate_with_hog(hog: "PartDetector", dataset: "Dataset", **how: Any) -> "Evaluation | None":

@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from coterie import files
-from coterie.formats.annotations import box_table, ethz
+from coterie.formats.annotations import box_columns, ethz
 from coterie.formats.annotations.paths import is_file, suffix
 
 
@@ -64,7 +64,10 @@ def kind_of(path: Path) -> Kind | None:
     start = files.read_start(path, _START).replace(b"\0", b"")
     start = start.lstrip(codecs.BOM_UTF8 + codecs.BOM_UTF16)
     if ending not in _SIGNS:
-        return Kind.TABLE if box_table.holds_boxes(start) else None
+        return Kind.TABLE if box_columns.holds_boxes(start) else None
     if len(start) < _START / 2 and b'"categories"' in start and b'"images"' not in start:
         return None  # Label Studio lists the classes so, beside YOLO labels.
-    return next((kind for kind, sign in _SIGNS[ending] if re.search(sign, start)), None)
+    kind = next((kind for kind, sign in _SIGNS[ending] if re.search(sign, start)), None)
+    # Spreadsheets save a table with tabs as text.
+    tabbed = not kind and ending == ".txt" and b"\t" in start
+    return Kind.TABLE if tabbed and box_columns.holds_boxes(start) else kind

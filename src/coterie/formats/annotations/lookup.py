@@ -87,16 +87,16 @@ def twins(folder: Path, names: Collection[str]) -> Iterator[Path]:
                 yield twin
 
 
-def listed_images(listing: Path, names: Sequence[str]) -> list[Path]:
+def listed_images(listing: Path, names: Sequence[str], sets: Collection[str] = ()) -> list[Path]:
     """The images that one file lists. Their names are relative to it, if any is found so.
 
     Otherwise one rule moves them all, and must find most, so that a missing image is not taken for
-    a namesake.
+    a namesake. `sets` are what the file calls their set, which may be the name of their folder.
     """
     lookup, paths = Lookup(), list(map(written_path, names))
     placed = [listing.parent / path for path in paths]
     if not any(map(lookup.named, placed)):
-        step, homes, cut = 1 + len(paths) // _SAMPLE, list(_homes(listing)), False
+        step, homes, cut = 1 + len(paths) // _SAMPLE, list(_homes(listing, sets)), False
         best = len(paths[::step]) // 2
         for tails in _tails(paths):
             for home in homes:
@@ -108,9 +108,9 @@ def listed_images(listing: Path, names: Sequence[str]) -> list[Path]:
     return [lookup.named(path) or path for path in placed]
 
 
-def _homes(listing: Path) -> Iterator[Path]:
+def _homes(listing: Path, sets: Collection[str]) -> Iterator[Path]:
     """COCO's ``annotations/instances_val2017.json`` has its images in ``val2017``."""
-    words = {_folded(word) for word in (listing.stem, *re.split("[-_.]", listing.stem))}
+    words = {_folded(word) for word in (listing.stem, *re.split("[-_.]", listing.stem), *sets)}
     for base in listing.parent, above(listing.parent):
         for folder in [*_children(base, (*IMAGE_FOLDERS, "data")), base]:
             for own in _children(folder, words):

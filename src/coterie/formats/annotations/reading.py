@@ -2,10 +2,11 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
+from coterie import files
 from coterie.errors import InputError
 from coterie.formats.annotations import (
     box_table,
@@ -46,9 +47,20 @@ def as_listed(path: Path, split: str | None, usual: Sequence[str], style: TableS
         raise InputError(f"{path}: no such file or folder")
     sets = _of_folder(path, style) if is_folder(path) else _of_file(path, style)
     if not sets:
-        hint = _HINTS.get(path.suffix.lower(), "")
+        hint = _HINTS.get(path.suffix.lower(), "; most labelling tools can export COCO")
         raise InputError(f"{path}: expected {_EXPECTED}, found none{hint}")
     return choose(sets, split, usual, path)
+
+
+def check_spared(output: str, inputs: Iterable[str | Path]) -> None:
+    """Refuse an output that would replace an input, or any boxes that someone drew."""
+    files.check_writable(output, inputs)
+    kind = kind_of(path := Path(output))
+    # Earlier results, which have scores, may be replaced.
+    if kind and not (kind == Kind.TABLE and b"score" in files.read_start(path, 2000)):
+        raise InputError(f"{path}: holds {kind} annotations; choose another name")
+    if yolo.is_class_list(path) and is_file(path):
+        raise InputError(f"{path}: lists the classes of annotations; choose another name")
 
 
 def is_annotation_file(path: Path) -> bool:

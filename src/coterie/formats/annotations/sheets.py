@@ -31,12 +31,13 @@ def sets(
     alike = [path for path in others if (path.parent, path.suffix) in homes]
     paths = sorted(paths + [p for p in alike if not yolo.is_class_list(p) and lookup.photo_of(p)])
     groups: dict[str, list[Path]] = defaultdict(list)
-    for path in paths:
-        groups[role(str(path.parent.relative_to(folder)))].append(path)
+    places = [path.parent.relative_to(folder).as_posix() for path in paths]
+    roles = list(map(role, places))
+    divided = any(roles)
+    for path, place, use in zip(paths, places, roles, strict=True):
+        groups[use or place * divided].append(path)
     if kind == Kind.VOC and len(homes) == 1 and paths[0].parent != folder:
         groups = voc.image_sets(above(paths[0].parent), paths, style) or groups
-    if len(groups) > 1 and "" in groups:
-        groups["other"] = groups.pop("")
     if kind == Kind.YOLO:
         photos = {path: lookup.photo_of(path) for path in paths}
         return {name: partial(_yolo, some, photos, lookup, style) for name, some in groups.items()}

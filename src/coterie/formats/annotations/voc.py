@@ -1,16 +1,18 @@
 """Pascal VOC: an XML file per image."""
 
+import re
 from pathlib import Path
 
 from coterie.errors import InputError
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box, Sheet
-from coterie.formats.annotations.paths import is_file
+from coterie.formats.annotations.paths import is_file, names_in
 from coterie.formats.tables import TableStyle
 from coterie.parsing.messages import shown
 from coterie.parts.dataset import UNNAMED
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
+_FLAG, _ENDING = re.compile(r"\s+-?[01]$"), re.compile(r"(?i)\.(jpe?g|png)$")
 
 
 def read(path: Path, style: TableStyle) -> Sheet:
@@ -18,6 +20,7 @@ def read(path: Path, style: TableStyle) -> Sheet:
     if root.tag != "annotation":
         raise InputError(
             f"{path}: expected <annotation> (Pascal VOC) or <dataset> (imglab), found <{root.tag}>"
+            "; most labelling tools can export COCO"
         )
     found = []
     for number, one in enumerate(root.findall("object"), start=1):
@@ -40,9 +43,18 @@ def image_sets(folder: Path, sheets: list[Path], style: TableStyle) -> dict[str,
     """The files of each set that ``ImageSets/Main`` lists, beside the annotations in `folder`."""
     sets = {}
     for name in "train", "val", "trainval", "test":
-        if is_file(listing := folder / "ImageSets" / "Main" / f"{name}.txt"):
-            lines = documents.read_text(listing, style).splitlines()
-            stems = {line.strip().rpartition("/")[2] for line in lines}
-            if listed := [sheet for sheet in sheets if sheet.stem in stems]:
-                sets[name] = listed
+        stems = _listed(folder / "ImageSets" / "Main", name, style)
+        if listed := [sheet for sheet in sheets if sheet.stem in stems]:
+            sets[name] = listed
     return sets
+
+
+def _listed(main: Path, name: str, style: TableStyle) -> set[str]:
+    """Without the whole set's list there may be one for each class, whose lines end in a flag."""
+    if is_file(whole := main / f"{name}.txt"):
+        lines = documents.read_text(whole, style).splitlines()
+    else:
+        by_class = [main / own for own in names_in(main) if own.endswith(f"_{name}.txt")]
+        text = "\n".join(documents.read_text(path, style) for path in by_class)
+        lines = [_FLAG.sub("", line.strip()) for line in text.splitlines()]
+    return {_ENDING.sub("", line.strip().rpartition("/")[2]) for line in lines}
