@@ -103,7 +103,7 @@ def test_folders_beside_a_training_set_are_named(tmp_path, caplog):
 
 def test_any_column_of_purposes_divides_a_table_and_leads_to_its_folders(tmp_path):
     rows = "name\tx0\ty0\tx1\ty1\tpart\na_1.jpg\t1\t2\t3\t4\tTRAIN\nb.jpg\t5\t6\t7\t8\tvalidate\n"
-    save(tmp_path, photos("train/", ["a_1"]) | photos("validate/", ["b"]) | {"boxes.txt": rows})
+    save(tmp_path, photos("train/", ["a_1"]) | photos("validate/", ["b"]) | {"labels.txt": rows})
     assert contents(read_dataset(tmp_path)) == {"a_1": [("object", 1, 2, 3, 4)]}
     assert contents(read_dataset(tmp_path, split="val")) == {"b": [("object", 5, 6, 7, 8)]}
 

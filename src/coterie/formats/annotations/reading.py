@@ -77,7 +77,7 @@ def _of_file(path: Path, style: TableStyle) -> Sets:
     kind = kind_of(path) or BY_SUFFIX.get(suffix(path))
     if kind == Kind.CONFIG and (sets := yolo_config.sets(path, style)):
         return sets
-    if kind == Kind.CONFIG or yolo.is_class_list(path):
+    if kind == Kind.CONFIG or (kind is None and yolo.is_class_list(path)):
         return _of_folder(path.parent, style, Kind.YOLO)
     if kind == Kind.TABLE:
         return box_table.sets(path, style)
