@@ -199,3 +199,8 @@ def test_real_files_reach_their_published_values(answer, data, name, best):
     found = answer(data / "problems" / name, "--target", best, "--time-limit", 20)
     assert found["objective"] == best
     assert found["stop_reason"] in ("target", "proved")
+
+
+def test_names_that_are_numbers_get_no_warning_meant_for_indices(answer):
+    coterie.Problem([-1, -1, -1], names=[1, 2, 3]).save("n.json")
+    assert answer("n.json", "--include", 2)["selected"] == [2]

@@ -51,3 +51,7 @@ def test_items_under_unknown_headings_are_not_taken_for_pairs(read):
 def test_what_an_export_added_gets_a_warning(read, caplog, text, warning):
     read("a.csv", text)
     assert warning in caplog.text
+
+
+def test_many_to_one_pairs_with_a_weight_are_pairs(read):
+    assert read("a.csv", "u,v,weight\nana,x,1\nbo,x,2\ncy,y,3\n").format == "edges"

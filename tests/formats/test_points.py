@@ -152,9 +152,17 @@ def test_bad_files_are_named(read, content, message):
         ("P,E,N,D", "{0},{1},{2},peg {0}", None),
         ("", "{},{},{}", None),
         ("", "{0},{2},{1},9.5,peg", ["3", "2"]),
+        ("", "{},{},{},peg", None),
     ],
 )
 def test_a_survey_keeps_its_point_numbers(read, header, row, columns):
     points = [*FLAT, [8.5, 1.25]]
     rows = [row.format(number, *point) for number, point in enumerate(points, 101)]
     assert read("\n".join([header, *rows]), columns) == (points, ["101", "102", "103", "104"])
+
+
+@pytest.mark.parametrize("header", ["station,offset,elevation", "slice,row,col", "E,N,H,Altitude"])
+def test_a_titled_coordinate_is_not_taken_for_point_numbers(read, header):
+    points = [[12 + k, *point] for k, point in enumerate([*FLAT, [8.5, 1.25]])]
+    rows = [",".join(map(str, [*point, 9][: len(header.split(","))])) for point in points]
+    assert read("\n".join([header, *rows]))[0] == points

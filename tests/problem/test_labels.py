@@ -55,11 +55,12 @@ def test_labels_that_could_be_row_numbers_or_names_are_refused():
         assert solve(Problem.from_graph(graph, scores=by_name, size=1)).names == [0]
 
 
-def test_a_series_of_names_is_read_as_a_mapping_is():
+def test_a_series_with_some_of_the_names_must_have_them_all():
     graph = nx.Graph([("ana", "bo"), ("bo", "cy")])
     with pytest.raises(InputError, match='did you mean "ana"'):
         Problem.from_graph(graph, scores=pd.Series({"cy": 100, "bo": 1, "Ana": 2}))
-    assert solve(Problem.from_graph(graph, scores=pd.Series({"cy": 9}), size=1)).names == ["cy"]
+    with pytest.raises(InputError, match='"ana" is missing'):
+        Problem.from_graph(graph, scores=pd.Series({"cy": 9}))
 
 
 @pytest.mark.parametrize("count", [3, 1002])

@@ -126,6 +126,8 @@ def could_be_meant(table: Table) -> bool:
     header, *rows = table.without_title().rows[_header(table.without_title()) or 0 :]
     names, seconds = {row[0] for row in rows}, {cell for row in rows for cell in row[1:2]}
     grouped = len(header) > 2 and not is_numeric(header[2]) and 1 < len(seconds) < len(rows)
+    # A weight is an edge's usual heading, and a score an item's.
+    grouped = grouped and heading(header[2]) not in ("weight", "w")
     headed = heading(header[0]) in _NAME or (grouped and not is_untitled(header[0]))
     return headed and len(names) == len(rows) and names.isdisjoint(seconds)
 

@@ -13,16 +13,11 @@ from coterie.problem.arrays import Floats
 _WORDS = "pos|position|coord|coordinate|centroid|center|centre|location|point|image|mid"
 _AXIS = re.compile(rf"(?:{_WORDS}){{0,2}}([xyz])(?:{_WORDS})?(?:px|pixels?|[nuµμmck]?m)?")
 _SURVEYED = (("easting", "northing"), ("east", "north"), ("e", "n"))
-_HEIGHTS = ("z", "elevation", "elev", "height", "h", "orthoheight", "altitude", "level", "rl")
-_NAMES = (
-    *("name", "names", "id", "label", "landmark", "marker", "fiducial"),
-    *(
-        stem + end
-        for stem in ("point", "pt", "station")
-        for end in ("", "name", "id", "no", "number")
-    ),
-    "index",
-)
+_HEIGHTS = ("z", "elevation", "elev", "height", "h")
+_RARER_HEIGHTS = ("orthoheight", "altitude", "rl")
+_NAMES = ("name", "names", "id", "label", "landmark", "point", "marker", "fiducial", "index")
+_POINT_NUMBER = re.compile(r"(?:point|pt|station)(?:name|id|no|number)?|p")
+"""Over fractions, such a heading is a coordinate's, as in station, offset and elevation."""
 _NUMBERS = ("number", "objectnumber", "nr", "no")
 _LEAST_COUNTER = 4
 _REMEDY = 'call them "x", "y" and, in space, "z" in a header, or pick them with --columns'
@@ -59,7 +54,8 @@ def _axes(cells: list[str]) -> list[str | None]:
     letters = [found[1] if (found := _AXIS.fullmatch(title)) else None for title in titles]
     for east, north in () if "x" in letters and "y" in letters else _SURVEYED:
         if east in titles and north in titles:
-            meanings = {east: "x", north: "y", **dict.fromkeys(_HEIGHTS, "z")}
+            heights = _RARER_HEIGHTS if set(titles).isdisjoint(_HEIGHTS) else _HEIGHTS
+            meanings = {east: "x", north: "y", **dict.fromkeys(heights, "z")}
             return [meanings.get(title) for title in titles]
     return letters
 
@@ -87,13 +83,18 @@ def _name_columns(table: Table, axes: list[int]) -> list[int]:
     others = [column for column in range(table.width) if column not in axes]
     titles = {heading(table.header[column]): column for column in others if table.header}
     found = [titles[title] for title in _NAMES if title in titles]
-    if titles.get("p") == 0:  # As in a surveyor's P, N, E, Z, D.
-        found.append(0)
+    found += [
+        column
+        for title, column in titles.items()
+        if axes and _POINT_NUMBER.fullmatch(title) and not _holds_fractions(table, column)
+    ]
     found += [k for k in others if not _holds_numbers(table, k) and all(table.cells(k))]
     found += [titles[title] for title in _NUMBERS if title in titles]
-    if 0 not in others or not _starts_with_an_index(table, axes):
-        return found
-    return [*found, 0] if table.header else [0, *found]
+    return [*found, 0] if 0 in others and _starts_with_an_index(table, axes) else found
+
+
+def _holds_fractions(table: Table, column: int) -> bool:
+    return any(is_numeric(cell) and not cell.isdecimal() for cell in table.cells(column))
 
 
 def _starts_with_an_index(table: Table, axes: list[int]) -> bool:
@@ -101,19 +102,19 @@ def _starts_with_an_index(table: Table, axes: list[int]) -> bool:
         return False
     if table.header and is_untitled(table.header[0]):
         return True
-    if axes:
-        return not table.header and len(set(cells)) == len(cells)
-    # Four numbers are too many for a point, so distinct whole ones in front must be names.
     numeric = sum(_holds_numbers(table, column) for column in range(table.width))
-    if numeric == 4 and not table.header:
+    # Four columns are too many for a point, so distinct whole numbers in front must be names.
+    if not table.header and (axes or 4 in (table.width, numeric)):
         return len(set(cells)) == len(cells)
-    return numeric > 2 and len(cells) >= _LEAST_COUNTER and _counts_rows(table, 0)
+    return not axes and numeric > 2 and len(cells) >= _LEAST_COUNTER and _counts_rows(table, 0)
 
 
 def _counts_rows(table: Table, column: int) -> bool:
+    """From 0 or 1; or, with no heading to say that it is something else, from any start."""
     cells = table.cells(column)
     first = int(cells[0]) if cells[0].isdecimal() and len(cells[0]) < 10 else 0
-    return cells == [str(first + k) for k in range(len(cells))]
+    counted = cells == [str(first + k) for k in range(len(cells))]
+    return counted and (first <= 1 or not table.header)
 
 
 def _numeric_columns(table: Table, names: list[int]) -> list[int]:
@@ -130,7 +131,7 @@ def _numeric_columns(table: Table, names: list[int]) -> list[int]:
         if any(map(is_numeric, cells[usual:])):
             table.refuse(row, f"expected {usual} cells as on most rows, found {len(cells)}")
     doubtful = any(title and not title.isdecimal() for title in table.header[axes[0] :])
-    if names[:1] == [0] and len(axes) == 2 and not table.header and _holds_numbers(table, 0):
+    if names == [0] and len(axes) == 2 and not table.header and _holds_numbers(table, 0):
         message = "%s: column 1 counts the rows, so it is read as names; if it is x, %s"
         _log.warning(message, table.place, _REMEDY)
     if len(axes) == 3 and (doubtful or _counts_rows(table, axes[0])):

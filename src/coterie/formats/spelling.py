@@ -23,7 +23,7 @@ def warn_of_lookalikes(names: Iterable[str], what: str, place: str) -> None:
 
 def warn_of_total(names: Sequence[str], lines: Sequence[int], place: str) -> None:
     """A last row that a spreadsheet or a pivot table added."""
-    if names and heading(names[-1]) in ("total", "totals", "grandtotal", "sum", "all"):
+    if names and heading(names[-1]) in ("total", "totals", "grandtotal", "sum"):
         message = '%s, line %d: "%s" is read as an item; delete it if it is a sum'
         _log.warning(message, place, lines[-1], names[-1])
 

@@ -5,9 +5,13 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from coterie.errors import InputError
+from coterie.parsing.messages import located
 from coterie.problem.arguments import real_array
-from coterie.problem.names import Names, checked_names, find
+from coterie.problem.arrays import Indices
+from coterie.problem.names import Names, checked_names, find, quoted
 
 
 def own_names(values: Any) -> list[Any] | None:
@@ -25,11 +29,22 @@ def in_order(values: Any, names: Names, *, columns: bool = True) -> Any:
     """
     if not hasattr(values, "loc") or isinstance(names, range):
         return values
-    if _goes_by_name(values.index, names):
-        values = values.iloc[find(names, values.index.tolist())]
-    if columns and values.ndim == 2 and _goes_by_name(values.columns, names):
-        values = values.iloc[:, find(names, values.columns.tolist())]
+    with located("the labels of the rows"):
+        if _goes_by_name(values.index, names):
+            values = values.iloc[_positions(values.index, names)]
+    with located("the labels of the columns"):
+        if columns and values.ndim == 2 and _goes_by_name(values.columns, names):
+            values = values.iloc[:, _positions(values.columns, names)]
     return values
+
+
+def _positions(index: Any, names: Names) -> Indices:
+    """Where each name stands among labels that are all names."""
+    positions = np.full(len(names), -1)
+    positions[find(index.tolist(), names)] = np.arange(len(index))
+    for item in np.flatnonzero(positions < 0)[:1]:
+        raise InputError(f"expected every item's name, but {quoted(names[item])} is missing")
+    return positions
 
 
 def _goes_by_name(index: Any, names: Names) -> bool:
@@ -39,13 +54,13 @@ def _goes_by_name(index: Any, names: Names) -> bool:
         return False
     if index.name is None and labels == list(range(len(labels))) and known == set(labels):
         raise InputError(
-            f"the labels 0 to {len(labels) - 1} could be row numbers or the items' names, which "
+            f"0 to {len(labels) - 1} could be row numbers or the items' names, which "
             "are in another order; give .to_numpy() to go by position, or .to_dict() by name"
         )
     if index.dtype.kind in "iu":
         return known == set(labels)
     # One misspelt label must not make all the others count by position.
-    return not known.isdisjoint(labels) and len(find(labels, names)) > 0
+    return not known.isdisjoint(labels)
 
 
 def named_matrix(matrix: Any, names: Any, place: str) -> tuple[Names, Any]:
@@ -82,10 +97,8 @@ def warn_of_numbered_names(given: Any, names: Names, place: str) -> None:
 
 def per_item(values: Any, names: Names, missing: Any) -> Any:
     """One value per item, from a sequence, a pandas series or a mapping from names."""
-    if hasattr(values, "loc") and values.ndim == 1 and not isinstance(names, range):
-        values = values.to_dict() if _goes_by_name(values.index, names) else values
     if not isinstance(values, Mapping):
-        return values
+        return in_order(values, names)
     listed = [missing] * len(names)
     for item, value in zip(find(values, names), values.values(), strict=True):
         listed[item] = value

@@ -71,6 +71,10 @@ def test_a_split_column_counts_beside_other_tables(tmp_path):
     save(tmp_path, photos() | {"train.csv": rows, "test.csv": "file,x,y,w,h\nc.d.jpg,1,2,3,4\n"})
     found = [list(contents(read_dataset(tmp_path, split=name))) for name in (None, "val", "test")]
     assert found == [["a_1"], ["b"], ["c.d"]]
+    save(tmp_path, {"test.csv": "file,x,y,w,h\nZoë.jpg,1,2,3,4\n".encode("cp1252")})
+    assert len(read_dataset(tmp_path)) == 1
+    with pytest.raises(InputError, match=r"test\.csv, line 2: not UTF-8"):
+        read_dataset(tmp_path, split="test")
     save(tmp_path, {"test.csv": rows})
     with pytest.raises(InputError, match=r"several sets \(test.csv:train, test.csv:val, train.csv"):
         read_dataset(tmp_path)
@@ -91,7 +95,20 @@ def test_sets_of_unknown_purpose_are_named(tmp_path):
         read_dataset(tmp_path)
     assert len(read_dataset(tmp_path, split="friday.json")) == 1
     for split in "all", "monday.json, friday.json":
-        assert contents(read_dataset(tmp_path, split=split)) == TRUTH
+        joined = read_dataset(tmp_path, split=split)
+        assert (contents(joined), joined._class_ids["no"]) == (TRUTH, NAMES.index("no"))
+
+
+def test_a_name_is_the_images_only_where_nothing_else_is(tmp_path):
+    for header, row in ("name,class_id", "b.jpg,7"), ("name,file", "7,b.jpg"):
+        save(tmp_path, photos() | {"x.csv": f"{header},x,y,w,h\n{row},1,2,3,4"})
+        assert read_dataset(tmp_path).class_names == ["7"]
+
+
+def test_lists_of_a_set_may_name_files_with_the_images_ending(tmp_path):
+    lists = {"ImageSets/Main/train.txt": "a_1.jpg\nb.jpg", "ImageSets/Main/test.txt": "c.d.jpg"}
+    save(tmp_path, photos("JPEGImages/") | each("Annotations/{}.jpg.xml", voc) | lists)
+    assert list(contents(read_dataset(tmp_path))) == FIRST
 
 
 def test_folders_beside_a_training_set_are_named(tmp_path, caplog):

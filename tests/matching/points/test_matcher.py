@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from coterie import match_points
-from coterie.matching import assignments
 from planting import apply, plant
 
 GLOBAL = ["translation", "rigid", "similarity"]
@@ -110,6 +109,6 @@ def test_a_seed_gives_one_answer():
 
 def test_ctrl_c_in_one_step_ends_the_whole_match(monkeypatch):
     stopped = SimpleNamespace(stop_reason="interrupted")
-    monkeypatch.setattr(assignments, "solve", lambda *_, **__: stopped)
+    monkeypatch.setattr("coterie.search.solver.solve", lambda *_, **__: stopped)
     with pytest.raises(KeyboardInterrupt):
         match_points(*plant(0, 10, 0)[:2], tolerance=0.01)

@@ -4,6 +4,8 @@ import re
 import shlex
 from typing import NamedTuple
 
+import numpy as np
+
 from coterie.cli.flags import comma_separated
 from coterie.errors import InputError
 from coterie.formats.typed_names import TypedNames
@@ -25,8 +27,8 @@ class RuleFlags(NamedTuple):
     def laid_on(self, problem: Problem) -> Problem:
         known = TypedNames(problem.names)
         return problem.with_rules(
-            include=_each(self.include, known, "--include"),
-            exclude=_each(self.exclude, known, "--exclude"),
+            include=np.array(_each(self.include, known, "--include"), int),
+            exclude=np.array(_each(self.exclude, known, "--exclude"), int),
             conflicts=[_pair(text, known) for text in self.conflict],
             size=self.size,
             min_size=self.min_size or 0,

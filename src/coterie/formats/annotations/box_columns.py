@@ -10,8 +10,7 @@ from coterie.formats.tables import Table, TableStyle, heading, is_numeric, read_
 from coterie.parsing.messages import shown
 
 _HEADINGS = {
-    "image": "filename imagepath filepath imagename imagefile path file image img imageid frame "
-    "name",
+    "image": "filename imagepath filepath imagename imagefile path file image img imageid frame",
     "class": "classname labelname categoryname class label category species name classid "
     "categoryid labels classes objectclass",
     "set": "split subset set",
@@ -76,14 +75,13 @@ def roles_of(header: list[str]) -> dict[str, int]:
     titles = list(map(heading, header))
     if {"x0", "y0", "x1", "y1"} <= set(titles):
         titles = [_FROM_ZERO.get(title, title) for title in titles]
-    columns = {
+    if "name" in titles and set(titles).isdisjoint(_HEADINGS["image"].split()):
+        titles[titles.index("name")] = "filename"
+    return {
         role: titles.index(known[0])
         for role, words in _HEADINGS.items()
         if (known := [word for word in words.split() if word in titles])
     }
-    if "class" in columns and columns["class"] == columns.get("image"):  # A lone "name".
-        del columns["class"]
-    return columns
 
 
 def set_column(table: Table) -> int | None:
@@ -110,7 +108,7 @@ def warn_of_doubts(table: Table) -> None:
         message = '%s: %s is ignored; to divide the rows, write "train" and "test" in it'
         _log.warning(message, place, table.label(columns["set"]))
     for column in () if "class" in columns else _unused(table):
-        kinds = set(filter(None, table.cells(column)))
+        kinds = {cell.lower() for cell in table.cells(column)} - {"", "true", "false", "yes", "no"}
         if 1 < len(kinds) < len(table.rows) and not any(map(is_numeric, kinds)):
             message = '%s: %s is ignored; if it holds the classes, call it "class"'
             _log.warning(message, place, table.label(column))

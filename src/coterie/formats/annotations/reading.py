@@ -120,10 +120,22 @@ def _of_files(folder: Path, paths: list[Path], style: TableStyle) -> Sets:
         (f"{name}:{own}" if own else name, own or role(name), read)
         for path in paths
         for name in [path.relative_to(folder).as_posix()]
-        for own, read in _of_file(path, style).items()
+        for own, read in _sets_or_fault(path, style).items()
     ]
     uses = Counter(use for _, use, _ in listed)
     return {use if use and uses[use] == 1 else name: read for name, use, read in listed}
+
+
+def _sets_or_fault(path: Path, style: TableStyle) -> Sets:
+    """A broken table is one set, whose fault is raised only if it is chosen."""
+
+    def refuse(error: InputError) -> Dataset:
+        raise error
+
+    try:
+        return _of_file(path, style)
+    except InputError as error:
+        return {"": partial(refuse, error)}
 
 
 def _by_kind(folder: Path) -> dict[Kind | None, list[Path]]:

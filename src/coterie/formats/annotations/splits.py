@@ -52,4 +52,6 @@ def _joined(datasets: list[Dataset]) -> Dataset:
     if len(datasets) == 1:
         return datasets[0]
     listed = [entry for dataset in datasets for entry in dataset._entries]
-    return Dataset._assemble(entry._replace(id=k) for k, entry in enumerate(listed, start=1))
+    ids = datasets[0]._class_ids
+    agreed = ids if all(dataset._class_ids == ids for dataset in datasets) else None
+    return Dataset._assemble((one._replace(id=k) for k, one in enumerate(listed, 1)), agreed)

@@ -57,4 +57,5 @@ def _listed(main: Path, name: str, style: TableStyle) -> set[str]:
         by_class = [main / own for own in names_in(main) if own.endswith(f"_{name}.txt")]
         text = "\n".join(documents.read_text(path, style) for path in by_class)
         lines = [_FLAG.sub("", line.strip()) for line in text.splitlines()]
-    return {_ENDING.sub("", line.strip().rpartition("/")[2]) for line in lines}
+    names = {line.strip().rpartition("/")[2] for line in lines}
+    return names | {_ENDING.sub("", name) for name in names}
