@@ -1,1 +1,0 @@
-<annotation><filename>b.jpg</filename><object><name>c</name><bndbox><xmin>1</xmin><ymin>1</ymin><xmax>30</xmax><ymax>30</ymax></bndbox></object></annotation>
