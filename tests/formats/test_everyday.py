@@ -100,6 +100,11 @@ TABLE_FORMS = TEXT_FORMS | {
     "title with commas": lambda text: "Scores, second round\n\n" + text,
     "padded title": lambda text: "Second round,,,\nExported,2024-01-01,,\n,,,\n" + text,
     "code fence": lambda text: f"```csv\n{text}```\n",
+    "spaces": lambda text: text.replace(",", " "),
+    "spaces and decimal commas": lambda text: german(text).replace(";", " "),
+    "a year as the title": lambda text: "2024\n" + text,
+    "title with a semicolon": lambda text: "Second round; final\n\n" + text,
+    "title with a comma, over tabs": lambda text: "Round 2, final\n" + text.replace(",", "\t"),
 }
 TABLE_FORMS["all at once"] = lambda text: (
     "\ufeffRunde 2, März\r\n;;\r\n"
@@ -114,6 +119,12 @@ TABLE_FORMS["all at once"] = lambda text: (
 def test_tables(write, kind, form):
     read, text, expected = TABLES[kind]
     assert read(write("t.csv", TABLE_FORMS[form](text))) == expected
+
+
+@pytest.mark.parametrize("kind", [kind for kind in TABLES if kind != "matrix"])
+def test_two_files_joined_end_to_end(write, kind):
+    read, text, expected = TABLES[kind]
+    assert read(write("t.csv", re.sub(r"\A(.*\n).*\n", "\\g<0>\ufeff\\1", text))) == expected
 
 
 @pytest.mark.parametrize("kind", TABLES)
@@ -163,6 +174,37 @@ DOCUMENTS = {
 def test_documents(write, name, form):
     read, text, expected = DOCUMENTS[name]
     assert read(write(name, TEXT_FORMS[form](text))) == expected
+
+
+@pytest.mark.parametrize("case", [str.upper, str.title, str.lower])
+@pytest.mark.parametrize("name", list(DOCUMENTS)[1:])
+def test_keys_and_tags_may_have_any_letter_case(write, name, case):
+    read, text, expected = DOCUMENTS[name]
+    keys = r'"\w+":|</?\w+|(?<!xml )\b(?!encoding|version)\w+=|(?m:^\w+:)'
+    assert read(write(name, re.sub(keys, lambda key: case(key[0]), text))) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "same", "other"),
+    [
+        ("problem.json", '"items": 3,', '"items": 3,', '"items": 4,'),
+        ("coco.json", "{", '"info": 1, "info": 1,', '"annotations": [],'),
+        ("data.yaml", "train: images\n", "train: images\n", "train: more\n"),
+    ],
+)
+def test_a_repeated_key_must_agree(write, name, old, same, other):
+    read, text, expected = DOCUMENTS[name]
+    assert read(write(name, text.replace(old, old + same, 1))) == expected
+    with pytest.raises(InputError, match=rf"{name}: .*is given twice, with different values"):
+        read(write(name, text.replace(old, old + other, 1)))
+
+
+def test_label_files_in_another_encoding_than_the_named_one(write):
+    yolo(write("data.yaml", text := DOCUMENTS["data.yaml"][1]))
+    for label in Path("labels").iterdir():
+        label.write_text("0 .5 .5 .2 .2\n")
+    with pytest.raises(InputError, match="every file must be utf-16 text"):
+        read_dataset(write("data.yaml", text.encode("utf-16")), encoding="utf-16")
 
 
 def test_coco_ids_may_have_passed_through_a_data_frame(write):

@@ -55,3 +55,56 @@ def test_what_an_export_added_gets_a_warning(read, caplog, text, warning):
 
 def test_many_to_one_pairs_with_a_weight_are_pairs(read):
     assert read("a.csv", "u,v,weight\nana,x,1\nbo,x,2\ncy,y,3\n").format == "edges"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "u,v,w\nAna,Bo,4\nu,v,w\nAna,Cy,1\n",
+        "Results, March 2024\nplayer,partner,wins\nAna,Bo,4\nAna,Cy,1\n",
+        "Results\nsource target weight\nAna Bo 4\nAna Cy 1\n",
+        "Results, March\nsource target weight\nAna Bo 4,0\nAna Cy 1,0\n",
+        "Ana Bo 4,0\nAna Cy 1,0\n",
+    ],
+)
+def test_titles_and_repeated_headers_cost_no_pair(read, describe, text):
+    assert describe(read("a.csv", text)) == PAIRS
+
+
+def test_joined_files_must_keep_their_columns_in_order(read):
+    with pytest.raises(InputError, match="line 3: the header is repeated here"):
+        read("a.csv", "source,target\nAna,Bo\ntarget,source\nCy,Ana\n")
+
+
+def test_a_repeated_header_is_no_item(read):
+    assert read("a.csv", "name,group\nAna,a\nName,Group\nBo,a\n").problem.names == ("Ana", "Bo")
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("Ana,Bo,4\nsource,target,weight\nAna,Cy,1\n", "line 1: read as a title"),
+        ("Survey, March, 2024\n\nAna,Bo,4\nBo,Cy,2\n", "line 1: read as a pair"),
+        (",2.5,-3,1\n2.5,0,4,2\n-3,4,2,1\n1,2,1,0\n", 'such as "2.5" are read as names'),
+    ],
+)
+def test_a_first_row_that_could_be_data_or_not_gets_a_warning(read, caplog, text, warning):
+    read("a.csv", text)
+    assert warning in caplog.text
+
+
+def test_a_failed_formula_is_no_corner_of_a_matrix(read):
+    with pytest.raises(InputError, match=r'line 1: expected a number .* "#DIV/0!"'):
+        read("a.csv", "#DIV/0!,2,3,1\n2,0,4,2\n3,4,2,1\n1,2,1,0\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("name\nRoom 1\nRoom 2\n", ("Room 1", "Room 2")),
+        ("name,score\nHall A 1,5\nHall A 2,4\n", ("Hall A 1", "Hall A 2")),
+        ("name;group\nA1\nA2\n", ("A1", "A2")),
+    ],
+)
+def test_names_that_end_in_numbers_are_not_split(read, text, names):
+    assert read("a.csv", text, "items").problem.names == names

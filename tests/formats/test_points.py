@@ -89,7 +89,7 @@ def test_doubtful_tables_are_pointed_out(read, caplog):
 def test_a_row_counter_is_not_x(read, header, caplog):
     rows = "".join(f"{k},{k * k}.5,7\n" for k in (1, 2, 3, 4))
     assert read(header + rows) == ([[1.5, 7], [4.5, 7], [9.5, 7], [16.5, 7]], list("1234"))
-    assert ("column 1 counts the rows" in caplog.text) == (not header)
+    assert ("column 1 numbers the rows" in caplog.text) == (not header)
 
 
 @pytest.mark.parametrize("summary", ["Total,-1.5,14.25", "TOTAL:,3,", "Mean,1,2\nSD,1,2\nMax,1,2"])
@@ -166,3 +166,21 @@ def test_a_titled_coordinate_is_not_taken_for_point_numbers(read, header):
     points = [[12 + k, *point] for k, point in enumerate([*FLAT, [8.5, 1.25]])]
     rows = [",".join(map(str, [*point, 9][: len(header.split(","))])) for point in points]
     assert read("\n".join([header, *rows]))[0] == points
+
+
+@pytest.mark.parametrize("names", [["001", "002", "003", "004"], ["007", "112", "030"]])
+def test_names_padded_with_zeros_are_not_x(read, names):
+    points = [[k * k, 7] for k in range(len(names))]
+    rows = [f"{name},{x},{y}\n" for name, (x, y) in zip(names, points, strict=True)]
+    assert read("".join(rows)) == (points, names)
+
+
+def test_coordinates_that_are_all_padded_with_zeros(read):
+    assert read("007,012,001\n030,004,002\n")[0] == [[7, 12, 1], [30, 4, 2]]
+
+
+@pytest.mark.parametrize("title", ["", "Holes\n", "Holes; first plate\n", "Holes, measured\n"])
+@pytest.mark.parametrize("row", ["{}.5,{}.5\n", "{},5 {},5\n", "{}.5 {}.5\n"])
+def test_a_title_does_not_choose_the_separator(read, title, row):
+    text = title + "".join(row.format(k, k * k) for k in range(3))
+    assert read(text)[0] == [[0.5, 0.5], [1.5, 1.5], [2.5, 4.5]]

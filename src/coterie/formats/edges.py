@@ -10,7 +10,7 @@ import numpy as np
 
 from coterie.errors import InputError
 from coterie.formats import spelling
-from coterie.formats.tables import Table, heading, is_numeric, is_untitled
+from coterie.formats.tables import Table, has_headings, heading, is_numeric, is_untitled
 from coterie.parsing.messages import located
 from coterie.problem import Problem
 from coterie.problem.arguments import check_item_count
@@ -54,7 +54,10 @@ def known_header(table: Table) -> int | None:
     def score(row: int) -> int:
         words = set(map(heading, table.rows[row]))
         # In a table of items called node1, node2 and node3, the first row is no header.
-        below = {_stem(cell) for cells in table.rows[row + 1 : row + 20] for cell in cells[:2]}
+        later = (
+            cells for cells in table.rows[row + 1 : row + 20] if not has_headings(cells, words)
+        )
+        below = {_stem(cell) for cells in later for cell in cells[:2]}
         ends = words & _SOURCE and words & _TARGET
         named = bool(ends) and not any(_stem(word) in below for word in words & (_SOURCE | _TARGET))
         weighed = any(heading(cell) in _WEIGHT for cell in table.rows[row][2:])
@@ -90,9 +93,11 @@ def _layout(table: Table) -> tuple[Table, int, int, int | None]:
         )
     header = known_header(table)
     if header is None:
-        table = table.without_title()
-        if not _has_other_header(table):
-            return _by_position(table)
+        # A title may hold a separator.
+        headed = filter(_has_other_header, (table.without_title(), table.without_title(3)))
+        if (found := next(headed, None)) is None:
+            return _by_position(table.without_title())
+        table = found
     table = table.below(header or 0)
     source, target = table.column("source", _SOURCE), table.column("target", _TARGET)
     weight = table.column("weight", _WEIGHT)
@@ -124,12 +129,15 @@ def _is_stacked(header: list[str]) -> bool:
 
 def _stands_apart(table: Table) -> bool:
     """Whether there are more rows, and none has a name from the first."""
-    later = {cell for row in table.rows[1:] for cell in row[:2]}
+    later = {cell for row in table.rows[1:] if row != table.rows[0] for cell in row[:2]}
     return len(table.rows) > 1 and later.isdisjoint(table.rows[0][:2])
 
 
 def _by_position(table: Table) -> tuple[Table, int, int, int | None]:
-    if table.width == 2 and _stands_apart(table) and not any(map(is_numeric, table.rows[0])):
+    like_header = table.width == 2 and not any(map(is_numeric, table.rows[0]))
+    gaps = np.diff(table.lines[:3])
+    like_title = len(gaps) == 2 and gaps[0] > gaps[1]
+    if (like_header or like_title) and _stands_apart(table):
         message = '%s, line %d: read as a pair; a header must say "source" and "target"'
         _log.warning(message, table.place, table.lines[0])
     for row, cell in enumerate(table.cells(3)):

@@ -8,7 +8,7 @@ import numpy as np
 
 from coterie.errors import InputError
 from coterie.formats import spelling
-from coterie.formats.tables import Table, heading, is_numeric, is_untitled
+from coterie.formats.tables import Table, has_headings, heading, is_numeric, is_untitled
 from coterie.formats.typed_names import TypedNames
 from coterie.parsing.messages import located, shown
 from coterie.problem import Problem
@@ -112,7 +112,9 @@ def has_own_header(table: Table) -> bool:
     cells = table.rows[header]
     words = [heading(cell) for cell in cells if not is_untitled(cell)]
     # A matrix may have an item called "value", and a list of pairs one called "group 1".
-    below = {cell for row in table.rows[header + 1 :] for cell in row}
+    titles = set(map(heading, cells))
+    later = (row for row in table.rows[header + 1 :] if not has_headings(row, titles))
+    below = {cell for row in later for cell in row}
     kinds = [word in _SCORE or bool(_GROUP.fullmatch(word)) for word in words]
     if not below.isdisjoint(filter(None, cells)) or not any(kinds):
         return False

@@ -1,5 +1,7 @@
 """The matrix A as a table, with names along its top, its side, both or neither."""
 
+import logging
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -27,6 +29,9 @@ def parse(table: Table) -> Problem:
     if names and len(set(names)) < len(columns):
         raise InputError(f"{table.place}: expected {len(columns)} different names")
     spelling.warn_of_total(names, body.lines, table.place)
+    if not _any_text(names) and any(re.match(r"-\d|\d*[.,]\d", name) for name in names):
+        message = "%s: numbers such as %s are read as names; if they are weights, fill the corner"
+        logging.getLogger("coterie").warning(message, table.place, shown(names[0]))
     order = _columns_by_name(body, names) if columns.start and body.header else columns
     numbers = _numbers(body, order, named=bool(columns.start and body.header) and _any_text(names))
     try:

@@ -19,7 +19,7 @@ _NAMES = ("name", "names", "id", "label", "landmark", "point", "marker", "fiduci
 _POINT_NUMBER = re.compile(r"(?:point|pt|station)(?:name|id|no|number)?|p")
 """Over fractions, such a heading is a coordinate's, as in station, offset and elevation."""
 _NUMBERS = ("number", "objectnumber", "nr", "no")
-_LEAST_COUNTER = 4
+_LEAST_COUNTER, _PADDED = 4, re.compile(r"0\d")
 _REMEDY = 'call them "x", "y" and, in space, "z" in a header, or pick them with --columns'
 
 _log = logging.getLogger("coterie")
@@ -106,14 +106,17 @@ def _starts_with_an_index(table: Table, axes: list[int]) -> bool:
     # Four columns are too many for a point, so distinct whole numbers in front must be names.
     if not table.header and (axes or 4 in (table.width, numeric)):
         return len(set(cells)) == len(cells)
-    return not axes and numeric > 2 and len(cells) >= _LEAST_COUNTER and _counts_rows(table, 0)
+    if axes or numeric <= 2:
+        return False
+    padded = [k for k in range(table.width) if any(map(_PADDED.match, table.cells(k)))]
+    return padded == [0] or (len(cells) >= _LEAST_COUNTER and _counts_rows(table, 0))
 
 
 def _counts_rows(table: Table, column: int) -> bool:
     """From 0 or 1; or, with no heading to say that it is something else, from any start."""
     cells = table.cells(column)
     first = int(cells[0]) if cells[0].isdecimal() and len(cells[0]) < 10 else 0
-    counted = cells == [str(first + k) for k in range(len(cells))]
+    counted = all(cell == str(first + k).zfill(len(cell)) for k, cell in enumerate(cells))
     return counted and (first <= 1 or not table.header)
 
 
@@ -132,7 +135,7 @@ def _numeric_columns(table: Table, names: list[int]) -> list[int]:
             table.refuse(row, f"expected {usual} cells as on most rows, found {len(cells)}")
     doubtful = any(title and not title.isdecimal() for title in table.header[axes[0] :])
     if names == [0] and len(axes) == 2 and not table.header and _holds_numbers(table, 0):
-        message = "%s: column 1 counts the rows, so it is read as names; if it is x, %s"
+        message = "%s: column 1 numbers the rows, so it is read as names; if it is x, %s"
         _log.warning(message, table.place, _REMEDY)
     if len(axes) == 3 and (doubtful or _counts_rows(table, axes[0])):
         labels = ", ".join(map(table.label, axes))

@@ -1,7 +1,6 @@
 """JSON, measured against the limits before any of it is built."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,11 +15,10 @@ _STEPS = np.zeros(256, np.int8)
 _STEPS[list(b"[{")], _STEPS[list(b"]}")] = 1, -1
 
 
-def parse_json(text: str, place: str, *, unique_keys: bool = False) -> Any:
-    """Of a repeated key the last value counts, unless `unique_keys` refuses it."""
+def parse_json(text: str, place: str) -> Any:
     check_json(text, place)
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats if unique_keys else None)
+        return json.loads(text, object_pairs_hook=agreeing)
     except json.JSONDecodeError as error:
         raise InputError(f"{place}, line {error.lineno}: not valid JSON: {error.msg}") from error
     except ValueError as error:
@@ -47,8 +45,10 @@ def _blocks(text: str) -> Iterator[bytes]:
         yield text[start : start + _BLOCK].encode("ascii", "ignore")
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def agreeing(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """An object from its keys and values. A key may be repeated only with the same value."""
     if len(found := dict(pairs)) < len(pairs):
-        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
-        raise ValueError(f'the key "{key[:40]}" is given twice')
+        for key, value in pairs:
+            if value is not found[key] and value != found[key]:
+                raise InputError(f'the key "{key[:40]}" is given twice, with different values')
     return found

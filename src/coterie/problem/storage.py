@@ -70,7 +70,7 @@ def _stored_pairs(weights: Weights, place: str) -> dict[str, Any]:
 
 def parse(content: bytes, place: str, encoding: str = "UTF-8") -> tuple[Weights, Rules, Names]:
     """The parts of a problem, from the content of the file `place`."""
-    document = parse_json(decoded(content, place, encoding), place, unique_keys=True)
+    document = parse_json(decoded(content, place, encoding), place)
     with located(place):
         return _parts(document)
 

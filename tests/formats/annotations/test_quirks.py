@@ -48,3 +48,19 @@ def test_slips_in_class_names_are_named(folder, caplog):
 def test_a_workbook_is_told_how_to_come(folder):
     with pytest.raises(InputError, match="save the sheet as CSV"):
         read_dataset(folder(t_xlsx="PK") / "t.xlsx")
+
+
+@pytest.mark.parametrize(("yes", "no"), [("1,0", "0,0"), ("x", ""), ("Y", "N"), ("TRUE", "-1")])
+def test_ways_to_mark_an_ignored_box(folder, yes, no):
+    table = f"image;x;y;w;h;difficult\na.jpg;1;1;9;9;{yes}\na.jpg;2;2;9;9;{no}"
+    assert read_dataset(folder(t_csv=table)).boxes("object")[0].tolist() == [[2, 2, 11, 11]]
+
+
+def test_an_unknown_mark_is_not_taken_for_no(folder):
+    with pytest.raises(InputError, match=r'line 2: expected 1 or 0 .* "WAHR"'):
+        read_dataset(folder(t_csv="image;x;y;w;h;difficult\na.jpg;1;1;9;9;WAHR"))
+
+
+def test_a_title_over_a_table_without_a_header(folder):
+    read = read_dataset(folder(t_csv="Boxes, March\nb.jpg,,,,,\na.jpg,1,1,9,9,cat"))
+    assert [boxes.tolist() for boxes in read.boxes("cat")] == [[], [[1, 1, 9, 9]]]

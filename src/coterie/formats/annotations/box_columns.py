@@ -43,7 +43,7 @@ def holds_boxes(start: bytes) -> bool:
         table = read_top(lines, "", TableStyle("latin-1"), 20)
     except InputError:
         return False
-    return _header(table) is not None or _is_retinanet(table)
+    return _header(table) is not None or _as_retinanet(table) is not None
 
 
 def _header(table: Table) -> int | None:
@@ -54,17 +54,20 @@ def _header(table: Table) -> int | None:
     return table.find_header(is_header)
 
 
-def _is_retinanet(table: Table) -> bool:
-    first = table.rows[0]
-    named = first[0].lower().endswith(SUFFIXES)
-    return named and table.width == len(_RETINANET) and all(map(is_numeric, first[1:5]))
+def _as_retinanet(table: Table) -> Table | None:
+    top = table.find_header(lambda row: table.rows[row][0].lower().endswith(SUFFIXES))
+    if top is None or any(len(row) > len(CORNERS) for row in table.rows[:top]):
+        return None
+    if table.width != len(_RETINANET) or not all(map(is_numeric, table.rows[top][1:5])):
+        return None
+    return replace(table, rows=table.rows[top:], lines=table.lines[top:], header=_RETINANET)
 
 
 def body(table: Table) -> Table:
     if (header := _header(table)) is not None:
         return table.below(header)
-    if _is_retinanet(table):
-        return replace(table, header=_RETINANET)
+    if (bare := _as_retinanet(table)) is not None:
+        return bare
     raise InputError(
         f"{table.place}: expected the columns filename, xmin, ymin, xmax, ymax, or filename, x, y, "
         f"width, height; found {shown(', '.join(table.without_title().rows[0]))}"

@@ -55,7 +55,8 @@ def _dataset(table: Table, path: Path, sets: Collection[str] = ()) -> Dataset:
     images = list(map(as_typed, table.names(columns["image"])))
     found: dict[str, list[Box]] = {image: [] for image in images}
     for k, box in zip(boxed, corners.tolist(), strict=True):
-        ignored = "ignore" in cells and entries.is_set(cells["ignore"][k])
+        flag = cells["ignore"][k] if "ignore" in cells else ""
+        ignored = entries.is_set(flag, f"{path}, line {table.lines[k]}")
         name = as_typed(cells["class"][k]) if "class" in cells else ""
         if not name and not ignored and any(cells.get("class", ())):
             raise InputError(

@@ -30,7 +30,7 @@ def read(path: Path, style: TableStyle) -> Dataset:
         for place, record in documents.records(document, "annotations"):
             category = _reference(place, record, "category_id", names) if names else ""
             used.add(category)
-            ignored = any(entries.is_set(record.get(key)) for key in ("iscrowd", "ignore"))
+            ignored = any(entries.is_set(record.get(key), place) for key in ("iscrowd", "ignore"))
             box = Box(_corners(place, record), names.get(category, UNNAMED), ignored)
             found[_reference(place, record, "image_id", images)].append(box)
         photos = listed_images(path, [field(*item, "file_name", str) for item in images.values()])

@@ -1,8 +1,12 @@
-"""Text, JSON, XML and YAML files, read safely and with errors that name the place."""
+"""Text, JSON, XML and YAML files, read safely and with errors that name the place.
+
+Readers ask for keys, tags and attributes in lower case, whatever case the file has.
+"""
 
 import json
 import math
 import re
+import sys
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -15,8 +19,8 @@ from coterie import files
 from coterie.errors import InputError
 from coterie.formats.tables import TableStyle
 from coterie.parsing import limits
-from coterie.parsing.json_text import parse_json
-from coterie.parsing.messages import shown
+from coterie.parsing.json_text import agreeing, parse_json
+from coterie.parsing.messages import located, shown
 from coterie.parsing.text import decoded
 
 MAX_YAML = 2**20
@@ -31,7 +35,7 @@ def read_text(path: Path, style: TableStyle) -> str:
 
 
 def read_json(path: Path, style: TableStyle) -> Any:
-    return parse_json(read_text(path, style), str(path))
+    return lowered(parse_json(read_text(path, style), str(path)))
 
 
 def read_xml(path: Path, style: TableStyle, *, as_declared: bool = True) -> ElementTree.Element:
@@ -66,6 +70,10 @@ def _xml_root(text: str, place: str) -> ElementTree.Element:
     for event, element in _xml_events(text):
         depth, last = depth + (1 if event == "start" else -1), element
         limits.check_nesting(depth, place)
+        if event == "end":
+            element.tag = sys.intern(element.tag.lower())
+            if element.keys():
+                element.attrib = lowered(element.attrib)
     return last
 
 
@@ -81,13 +89,20 @@ class _ShallowLoader(yaml.BaseLoader):
         limits.check_nesting(self._depth, self._place)
         return event
 
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            with located(self._place):
+                agreeing(self.construct_pairs(node, deep))
+        return mapping
+
 
 def read_yaml(path: Path, style: TableStyle) -> Any:
     """Lists, mappings and text alone: no object is built, and ``no`` and ``007`` stay as typed."""
     if len(text := read_text(path, style)) > MAX_YAML:
         raise InputError(f"{path}: larger than the limit of {MAX_YAML // 2**20} MiB for YAML")
     try:
-        return _ShallowLoader(text, str(path)).get_single_data()
+        return lowered(_ShallowLoader(text, str(path)).get_single_data())
     except InputError:
         raise
     except yaml.MarkedYAMLError as error:
@@ -102,6 +117,13 @@ def _decoded(content: bytes, path: Path, encoding: str) -> str:
     return decoded(content, str(path), encoding)
 
 
+def lowered(record: Any) -> Any:
+    """An object with its keys in lower case too. One that was written so prevails."""
+    if not isinstance(record, dict) or "".join(record).islower():
+        return record
+    return {key.lower(): value for key, value in record.items()} | record
+
+
 def records(document: dict[str, Any], key: str) -> Iterator[tuple[str, dict[str, Any]]]:
     """The objects in a JSON list, each with its place."""
     listed = document.get(key) or []
@@ -110,7 +132,7 @@ def records(document: dict[str, Any], key: str) -> Iterator[tuple[str, dict[str,
     for k, record in enumerate(listed):
         if not isinstance(record, dict):
             raise InputError(f"{key}[{k}]: expected an object, found {quoted(record)}")
-        yield f"{key}[{k}]", record
+        yield f"{key}[{k}]", lowered(record)
 
 
 def field(place: str, record: dict[str, Any], key: str, kind: Any) -> Any:

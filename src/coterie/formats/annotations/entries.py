@@ -13,11 +13,14 @@ import numpy as np
 from coterie.errors import InputError
 from coterie.formats.annotations.documents import numbers
 from coterie.images import image_size
+from coterie.parsing.messages import shown
 from coterie.parts import Dataset, boxes
 from coterie.parts.dataset import UNNAMED, Entry, Label
 
 _log = logging.getLogger("coterie")
 _SAMPLE = 100
+_YES = {"1", "true", "yes", "y", "x"}
+_NO = {"0", "false", "no", "n", "", "-", "na", "n/a", "nan", "none", "null", "unspecified"}
 
 
 class Box(NamedTuple):
@@ -64,10 +67,15 @@ def extent(points: Sequence[float]) -> list[float]:
     return [min(xs), min(ys), max(xs), max(ys)]
 
 
-def is_set(flag: Any) -> bool:
-    if isinstance(flag, str):
-        return flag.strip().lower() in ("1", "1.0", "true", "yes")
-    return bool(flag)
+def is_set(flag: Any, place: str) -> bool:
+    """Whether a box is marked to be ignored. Open Images writes -1 where it does not know."""
+    if not isinstance(flag, str):
+        return bool(flag)
+    if (word := flag.strip().lower()) in _YES or word in _NO:
+        return word in _YES
+    if not (values := numbers([word])):
+        raise InputError(f"{place}: expected 1 or 0 for an ignored box or not, found {shown(flag)}")
+    return values[0] > 0
 
 
 def once_each(dataset: Dataset, place: Path) -> Dataset:

@@ -40,6 +40,6 @@ def _box(box: Element, place: str) -> Box:
         found = ", ".join(map(shown, texts))
         raise InputError(f"{place}: expected numbers for left, top, width, height, found {found}")
     x, y, width, height = values
-    ignored = entries.is_set(box.get("ignore"))
+    ignored = entries.is_set(box.get("ignore"), place)
     name = box.findtext("label", "").strip() or (None if ignored else UNNAMED)
     return Box([x, y, x + width, y + height], name, ignored)

@@ -67,7 +67,7 @@ def kind_of(path: Path) -> Kind | None:
         return Kind.TABLE if box_columns.holds_boxes(start) else None
     if len(start) < _START / 2 and b'"categories"' in start and b'"images"' not in start:
         return None  # Label Studio lists the classes so, beside YOLO labels.
-    kind = next((kind for kind, sign in _SIGNS[ending] if re.search(sign, start)), None)
+    kind = next((kind for kind, sign in _SIGNS[ending] if re.search(b"(?i)" + sign, start)), None)
     # Spreadsheets save a table with tabs as text.
     tabbed = not kind and ending == ".txt" and b"\t" in start
     return Kind.TABLE if tabbed and box_columns.holds_boxes(start) else kind

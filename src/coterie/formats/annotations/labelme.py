@@ -33,10 +33,10 @@ def read(path: Path, style: TableStyle) -> Sheet:
             group, points = shape.get("group_id"), _outline(place, shape)
             key = name, (str(group) if isinstance(group, int | str) and group != "" else place)
             points += objects[key].corners if key in objects else []
-            ignored = name == _IGNORE or _is_difficult(shape)
+            ignored = name == _IGNORE or _is_difficult(place, shape)
             objects[key] = Box(entries.extent(points), None if name == _IGNORE else name, ignored)
-    image = document.get("imagePath")
-    size = document.get("imageWidth"), document.get("imageHeight")
+    image = document.get("imagepath")
+    size = document.get("imagewidth"), document.get("imageheight")
     return Sheet([image] if image and isinstance(image, str) else [], list(objects.values()), size)
 
 
@@ -51,6 +51,6 @@ def _outline(place: str, shape: dict[str, Any]) -> list[float]:
     return [value for point in points for value in point]
 
 
-def _is_difficult(shape: dict[str, Any]) -> bool:
-    flags = shape["flags"] if isinstance(shape.get("flags"), dict) else {}
-    return any(entries.is_set((shape | flags).get(key)) for key in ("difficult", "ignore"))
+def _is_difficult(place: str, shape: dict[str, Any]) -> bool:
+    flags = documents.lowered(shape["flags"]) if isinstance(shape.get("flags"), dict) else {}
+    return any(entries.is_set((shape | flags).get(key), place) for key in ("difficult", "ignore"))

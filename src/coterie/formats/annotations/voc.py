@@ -33,7 +33,8 @@ def read(path: Path, style: TableStyle) -> Sheet:
         # Pixels count from 1, and the last one belongs to the box.
         corners = [values[0] - 1, values[1] - 1, *values[2:]]
         name = one.findtext("name", "").strip() or UNNAMED
-        found.append(Box(corners, name, entries.is_set(one.findtext("difficult"))))
+        ignored = entries.is_set(one.findtext("difficult"), f"{path}, object {number}")
+        found.append(Box(corners, name, ignored))
     names = [root.findtext(tag, "").strip() for tag in ("filename", "path")]
     size = root.findtext("size/width"), root.findtext("size/height")
     return Sheet(list(filter(None, names)), found, size)

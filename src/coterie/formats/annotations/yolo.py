@@ -99,9 +99,10 @@ def _boxes(path: Path, style: TableStyle, classes: Classes) -> list[Box]:
         is_box = classes.keypoints or len(words) == 6 or _has_visibilities(words)
         values = documents.numbers(words[:5] if is_box else words)
         if len(values) < 5 or len(values) % 2 == 0 or values[0] < 0 or values[0] % 1:
+            hint = "" if line.isascii() else f"; every file must be {style.encoding} text"
             raise InputError(
                 f"{place}: expected a class number, then x, y, width, height or a polygon, "
-                f"found {shown(line)}"
+                f"found {shown(line)}{hint}"
             )
         index, shape = int(values[0]), values[1:]
         if not -1 <= min(shape) <= max(shape) <= 2:

@@ -2,6 +2,15 @@
 
 from coterie.formats.tables.numerals import is_numeric
 from coterie.formats.tables.splitting import read_table, read_top
-from coterie.formats.tables.table import Table, TableStyle, heading, is_untitled
+from coterie.formats.tables.table import Table, TableStyle, has_headings, heading, is_untitled
 
-__all__ = ["Table", "TableStyle", "heading", "is_numeric", "is_untitled", "read_table", "read_top"]
+__all__ = [
+    "Table",
+    "TableStyle",
+    "has_headings",
+    "heading",
+    "is_numeric",
+    "is_untitled",
+    "read_table",
+    "read_top",
+]

@@ -8,6 +8,7 @@ MARKS = {"point": ".", "comma": ","}
 _MINUS = "\N{MINUS SIGN}"
 _SPACERS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 _MISSING = {"nan", "inf", "-inf", "na", "n/a", "#n/a", "null", "none", "-", "?"}
+_MISSING |= {"#div/0!", "#value!", "#ref!", "#num!", "#name?"}
 
 
 def _pattern(mark: str, separator: str) -> re.Pattern[str]:

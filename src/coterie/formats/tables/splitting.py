@@ -9,6 +9,7 @@ from itertools import islice, takewhile
 import numpy as np
 
 from coterie.errors import InputError
+from coterie.formats.tables.numerals import is_numeric
 from coterie.formats.tables.table import Table, TableStyle
 from coterie.parsing import limits
 from coterie.parsing.text import decoded
@@ -18,6 +19,8 @@ _COMMENT = re.compile(r"[#%](\s|$)|\s*$")
 """A space must follow the sign: ``#python`` is a name."""
 _FENCE = "```"
 """It comes along when a table is copied from Markdown."""
+_NUMBERS = re.compile(r"\d +[-+]?\d|\S +\S+ +[-+]?\d")
+"""Two numbers, or two names and a number, between spaces."""
 _LEAST_FILLED, _SMALL = 0.01, 1_000_000
 
 _EVIDENCE = {
@@ -114,12 +117,26 @@ def _check_shape(table: Table) -> None:
 
 
 def _delimiter(sample: list[str]) -> str:
+    """The lower half decides alone where it has numbers, and the upper only a title's prose."""
     bare = [re.sub(r'"[^"]*"', "x", line).strip() for line in sample]
+    best, lower = _likeliest(bare), bare[len(bare) // 2 :]
+    if best == " " or any(not line[-1:].isdigit() for line in lower):
+        return best
+    sign = _EVIDENCE[best]
+    prose = all(line.startswith(" ", mark.end()) for line in bare for mark in sign.finditer(line))
+    if not prose or any(map(sign.search, lower)):
+        return best
+    other = _likeliest(lower)
+    # A lone column may hold names such as "Room 1".
+    return best if other == " " and not all(map(_NUMBERS.search, lower)) else other
+
+
+def _likeliest(lines: list[str]) -> str:
     votes = {
-        mark: sum(bool(sign.search(line)) for line in bare) for mark, sign in _EVIDENCE.items()
+        mark: sum(bool(sign.search(line)) for line in lines) for mark, sign in _EVIDENCE.items()
     }
     best = max(votes, key=votes.__getitem__)
     if votes[best]:
         return best
-    spaced = all(" " in line and "," not in line for line in bare)
-    return " " if spaced else ","
+    decimal = all(is_numeric(word) for line in lines for word in line.split() if "," in word)
+    return " " if decimal and all(" " in line for line in lines) else ","

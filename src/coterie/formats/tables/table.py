@@ -22,6 +22,8 @@ TITLE_ROWS = 20
 """How far down a header is looked for."""
 _NAMED_COLUMNS = 4
 
+_log = logging.getLogger("coterie")
+
 
 @dataclass(frozen=True)
 class TableStyle:
@@ -51,6 +53,12 @@ def heading(cell: str) -> str:
     return re.sub(r"\([^()]*\)$|[\W_]", "", cell).casefold()
 
 
+def has_headings(cells: list[str], words: set[str]) -> bool:
+    """Whether a row consists of these headings, in any order. Most fail at their first cell."""
+    first = not numerals.is_numeric(cells[0]) and heading(cells[0]) in words
+    return first and set(map(heading, cells)) == words
+
+
 @dataclass(frozen=True)
 class Table:
     """Rows may be short: cells past their end count as empty."""
@@ -75,9 +83,11 @@ class Table:
         return replace(self, rows=[self.rows[k] for k in rows], lines=[self.lines[k] for k in rows])
 
     def without_title(self, width: int = 2) -> Table:
-        """Without the leading rows of text that are narrower than `width`."""
+        """Without the leading rows of text, or a year over text, that are narrower than `width`."""
         for top, row in enumerate(self.rows[:TITLE_ROWS]):
-            if len(row) >= width or numerals.is_numeric(row[0]):
+            following = [cell for own in self.rows[top + 1 : top + 2] for cell in own[:2]]
+            year = len(row) == 1 and not all(map(numerals.is_numeric, following))
+            if len(row) >= width or (numerals.is_numeric(row[0]) and not year):
                 return replace(self, rows=self.rows[top:], lines=self.lines[top:])
         return self
 
@@ -88,23 +98,43 @@ class Table:
 
     def below(self, header: int) -> Table:
         """The rows under a header. What stands above it is a title."""
-        top, cells = header + 1, self.rows[header]
-        if self._has_row_numbers(header):
+        cells = self.rows[header]
+        for row, above in enumerate(self.rows[:header]):
+            like_data = any if len(cells) > 2 else all
+            if len(above) == len(cells) > 1 and like_data(map(numerals.is_numeric, above)):
+                message = "%s, line %d: read as a title, since the header is on line %d"
+                _log.warning(message, self.place, self.lines[row], self.lines[header])
+                break
+        body = self._without_repeats_of(header)
+        if body._has_row_numbers(len(cells)):
             cells = ["", *cells]
-        for row in range(top, len(self.rows)):
-            if (found := len(self.rows[row])) > len(cells):
-                self.refuse(
+        for row, own in enumerate(body.rows):
+            if (found := len(own)) > len(cells):
+                body.refuse(
                     row,
                     f"expected {len(cells)} cells as in the header, found {found}; "
                     f'a cell that holds "{self.delimiter}" needs quotes',
                 )
-        return replace(self, rows=self.rows[top:], lines=self.lines[top:], header=cells)
+        return replace(body, header=cells)
 
-    def _has_row_numbers(self, header: int) -> bool:
+    def _without_repeats_of(self, header: int) -> Table:
+        """The rows below, where files that were joined end to end have each brought the header."""
+        cells = self.rows[header]
+        body = replace(self, rows=self.rows[header + 1 :], lines=self.lines[header + 1 :])
+        if len(cells) < 2 or any(map(numerals.is_numeric, cells)):
+            return body
+        ends, words = set(map(str.lower, cells)), set(map(heading, cells))
+        likely = (row for row, own in enumerate(body.rows) if own[-1].lower() in ends)
+        repeats = {row for row in likely if has_headings(body.rows[row], words)}
+        for row in sorted(repeats):
+            if list(map(heading, body.rows[row])) != list(map(heading, cells)):
+                body.refuse(row, "the header is repeated here, with its columns in another order")
+        return body.subset(sorted(set(range(len(body.rows))) - repeats)) if repeats else body
+
+    def _has_row_numbers(self, titles: int) -> bool:
         """R's ``write.table`` counts the rows from 1, in a column that the header leaves out."""
-        rows, width = self.rows[header + 1 :], len(self.rows[header])
-        counted = all(row[0] == str(k) and len(row) > width for k, row in enumerate(rows, 1))
-        return counted and len(rows) > 1 and self.delimiter != ","
+        counted = all(row[0] == str(k) and len(row) > titles for k, row in enumerate(self.rows, 1))
+        return counted and len(self.rows) > 1 and self.delimiter != ","
 
     def column(self, usual: str, synonyms: Collection[str] = ()) -> int | None:
         """The column with the usual heading, or else with one of its synonyms."""
@@ -130,9 +160,7 @@ class Table:
             listed = " and ".join(labels[:_NAMED_COLUMNS])
             ignored = "is ignored; if it" if len(labels) == 1 else "are ignored; if one"
             message = '%s: %s %s holds the %ss, call it "%s"'
-            logging.getLogger("coterie").warning(
-                message, self.place, listed, ignored, wanted, wanted
-            )
+            _log.warning(message, self.place, listed, ignored, wanted, wanted)
 
     def cells(self, column: int) -> list[str]:
         return [row[column] if column < len(row) else "" for row in self.rows]
