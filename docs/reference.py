@@ -21,7 +21,8 @@ them: [select](select.md), [match](match.md), [label](labeling.md) and [detect](
 The promise also covers what the guides say of `len`, indexing, `--json` keys and exit codes. It
 does not cover the wording of messages, or which of several good answers a seed gives.
 
-`python docs/reference.py` writes this page.
+`coterie --version` and `coterie.__version__` give the version. `python docs/reference.py` writes
+this page.
 """
 
 

@@ -44,7 +44,7 @@ def matching(data: Path) -> str:
     rows = [("Tabu search", "every near patch", best)]
     rows += [("Tabu search", length, value(length)) for length in (40, short, 1)]
     rows += [
-        (f"Particle filter, {gamma:g} of the paper's gamma", short, value(short, gamma))
+        (f"Particle filter, the paper's gamma x {gamma:g}", short, value(short, gamma))
         for gamma in (1, 0.1, 0.01, 0.001)
     ]
     return table(

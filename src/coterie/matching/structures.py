@@ -29,6 +29,11 @@ class Structure:
     relations
         Binary relations: a number or a vector per ordered pair, of shape (m, m) or (m, m, k).
         They should not change under the motions that the match is to allow.
+
+    Attributes
+    ----------
+    properties, relations
+        Of shapes (m, k) and (m, m, k), also where a single number was given.
     """
 
     properties: Floats

@@ -55,7 +55,7 @@ def learn(
     rotations: Annotated[bool, shared.ROTATIONS] = False,
     max_angle: Annotated[float | None, shared.MAX_ANGLE] = None,
     no_estimate: Annotated[
-        bool, Option("--no-estimate", help="Do not estimate AP, which takes about half the time.")
+        bool, Option("--no-estimate", help="Do not estimate AP, which saves time.")
     ] = False,
     no_thumbnails: Annotated[
         bool, Option("--no-thumbnails", help="Keep pictures of the objects out of the model.")
