@@ -24,7 +24,7 @@ class Record:
     seconds: float
     """Search time."""
     overhead: float
-    """The part of `seconds` that Coterie spent on preparing, checking and cold caches."""
+    """The part of `seconds` that Coterie spent preparing and checking."""
     wall: float
     """With the building of the model, and everything else that `seconds` leaves out."""
 

@@ -61,7 +61,7 @@ class Answer(NamedTuple):
     seconds: float
     """Search time: until the target if it was reached, or else in all."""
     overhead: float = 0.0
-    """The part of `seconds` that went into preparing, checking and cold caches, where known."""
+    """The part of `seconds` that went into preparing and checking, where that is known."""
 
 
 def symmetric(count: int, pairs: Indices, values: Any) -> NDArray[Any]:
