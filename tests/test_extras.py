@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from coterie import extras
+from coterie._base import extras
 
 ROOT = Path(__file__).parents[1]
 DECLARED = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]

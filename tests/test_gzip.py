@@ -5,7 +5,8 @@ import random
 
 import pytest
 
-from coterie import InputError, files
+from coterie import InputError
+from coterie._base import files
 
 
 def test_growth_is_limited_once_the_content_is_large(tmp_path, monkeypatch):

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageOps
 
-from coterie import InputError, images
-from coterie.images import image_size, read_image
+from coterie import InputError
+from coterie._base import images
+from coterie._base.images import image_size, read_image
 
 RGB = np.random.default_rng(0).integers(0, 256, (6, 9, 3), np.uint8)
 RGB[0, 0] = 255

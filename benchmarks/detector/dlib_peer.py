@@ -7,7 +7,7 @@ import cv2
 import dlib
 import numpy as np
 
-from coterie.images import Pixels, read_image
+from coterie._base.images import Pixels, read_image
 from coterie.parts import Dataset, Detections, boxes
 
 WINDOW = 80

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from coterie.images import read_image
+from coterie._base.images import read_image
 from coterie.parts import Dataset, boxes
 
 

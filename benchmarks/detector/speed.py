@@ -13,8 +13,8 @@ from benchmarks.detector.dlib_peer import BEST, WINDOW, Dlib
 from benchmarks.detector.jobs import annotations, split
 from benchmarks.solver.figures.command import run
 from benchmarks.solver.markdown import duration, table
+from coterie._base.images import read_image
 from coterie.formats.annotations import coco
-from coterie.images import read_image
 from coterie.parts import PartDetector
 from coterie.parts.creatures import creatures
 

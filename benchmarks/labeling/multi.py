@@ -9,7 +9,7 @@ import pylibmgm
 
 from benchmarks.labeling.multi_instances import RECIPES, generate
 from benchmarks.solver.markdown import duration, table
-from coterie import files
+from coterie._base import files
 from coterie.formats import multi_dd
 from coterie.matching.cycles import search_labels
 from coterie.search.methods import Limits

@@ -17,10 +17,10 @@ from PIL import Image
 
 from benchmarks.solver.markdown import duration, rounded, table
 from coterie import Problem
+from coterie._base.images import read_image
 from coterie.formats import read_dataset, read_problem
 from coterie.formats.points import read_points
 from coterie.formats.tables import TableStyle
-from coterie.images import read_image
 
 
 class Kind(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 
 import coterie
 from benchmarks.solver.markdown import duration, table
-from coterie.images import read_image
+from coterie._base.images import read_image
 from coterie.matching.photos import keypoints
 
 _TRUE = 3.0

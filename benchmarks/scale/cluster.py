@@ -13,7 +13,7 @@ import numpy as np
 import coterie
 from benchmarks.scale.data import embeddings
 from benchmarks.solver.markdown import table
-from coterie.remote import connect
+from coterie._runtime import connect
 
 
 def report() -> str:

@@ -6,7 +6,7 @@ import math
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 
-from coterie import files
+from coterie._base import files
 
 
 @dataclass(frozen=True)

@@ -7,25 +7,26 @@ import numpy as np
 
 from benchmarks.solver.task import Indices, Task
 from coterie import Problem
-from coterie.problem.arrays import Rows
+from coterie._base.arrays import Rows
+from coterie.problem import assembled
 from coterie.problem.rules import Rules
-from coterie.problem.weights import Weights
+from coterie.problem.weights import PairObjective
 
 
 def shuffled(problem: Problem, seed: int, *, matching: bool = False) -> tuple[Task, Indices]:
     """The problem in a random order, and the original index of each of its items."""
-    rules, rng = problem._rules, np.random.default_rng(seed)
+    rules, rng = problem.rules, np.random.default_rng(seed)
     fixed = len(rules.include) or len(rules.exclude) or rules.sets.exact.any()
     if fixed or rules.min_size != (rules.max_size or 0):
         raise ValueError("a task holds only conflicts, at-most-one sets and an exact size")
     original = rng.permutation(len(problem))
     moved = np.argsort(original)
-    first, second, halves = problem._weights.pairs.upper()
+    first, second, halves = problem.objective.pairs.upper()
     pairs, order = _renumbered(np.column_stack([first, second]), moved)
     sets = [np.sort(moved[rules.sets.members.row(k)]) for k in range(len(rules.sets.labels))]
     clique = rules.compatible
     task = Task(
-        scores=problem._weights.scores[original],
+        scores=problem.objective.scores[original],
         pairs=pairs,
         weights=2 * halves[order],
         conflicts=_renumbered(rules.conflicts.pairs(), moved)[0],
@@ -43,8 +44,8 @@ def as_problem(task: Task) -> Problem:
     rules = Rules.none(count, compatible).extended(
         conflicts=task.conflicts, at_most_one=task.sets, size=task.size
     )
-    weights = Weights.from_edges(task.scores, *task.pairs.T, task.weights)
-    return Problem._assemble(weights, rules, range(count))
+    weights = PairObjective.from_edges(task.scores, *task.pairs.T, task.weights)
+    return assembled(weights, rules, range(count))
 
 
 def _renumbered(pairs: Indices, moved: Indices) -> tuple[Indices, Indices]:

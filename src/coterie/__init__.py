@@ -3,9 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from coterie.errors import (
+from coterie._base.errors import (
     ClusterError,
     CoterieError,
+    CoterieWarning,
     InfeasibleError,
     InputError,
     NoSolutionError,
@@ -41,6 +42,7 @@ __all__ = [
     "ClusterError",
     "Contribution",
     "CoterieError",
+    "CoterieWarning",
     "InfeasibleError",
     "InputError",
     "Labeling",

@@ -13,7 +13,7 @@ from PIL import Image
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from coterie import extras
+from coterie._base import extras
 from coterie.formats import read_dataset
 from coterie.parts import PartDetector
 from coterie.parts.creatures import creatures

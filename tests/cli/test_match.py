@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from coterie import extras
+from coterie._base import extras
 
 FILES = ["examples/drawing.csv", "examples/measured.csv"]
 HOLES = [*FILES, "--tolerance", "0.3"]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from coterie import Problem, solve
-from coterie.remote import executors
+from coterie._runtime import executors
 
 
 @pytest.fixture

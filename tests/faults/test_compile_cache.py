@@ -10,7 +10,7 @@ import pytest
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and signals")
 
 SCRIPT = """\
-from coterie.search.kernels.jit import announcing_compilation, kernel
+from coterie._jit import announcing_compilation, kernel
 @kernel
 def times(x): return {factor} * x
 import resource, signal, sys

@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from coterie import InputError, files
+from coterie import InputError
+from coterie._base import files
 from coterie.formats.annotations import coco
 from coterie.parts.creatures import creatures
 from coterie.parts.descriptors.checkpoints import DEFAULT, Checkpoint
@@ -90,7 +91,7 @@ def test_a_network_that_cannot_be_kept_is_not_blamed_on_the_connection(monkeypat
 def test_a_kill_leaves_the_earlier_file():
     Path("out").write_text("the earlier file")
     script = (
-        "import os; from coterie import files\n"
+        "import os; from coterie._base import files\n"
         "with files.replacing('out') as write: write(bytes(10**6)); os.kill(os.getpid(), 9)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL

@@ -12,15 +12,15 @@ import numpy as np
 import pytest
 
 from benchmarks.limits.excess import CLAIMS
-from coterie import InputError, files, images
+from coterie import InputError
+from coterie._base import arguments, files, images, limits
 from coterie.formats import dimacs, multi_dd, qaplib, read_dataset, read_problem, reading
 from coterie.formats.annotations import documents
 from coterie.formats.tables import TableStyle, read_table
 from coterie.matching import arguments as matching
 from coterie.matching.points import arguments as points
-from coterie.parsing import limits
 from coterie.parts import storage
-from coterie.problem import arguments, features
+from coterie.problem import features
 
 RUN_ALL = """
 import json, sys

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from coterie import match_points
-from coterie.images import read_image
+from coterie._base.images import read_image
 from coterie.matching import photos
 
 

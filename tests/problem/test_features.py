@@ -119,7 +119,7 @@ def test_a_damaged_file_is_refused(tmp_path, outer, inner, message):
 @pytest.mark.parametrize("count", [1, 37, 301])
 def test_tabulated_products_are_exactly_symmetric(count):
     rows = np.random.default_rng(0).normal(size=(count, 100))
-    table = Problem.from_features(rows, scale=0.3)._weights.pairs.values[:count, :count]
+    table = Problem.from_features(rows, scale=0.3).objective.pairs.values[:count, :count]
     assert np.array_equal(table, table.T)
 
 

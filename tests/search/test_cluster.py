@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from coterie import InfeasibleError, InputError, Problem, solve, solve_many
-from coterie.remote import Crew
+from coterie._runtime import Crew
 from oracle import random_weights
 
 

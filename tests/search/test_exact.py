@@ -17,7 +17,7 @@ from oracle import indicator, keeps_rules, optimum, random_case, random_weights
 def unaided(problem):
     """The optimum by the tree alone, one node a call, and the lowest bound on the way."""
     model, lowest = build_model(problem), np.inf
-    tree = Tree(model, model.items, Avoided(), whole=problem._weights.whole)
+    tree = Tree(model, model.items, Avoided(), whole=problem.objective.whole)
     while not tree.finished:
         tree.advance(nodes=1)
         lowest = min(lowest, max(tree.bound, tree.best_value))
@@ -77,13 +77,13 @@ def short_turns(monkeypatch):
 def by_a_team(problem, threads=1):
     """The value, the bounds on the way, the selection and the number of members who worked."""
     model, bounds = build_model(problem), []
-    tree = Tree(model, model.items, Avoided(), whole=problem._weights.whole)
+    tree = Tree(model, model.items, Avoided(), whole=problem.objective.whole)
     crowd = team.Team(tree, threads, np.inf)
     while not crowd.finished:
         crowd.advance(np.inf)
         bounds.append(max(crowd.bound, crowd.best_value))
     assert crowd.progress == pytest.approx(1)
-    selected = np.union1d(crowd.best_items(), problem._rules.include).tolist()
+    selected = np.union1d(crowd.best_items(), problem.rules.include).tolist()
     return crowd.best_value, bounds, selected, sum(one.work > 0 for one in crowd._members)
 
 
@@ -152,7 +152,7 @@ def test_a_forest_agrees_with_a_list_of_all_cliques(seed, monkeypatch):
     monkeypatch.setattr(forest, "_LEAST_ITEMS", 0)
     model = build_model(problem)
     assert forest.suits_a_forest(model)
-    trees = forest.Forest(model, whole=problem._weights.whole)
+    trees = forest.Forest(model, whole=problem.objective.whole)
     while not trees.finished:
         assert max(trees.bound, trees.best_value) >= best - 1e-9
         trees.advance(nodes=5)

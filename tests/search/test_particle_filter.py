@@ -29,7 +29,7 @@ def proposal(items, conflicts):
 
 def run_and_watch(problem, settings, monkeypatch):
     """Each step's followers, and the particles resampled from them, as counted sequences."""
-    steps, particles = [], [tuple(problem._rules.include.tolist())]
+    steps, particles = [], [tuple(problem.rules.include.tolist())]
     make_followers, resample = particle_filter.ParticleStream._followers, particle_filter.resample
 
     def followers(*arguments):

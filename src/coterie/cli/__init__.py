@@ -2,11 +2,8 @@
 
 import gc
 import sys
-import warnings
 from collections.abc import Sequence
 from typing import NoReturn
-
-from coterie.cli.terminal import note
 
 __all__ = ["main"]
 
@@ -20,8 +17,6 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         # Importing NumPy, Typer and Numba makes many objects and next to no garbage, so
         # collecting often during the imports, and again at exit, would only cost time.
         gc.set_threshold(_OBJECTS_PER_COLLECTION)
-        # A library's warning may quote a name, and its source line means nothing to the user.
-        warnings.showwarning = lambda message, *_, **__: note(str(message))
     from coterie.cli.app import run
 
     try:

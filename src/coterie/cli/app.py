@@ -4,18 +4,21 @@ import io
 import logging
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import Annotated, Any, NoReturn
 
 import typer
 
 import coterie
+from coterie._base.warnings import collected
 from coterie.cli.detector.demo import demo
 from coterie.cli.detector.detect import detect
 from coterie.cli.detector.evaluate import evaluate
 from coterie.cli.detector.learn import learn
 from coterie.cli.match.command import match
 from coterie.cli.solve.command import solve
+from coterie.cli.spelling import use_flags, worded
 from coterie.cli.terminal import Notes, note, output
 
 _FAILED, _BAD_INPUT, _NO_ANSWER, _INTERRUPTED = 1, 2, 3, 130
@@ -37,12 +40,16 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool,
         typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
     ] = False,
 ) -> None:
     """Pick the best-connected set of items under hard rules."""
+    group: Any = context.command
+    parameters = group.commands[context.invoked_subcommand].params
+    use_flags(name for parameter in parameters for name in parameter.opts)
 
 
 def run(arguments: Sequence[str]) -> NoReturn:
@@ -53,7 +60,11 @@ def run(arguments: Sequence[str]) -> NoReturn:
     logger, notes = logging.getLogger("coterie"), Notes()
     logger.addHandler(notes)
     try:
-        sys.exit(_exit_code(list(arguments) or ["--help"]))
+        with collected(), warnings.catch_warnings():
+            # A warning may quote a name, and its source line means nothing to the user.
+            warnings.showwarning = lambda message, *_, **__: note(worded(message))
+            warnings.simplefilter("default", coterie.CoterieWarning, append=True)
+            sys.exit(_exit_code(list(arguments) or ["--help"]))
     finally:
         logger.removeHandler(notes)
 
@@ -64,9 +75,9 @@ def _exit_code(arguments: list[str]) -> int:
     except _UsageError as error:
         return _fail(f"{error.format_message()} (see --help)", _BAD_INPUT)
     except (coterie.InfeasibleError, coterie.NoSolutionError) as error:
-        return _fail(str(error), _NO_ANSWER)
-    except coterie.CoterieError as error:
-        return _fail(str(error), _BAD_INPUT)
+        return _fail(worded(error), _NO_ANSWER)
+    except (coterie.CoterieError, coterie.CoterieWarning) as error:
+        return _fail(worded(error), _BAD_INPUT)
     except MemoryError:
         return _fail("not enough memory for this problem", _BAD_INPUT)
     except OSError as error:

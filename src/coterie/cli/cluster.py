@@ -13,6 +13,6 @@ def cluster(address: str | None) -> AbstractContextManager[Executor | None]:
     """The executor at `address`. Without one nothing is imported, so commands start no later."""
     if address is None:
         return nullcontext()
-    from coterie.remote import connect
+    from coterie._runtime import connect
 
     return connect(address)

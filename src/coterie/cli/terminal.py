@@ -39,7 +39,7 @@ def note(message: str) -> None:
 
 
 class Notes(logging.Handler):
-    """Passes on the library's warnings."""
+    """Passes on the library's notice that it is compiling."""
 
     def emit(self, record: logging.LogRecord) -> None:
         note(record.getMessage())

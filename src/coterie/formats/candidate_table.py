@@ -4,13 +4,13 @@ import os
 
 import numpy as np
 
-from coterie import files
-from coterie.errors import InputError
+from coterie._base import files
+from coterie._base.arrays import Floats, Indices
+from coterie._base.errors import InputError
 from coterie.formats.cells import as_typed
 from coterie.formats.tables import Table, TableStyle, heading, read_table
 from coterie.formats.typed_names import TypedNames
 from coterie.matching.arguments import MAX_CANDIDATES
-from coterie.problem.arrays import Floats, Indices
 from coterie.problem.repeats import first_mentions
 
 

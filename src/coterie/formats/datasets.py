@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from coterie.errors import InputError
+from coterie._base.errors import Argument, InputError
 from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
@@ -37,8 +37,9 @@ def read_dataset(
 
     if not isinstance(path, str | os.PathLike):
         raise InputError(
-            f"path: expected one file or folder, found a {type(path).__name__}; "
-            'for several files, give their folder and split="all"'
+            Argument("path"),
+            f": expected one file or folder, found a {type(path).__name__}; "
+            'for several files, give their folder and split="all"',
         )
     dataset = reading.read(Path(path), split, splits.FOR_LEARNING, TableStyle(encoding, decimal))
     check_annotations(dataset)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie._base.arrays import Floats, Indices
+from coterie._base.messages import located
 from coterie.formats.lines import Lines
-from coterie.parsing.messages import located
-from coterie.problem import Problem
-from coterie.problem.arrays import Floats, Indices
+from coterie.problem import Problem, assembled
 from coterie.problem.rules import Rules
-from coterie.problem.weights import Weights
+from coterie.problem.weights import PairObjective
 
 _FIRST_LINE = re.compile(rb"(?:^|[\r\n])(?:\xef\xbb\xbf)?[ \t]*(gm|[pae])[ \t]")
 
@@ -35,9 +35,9 @@ def parse(content: bytes, place: str) -> Problem:
     section = read_section(Lines(content, place))
     count, (left, right), (first, second) = len(section.costs), section.pairs.T, section.edges.T
     with located(place):
-        weights = Weights.from_edges(-section.costs, first, second, -section.edge_costs)
+        weights = PairObjective.from_edges(-section.costs, first, second, -section.edge_costs)
     sets = _by_point(left, "left point") | _by_point(right, "right point")
-    return Problem._assemble(weights, Rules.none(count).extended(at_most_one=sets), range(count))
+    return assembled(weights, Rules.none(count).extended(at_most_one=sets), range(count))
 
 
 def read_section(lines: Lines) -> Section:

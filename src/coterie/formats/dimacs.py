@@ -4,16 +4,16 @@ import re
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base import limits
+from coterie._base.arrays import Floats, Rows
+from coterie._base.errors import InputError
+from coterie._base.messages import located
 from coterie.formats.lines import Lines
-from coterie.parsing import limits
-from coterie.parsing.messages import located
-from coterie.problem import Problem
-from coterie.problem.arrays import Floats, Rows
+from coterie.problem import Problem, assembled
 from coterie.problem.graph import Graph
 from coterie.problem.repeats import without_repeats
 from coterie.problem.rules import Rules
-from coterie.problem.weights import Weights
+from coterie.problem.weights import PairObjective
 
 BINARY_START = re.compile(rb" *([0-9]{1,9}) *\r?\n(?=[cp]\s)")
 """A binary file opens with the length of its preamble, which is text."""
@@ -25,17 +25,19 @@ MAX_BINARY_VERTICES = 20_000
 def parse_clique(content: bytes, place: str) -> Problem:
     """The heaviest clique."""
     weights, neighbours, names = _parse(content, place)
-    return Problem._assemble(weights, Rules.none(len(names), neighbours), names)
+    return assembled(weights, Rules.none(len(names), neighbours), names)
 
 
 def parse_independent_set(content: bytes, place: str) -> Problem:
     """The heaviest set of vertices with no edge between them."""
     weights, neighbours, names = _parse(content, place, edge_weights=False)
     rules = Rules.none(len(names)).extended(conflicts=neighbours.pairs())
-    return Problem._assemble(weights, rules, names)
+    return assembled(weights, rules, names)
 
 
-def _parse(content: bytes, place: str, *, edge_weights: bool = True) -> tuple[Weights, Rows, range]:
+def _parse(
+    content: bytes, place: str, *, edge_weights: bool = True
+) -> tuple[PairObjective, Rows, range]:
     if start := BINARY_START.match(content):
         end = start.end() + int(start[1])
         if len(content) < end:
@@ -46,7 +48,7 @@ def _parse(content: bytes, place: str, *, edge_weights: bool = True) -> tuple[We
         neighbours = _bitmap(content, end, len(names), place)
         scores = _vertex_weights(lines, names, 1.0)
         with located(place):
-            return Weights.from_matrix(scores), neighbours, names
+            return PairObjective.from_matrix(scores), neighbours, names
 
     lines = Lines(content, place)
     names, edge_count = _header(lines, b"pne")

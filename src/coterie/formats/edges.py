@@ -8,12 +8,12 @@ from itertools import chain, takewhile
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base.arguments import check_item_count
+from coterie._base.errors import InputError
+from coterie._base.messages import located
 from coterie.formats import spelling
 from coterie.formats.tables import Table, has_headings, heading, is_numeric, is_untitled
-from coterie.parsing.messages import located
-from coterie.problem import Problem
-from coterie.problem.arguments import check_item_count
+from coterie.problem import Problem, assembled
 from coterie.problem.graph import Graph
 from coterie.problem.repeats import without_repeats
 
@@ -45,7 +45,7 @@ def parse(table: Table, *, clique: bool, more_names: Sequence[str] = ()) -> Prob
     graph = Graph(tuple(position), first, second, values)
     graph = without_repeats(graph, np.array(table.lines) - 1, table.place)
     with located(table.place):
-        return Problem._assemble(*graph.weights_and_rules(None, clique=clique), graph.names)
+        return assembled(*graph.weights_and_rules(None, clique=clique), graph.names)
 
 
 def known_header(table: Table) -> int | None:

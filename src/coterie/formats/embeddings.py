@@ -1,8 +1,8 @@
 """Embeddings as ``.npy``, or as ``.npz`` with their scores, groups and names."""
 
-from coterie.errors import InputError
+from coterie._base.errors import InputError
+from coterie._base.messages import located
 from coterie.formats import numpy_files
-from coterie.parsing.messages import located
 from coterie.problem import Problem
 
 _ARRAYS = ("features", "scores", "groups", "names")

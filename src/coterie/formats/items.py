@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base.errors import InputError
+from coterie._base.messages import located, shown
 from coterie.formats import spelling
 from coterie.formats.tables import Table, has_headings, heading, is_numeric, is_untitled
 from coterie.formats.typed_names import TypedNames
-from coterie.parsing.messages import located, shown
-from coterie.problem import Problem
+from coterie.problem import Problem, assembled
 from coterie.problem.rules import Rules
-from coterie.problem.weights import Weights
+from coterie.problem.weights import PairObjective
 
 _NAME = {"name", "names", "item", "id", "node", "vertex"}
 _SCORE = {"score", "scores", "weight", "value"}
@@ -49,20 +49,20 @@ class ItemsTable:
         if not names:
             raise InputError(f"{place}: expected items under the header, found none")
         spelling.warn_of_lookalikes(names, "items", place)
-        weights = Weights.from_matrix(np.zeros(len(names)))
-        return Problem._assemble(weights, Rules.none(len(names)), names)
+        weights = PairObjective.from_matrix(np.zeros(len(names)))
+        return assembled(weights, Rules.none(len(names)), names)
 
     def apply(self, problem: Problem, sign: float, *, exactly_one: bool) -> Problem:
         """`problem` with these groups, and with these scores, times `sign`, in place of its own."""
         table, items = self._table, self._items(problem)
-        weights, rules = problem._weights, problem._rules
+        weights, rules = problem.objective, problem.rules
         if self._score is not None:
             given = [row for row, cell in enumerate(table.cells(self._score)) if cell]
             values = table.subset(given).numbers([self._score])[:, 0]
             scores = weights.scores.copy()
             scores[[items[row] for row in given]] = sign * values
             with located(table.place):
-                weights = Weights.from_parts(scores, weights.pairs)
+                weights = PairObjective.from_parts(scores, weights.pairs)
         for column in self._groups:
             labels: list[str | None] = [None] * len(problem)
             for item, label in zip(items, table.cells(column), strict=True):
@@ -72,9 +72,9 @@ class ItemsTable:
             rules = rules.extended(groups=labels)
         if exactly_one:
             exact = rules.sets.exact.copy()
-            exact[len(problem._rules.sets.exact) :] = True
+            exact[len(problem.rules.sets.exact) :] = True
             rules = replace(rules, sets=rules.sets._replace(exact=exact))
-        return Problem._assemble(weights, rules, problem.names)
+        return assembled(weights, rules, problem.names)
 
     def _warn_of_surprises(self, name_column: int) -> None:
         table = self._table

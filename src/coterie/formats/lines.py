@@ -13,11 +13,11 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.errors import InputError
-from coterie.parsing import limits
-from coterie.parsing.messages import shown
-from coterie.problem.arguments import check_item_count
-from coterie.problem.arrays import Floats, Indices
+from coterie._base import limits
+from coterie._base.arguments import check_item_count
+from coterie._base.arrays import Floats, Indices
+from coterie._base.errors import InputError
+from coterie._base.messages import shown
 
 _FIELD_TYPES = dict.fromkeys(("WEIGHT", "COST", "DISTANCE", "VALUE", "X1", "Y1", "X2", "Y2"), "f8")
 """Other upper-case words in a layout stand for integers, and a lower-case word for itself."""

@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base.arrays import Indices
+from coterie._base.errors import InputError
+from coterie._base.messages import located
 from coterie.formats.lines import Lines
-from coterie.parsing.messages import located
-from coterie.problem import Problem
-from coterie.problem.arrays import Indices
+from coterie.problem import Problem, assembled
 from coterie.problem.graph import Graph
 from coterie.problem.repeats import without_repeats
 
@@ -37,7 +37,7 @@ def parse(content: bytes, place: str) -> Problem:
     with located(place), np.errstate(over="ignore"):
         values = np.where(graph.first == graph.second, 1.0, 2.0) * graph.weights
         weights, rules = graph._replace(weights=values).weights_and_rules(None, clique=False)
-    return Problem._assemble(weights, rules, graph.names)
+    return assembled(weights, rules, graph.names)
 
 
 def _sparse(lines: Lines, rows: Indices, *, pattern: bool) -> Graph:

@@ -7,15 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base.arrays import Floats
+from coterie._base.errors import InputError
+from coterie._base.messages import located, shown
 from coterie.formats import spelling
 from coterie.formats.edges import HEADINGS_REMEDY
 from coterie.formats.tables import Table, is_numeric, is_untitled
-from coterie.parsing.messages import located, shown
-from coterie.problem import Problem
-from coterie.problem.arrays import Floats
+from coterie.problem import Problem, assembled
 from coterie.problem.rules import Rules
-from coterie.problem.weights import Weights
+from coterie.problem.weights import PairObjective
 
 
 def parse(table: Table) -> Problem:
@@ -36,11 +36,11 @@ def parse(table: Table) -> Problem:
     numbers = _numbers(body, order, named=bool(columns.start and body.header) and _any_text(names))
     try:
         with located(table.place):
-            weights = Weights.from_matrix(numbers, "matrix")
+            weights = PairObjective.from_matrix(numbers, "matrix")
     except InputError:
         _refuse_asymmetry(body, order, numbers)
         raise
-    return Problem._assemble(weights, Rules.none(len(order)), tuple(names) or range(len(order)))
+    return assembled(weights, Rules.none(len(order)), tuple(names) or range(len(order)))
 
 
 def layout(table: Table) -> tuple[Table, range]:

@@ -1,8 +1,8 @@
 """MDPLIB files: choose exactly m items with the greatest sum of distances."""
 
+from coterie._base.messages import located
 from coterie.formats.lines import Lines
-from coterie.parsing.messages import located
-from coterie.problem import Problem
+from coterie.problem import Problem, assembled
 from coterie.problem.graph import Graph
 from coterie.problem.repeats import without_repeats
 
@@ -23,4 +23,4 @@ def parse(content: bytes, place: str) -> Problem:
         lines.refuse_count(pair_count, len(graph.first), "pairs")
     with located(place):
         weights, rules = graph.weights_and_rules(None, clique=False)
-    return Problem._assemble(weights, rules.extended(size=size), names)
+    return assembled(weights, rules.extended(size=size), names)

@@ -4,13 +4,13 @@ import itertools
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base import limits
+from coterie._base.arguments import MAX_ITEMS
+from coterie._base.arrays import distinct
+from coterie._base.errors import InputError
 from coterie.formats import dd
 from coterie.formats.lines import Lines
 from coterie.matching.cycles import MultiCosts, PairCosts
-from coterie.parsing import limits
-from coterie.problem.arguments import MAX_ITEMS
-from coterie.problem.arrays import distinct
 
 MAX_GRAPHS = 1000
 _LARGEST_TOTAL = 1e280

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.errors import InputError
-from coterie.parsing import limits
-from coterie.parsing.arrays import NPY, NPZ, foreign_errors, read_npy, read_npz
-from coterie.problem import Problem
-from coterie.problem.arguments import check_item_count
+from coterie._base import limits
+from coterie._base.arguments import check_item_count
+from coterie._base.errors import InputError
+from coterie._base.npy import NPY, NPZ, foreign_errors, read_npy, read_npz
+from coterie.problem import Problem, assembled
 from coterie.problem.rules import Rules
-from coterie.problem.weights import Weights
+from coterie.problem.weights import PairObjective
 
 _EMBEDDINGS = "; for embeddings, give --scale 1 (alike) or --scale -1 (diverse)"
 
@@ -31,12 +31,12 @@ def parse(content: bytes, place: str) -> Problem:
         with np.errstate(all="ignore"):  # What overflows is then refused as infinite.
             matrix = matrix.astype(np.float64)
     try:
-        weights = Weights.from_matrix(matrix, "matrix")
+        weights = PairObjective.from_matrix(matrix, "matrix")
     except InputError as error:
         could_be = content.startswith(NPY) and matrix.ndim == 2 and bool(np.isfinite(matrix).all())
         raise InputError(f"{place}: {error}{_EMBEDDINGS * could_be}") from error
     count = len(weights.scores)
-    return Problem._assemble(weights, Rules.none(count), range(count))
+    return assembled(weights, Rules.none(count), range(count))
 
 
 def arrays(content: bytes, place: str) -> dict[str, NDArray[Any]]:

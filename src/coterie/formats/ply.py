@@ -6,10 +6,10 @@ import warnings
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base import limits
+from coterie._base.arrays import Floats
+from coterie._base.errors import InputError
 from coterie.matching.points.arguments import MAX_POINTS
-from coterie.parsing import limits
-from coterie.problem.arrays import Floats
 
 MAGIC = (b"ply\n", b"ply\r")
 

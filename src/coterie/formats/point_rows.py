@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from coterie._base.messages import shown
 from coterie.formats.tables import Table, heading, is_numeric
-from coterie.parsing.messages import shown
 
 _SUMS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
 _SUMMARIES = _SUMS | {"median", "sd", "std", "stdev", "min", "max", "count"}

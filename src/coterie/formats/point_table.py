@@ -4,11 +4,11 @@ import logging
 import re
 from collections import Counter
 
-from coterie.errors import InputError
+from coterie._base.arrays import Floats
+from coterie._base.errors import InputError
+from coterie._base.messages import shown
 from coterie.formats import point_rows
 from coterie.formats.tables import Table, heading, is_numeric, is_untitled
-from coterie.parsing.messages import shown
-from coterie.problem.arrays import Floats
 
 _WORDS = "pos|position|coord|coordinate|centroid|center|centre|location|point|image|mid"
 _AXIS = re.compile(rf"(?:{_WORDS}){{0,2}}([xyz])(?:{_WORDS})?(?:px|pixels?|[nuµμmck]?m)?")

@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie import files
-from coterie.errors import InputError
+from coterie._base import files, limits
+from coterie._base.arguments import check_finite
+from coterie._base.arrays import Floats
+from coterie._base.errors import InputError
+from coterie._base.npy import NPY, NPZ, read_npy
 from coterie.formats import ply, point_table
 from coterie.formats.tables import TableStyle, read_table
 from coterie.matching.points.arguments import MAX_POINTS
-from coterie.parsing import limits
-from coterie.parsing.arrays import NPY, NPZ, read_npy
-from coterie.problem.arguments import check_finite
-from coterie.problem.arrays import Floats
 from coterie.problem.names import Names
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base import limits
+from coterie._base.arrays import Floats
+from coterie._base.errors import InputError
+from coterie._base.messages import shown
 from coterie.formats.lines import Lines
-from coterie.parsing import limits
-from coterie.parsing.messages import shown
-from coterie.problem.arrays import Floats
 from coterie.search.permutations import QuadraticAssignment
 
 MAX_SIZE = 2000

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from coterie import files
-from coterie.errors import InputError
+from coterie._base import files
+from coterie._base.arguments import MAX_ITEMS, finite_number, one_of
+from coterie._base.errors import Argument, InputError
 from coterie.formats import (
     dd,
     dimacs,
@@ -21,8 +22,7 @@ from coterie.formats import (
 from coterie.formats.items import ItemsTable
 from coterie.formats.recognition import recognise
 from coterie.formats.tables import TableStyle, read_table
-from coterie.problem import Problem, storage
-from coterie.problem.arguments import MAX_ITEMS, finite_number, one_of
+from coterie.problem import Problem, assembled, storage
 
 if TYPE_CHECKING:
     from coterie.matching.cycles import MultiCosts
@@ -143,9 +143,13 @@ def _format(content: bytes, place: str, reading: Reading, style: TableStyle) -> 
     else:
         format = recognise(content, place, style) if reading.scale is None else "features"
     if reading.clique and format not in ("edges", "dimacs"):
-        raise InputError(f"clique: expected an edge table, but {place} is read as {format}")
+        raise InputError(
+            Argument("clique"), f": expected an edge table, but {place} is read as {format}"
+        )
     if reading.scale is not None and format != "features":
-        raise InputError(f"scale: expected embeddings, but {place} is read as {format}")
+        raise InputError(
+            Argument("scale"), f": expected embeddings, but {place} is read as {format}"
+        )
     return format
 
 
@@ -165,7 +169,7 @@ def _selection(content: bytes, place: str, reading: Reading, style: TableStyle) 
         factor = 1.0 if scale is None else finite_number(scale, "scale")
         problem = embeddings.parse(content, place, factor)
     elif format == "json":
-        problem = Problem._assemble(*storage.parse(content, place, style.encoding))
+        problem = assembled(*storage.parse(content, place, style.encoding))
     else:
         problem = _PARSERS[format](content, place)
     sign = -1.0 if format in _MINIMISED else 1.0

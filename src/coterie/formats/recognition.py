@@ -4,11 +4,11 @@ import codecs
 import re
 from pathlib import PurePath
 
-from coterie.errors import InputError
+from coterie._base.errors import InputError
+from coterie._base.limits import LimitError
+from coterie._base.text import decoded
 from coterie.formats import dimacs, edges, items, matrix_market, matrix_table, numpy_files
 from coterie.formats.tables import Table, TableStyle, is_numeric, read_top
-from coterie.parsing.limits import LimitError
-from coterie.parsing.text import decoded
 
 _SUFFIXES = {
     ".mis": "dimacs-mis",

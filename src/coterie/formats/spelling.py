@@ -5,8 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from coterie._base.messages import shown
 from coterie.formats.tables import heading
-from coterie.parsing.messages import shown
 
 _log = logging.getLogger("coterie")
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from coterie._base.arrays import Floats, Indices
 from coterie.matching.energy import Energy
-from coterie.problem.arrays import Floats, Indices
 
 _HOTTEST, _COOLING = 100.0, 0.9
 _STEPS_PER_STAGE, _MOST_STEPS, _SATURATED = 25, 1000, 0.99

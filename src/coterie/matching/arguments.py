@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from coterie.errors import InfeasibleError, InputError
-from coterie.parsing import limits
-from coterie.problem.arguments import as_array, indices, real_array
-from coterie.problem.arrays import Floats, Indices
+from coterie._base import limits
+from coterie._base.arguments import as_array, indices, real_array
+from coterie._base.arrays import Floats, Indices
+from coterie._base.errors import InfeasibleError, InputError
 
 MAX_CANDIDATES = 5_000_000
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base.arguments import as_array, index_pairs
+from coterie._base.arrays import Floats, Indices, Rows
+from coterie._base.errors import Argument, InputError
 from coterie.matching.assignments import assignment_problem
 from coterie.problem import Problem
-from coterie.problem.arguments import as_array, index_pairs
-from coterie.problem.arrays import Floats, Indices, Rows
 from coterie.problem.matrices import is_sparse, padded_square
-from coterie.problem.weights import DensePairs, SparsePairs, Weights
+from coterie.problem.weights import DensePairs, PairObjective, SparsePairs
 
 MAX_COSTS = 2**25
 """The most pair costs that are held: neighbouring pairs of sites, times labels squared."""
@@ -62,7 +62,7 @@ class Energy:
         ends = self.neighbours.owners()[entry], self.neighbours.columns[entry]
         conflicts = np.column_stack([ends[0] * count + own, ends[1] * count + other])
         items = np.indices((sites, count)).reshape(2, -1).T
-        weights = Weights.from_parts(scores, self._pairs())
+        weights = PairObjective.from_parts(scores, self._pairs())
         problem = assignment_problem(weights, items, one_to_one=self.one_to_one)
         return problem.with_rules(exclude=forbidden, conflicts=conflicts[ends[0] < ends[1]])
 
@@ -103,10 +103,14 @@ def checked_neighbours(neighbours: Any, sites: int, labels: int) -> Rows:
         if given.shape == (sites, sites):
             entries = given.tocoo().data if is_sparse(given) else given
             if not np.isin(entries, (0, 1)).all():
-                raise InputError("neighbours: expected a matrix of True and False, or (k, 2) pairs")
+                raise InputError(
+                    Argument("neighbours"), ": expected a matrix of True and False, or (k, 2) pairs"
+                )
             pairs = np.column_stack(given.nonzero())
         elif is_sparse(given) or given.dtype == bool:
-            raise InputError(f"neighbours: expected shape {(sites, sites)}, found {given.shape}")
+            raise InputError(
+                Argument("neighbours"), f": expected shape {(sites, sites)}, found {given.shape}"
+            )
         else:
             pairs = index_pairs(given, sites, "neighbours")
     rows = Rows.from_pairs(sites, pairs[:, 0], pairs[:, 1])

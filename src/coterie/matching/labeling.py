@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from coterie.errors import InputError
+from coterie._base.arguments import as_array, finite_number, one_of, real_array
+from coterie._base.arrays import Floats, Indices
+from coterie._base.errors import Argument, InputError
 from coterie.matching import annealing
 from coterie.matching.energy import Energy, checked_neighbours
-from coterie.problem.arguments import as_array, finite_number, one_of, real_array
-from coterie.problem.arrays import Floats, Indices
 from coterie.search.methods import Limits, checked_limits
 from coterie.search.solver import solve_step
 
@@ -91,13 +91,15 @@ def label_sites(
     """
     unary = real_array(site_costs, "site_costs")
     if unary.ndim != 2:
-        raise InputError(f"site_costs: expected shape (sites, labels), found {unary.shape}")
+        raise InputError(
+            Argument("site_costs"), f": expected shape (sites, labels), found {unary.shape}"
+        )
     sites, labels = unary.shape
     rows = checked_neighbours(neighbours, sites, labels)
     binary, shape = as_array(pair_costs, "pair_costs"), (sites, sites, labels, labels)
     if binary.shape != shape:
         found = binary.shape if binary.ndim else repr(pair_costs)
-        raise InputError(f"pair_costs: expected shape {shape}, found {found}")
+        raise InputError(Argument("pair_costs"), f": expected shape {shape}, found {found}")
     binary = real_array(binary, "pair_costs")
     _check_costs(unary, "site_costs")
     blocks = np.empty((len(rows.columns), labels, labels))
@@ -183,7 +185,9 @@ def _search(energy: Energy, start: Indices | None, limits: Limits) -> Indices:
 def _checked_labels(start: ArrayLike, sites: int, count: int) -> Indices:
     labels = as_array(start, "start")
     if labels.shape != (sites,) or (sites and labels.dtype.kind not in "iu"):
-        raise InputError(f"start: expected {sites} whole numbers, a label or -1 for each site")
+        raise InputError(
+            Argument("start"), f": expected {sites} whole numbers, a label or -1 for each site"
+        )
     for site in np.flatnonzero((labels < -1) | (labels >= count))[:1]:
         raise InputError(
             f"start[{site}]: expected a label from -1 to {count - 1}, found {labels[site]}"

@@ -5,7 +5,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-from coterie.problem.arrays import Floats, Indices
+from coterie._base.arrays import Floats, Indices
 
 _DENSE_CELLS = 250_000
 _STEPS = 2**30

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coterie.errors import InputError
+from coterie._base.arguments import finite_number, whole_number
+from coterie._base.errors import Argument, InputError
 from coterie.matching.cycles import PairCosts, consistent_labels
 from coterie.matching.points import arguments
 from coterie.matching.points.matcher import match_points
 from coterie.matching.results import MultiMatching
-from coterie.problem.arguments import finite_number, whole_number
 
 _ALL_PAIRS = 16
 """Up to this many sets, each is matched with every other."""
@@ -49,7 +49,9 @@ def match_many(
     motion, seed = arguments.checked_motion(motion, mirror=mirror), whole_number(seed, "seed")
     if isinstance(point_sets, str | Mapping) or not isinstance(point_sets, Iterable):
         found = type(point_sets).__name__
-        raise InputError(f"point_sets: expected a list of point sets, found a {found}")
+        raise InputError(
+            Argument("point_sets"), f": expected a list of point sets, found a {found}"
+        )
     named = {f"point_sets[{k}]": points for k, points in enumerate(point_sets)}
     sets = arguments.point_sets(named, tolerance)
     sizes = [len(points) for points in sets]
@@ -89,8 +91,9 @@ def _check_size(sizes: list[int]) -> None:
         arguments.check_raw_size(large, largest, "match them two at a time, and pass candidates")
     if sum(sizes) * len(sizes) > _MOST_CELLS:
         raise InputError(
-            f"point_sets: {sum(sizes):,} points times {len(sizes):,} sets is past the limit of "
-            f"{_MOST_CELLS:,} that bounds memory; match fewer sets at a time"
+            Argument("point_sets"),
+            f": {sum(sizes):,} points times {len(sizes):,} sets is past the limit of "
+            f"{_MOST_CELLS:,} that bounds memory; match fewer sets at a time",
         )
 
 

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.images import Pixels
-from coterie.problem.arrays import Floats, Indices
+from coterie._base.arrays import Floats, Indices
+from coterie._base.images import Pixels
 
 _LONGEST_SIDE = 2000
 """Larger photos are shrunk first: SIFT needs about 200 bytes a pixel."""

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from coterie.errors import InputError
-from coterie.problem.arrays import Floats, Indices
+from coterie._base.arrays import Floats, Indices
+from coterie._base.errors import InputError
 
 SIGNIFICANCE = 0.01
 """A match is significant if its p-value is at most this."""

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coterie.errors import InputError
+from coterie._base.arguments import check_finite, finite_number, real_array
+from coterie._base.arrays import Floats
+from coterie._base.errors import Argument, InputError
 from coterie.matching.arguments import per_component
 from coterie.matching.energy import Energy, checked_neighbours
 from coterie.matching.labeling import Labeling, minimise
-from coterie.problem.arguments import check_finite, finite_number, real_array
-from coterie.problem.arrays import Floats
 from coterie.search.methods import checked_limits
 
 _NULL_PER_COMPONENT, _CAP_PER_NULL = 2.0, 4.0
@@ -50,16 +50,22 @@ class Structure:
         self.properties = np.zeros((count, 0)) if unary is None else unary
         self.relations = np.zeros((count, count, 0)) if binary is None else binary
         if (found := self.relations.shape[:2]) != (count, count):
-            raise InputError(f"relations: expected {count} rows and columns, found {found}")
+            raise InputError(
+                Argument("relations"), f": expected {count} rows and columns, found {found}"
+            )
 
     @classmethod
     def from_points(cls, points: ArrayLike, properties: ArrayLike | None = None) -> Structure:
         """(m, d) points, related by their distances."""
         places = _components(points, 1, "points")
         if len(places) > _MOST_POINTS:
-            raise InputError(f"points: over {_MOST_POINTS:,} is too many; use match_points")
+            raise InputError(
+                Argument("points"), f": over {_MOST_POINTS:,} is too many; use match_points"
+            )
         if properties is not None and len(_components(properties, 1, "properties")) != len(places):
-            raise InputError(f"properties: expected a row for each of the {len(places)} points")
+            raise InputError(
+                Argument("properties"), f": expected a row for each of the {len(places)} points"
+            )
         lengths = np.zeros((len(places), len(places)))
         for axis in places.T:
             np.hypot(lengths, axis[:, None] - axis, out=lengths)
@@ -147,8 +153,8 @@ class _Noise:
         self.components = count = scene.shape[-1]
         if model.shape[-1] != count:
             raise InputError(
-                f"model: expected {count} {kind} components, as in the scene, "
-                f"found {model.shape[-1]}"
+                Argument("model"),
+                f": expected {count} {kind} components, as in the scene, found {model.shape[-1]}",
             )
         if noise is None and count:
             raise InputError(f"{kind}_noise: expected how much a true match's {kind} may differ")

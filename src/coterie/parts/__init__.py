@@ -1,6 +1,6 @@
 """A part-based object detector, learned from boxed photos. It needs the ``vision`` extra."""
 
-from coterie.extras import require
+from coterie._base.extras import require
 
 require("vision", "The detector")
 

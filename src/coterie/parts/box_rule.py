@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from coterie._base.arrays import Floats
 from coterie.parts import boxes
 from coterie.parts.star import Placements
-from coterie.problem.arrays import Floats
 
 _RIDGE = 1.0
 """Against the mean variance of an offset."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from coterie._base.arrays import Floats, Indices
 from coterie.parts.arrays import Flags
-from coterie.problem.arrays import Floats, Indices
 
 
 def sizes(boxes: Floats) -> Floats:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie._base.arrays import Floats, Indices
 from coterie.parts import boxes
 from coterie.parts.detections import Detections
 from coterie.parts.model import ClassModel
 from coterie.parts.photo import Frame, Photo, Turn
 from coterie.parts.star import Scan
-from coterie.problem.arrays import Floats, Indices
 
 MAX_DETECTIONS = 300
 """For one class in one image."""

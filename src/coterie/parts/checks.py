@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from coterie.errors import InputError
-from coterie.images import Pixels, read_image
+from coterie._base.arrays import Floats
+from coterie._base.errors import InputError
+from coterie._base.images import Pixels, read_image
 from coterie.parts import boxes
 from coterie.parts.dataset import Dataset, Entry, Label
 from coterie.parts.workers import Workers
-from coterie.problem.arrays import Floats
 
 LEARNABLE_SHARE = 0.5
 """An object to learn from has at least this much of its box inside the image."""

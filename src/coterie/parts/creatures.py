@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from coterie.images import Pixels
+from coterie._base.arrays import Floats
+from coterie._base.images import Pixels
 from coterie.parts import boxes
 from coterie.parts.dataset import Dataset
-from coterie.problem.arrays import Floats
 
 _WIDTH, _HEIGHT = 320, 240
 _NOISE = 5.0

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coterie.errors import InputError
-from coterie.images import ImageLike
+from coterie._base.arguments import as_array, real_array
+from coterie._base.arrays import Floats
+from coterie._base.errors import Argument, InputError
+from coterie._base.images import ImageLike
 from coterie.parts.arrays import Flags
-from coterie.problem.arguments import as_array, real_array
-from coterie.problem.arrays import Floats
 
 Label = str | int
 UNNAMED = "object"
@@ -89,7 +89,9 @@ class Dataset:
         ]
         self._class_ids = {}
         if len({type(label) for label in self.class_names}) > 1:
-            raise InputError("classes: expected all names or all whole numbers, found both")
+            raise InputError(
+                Argument("classes"), ": expected all names or all whole numbers, found both"
+            )
 
     @classmethod
     def _assemble(

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.errors import InputError
-from coterie.extras import MissingExtraError
-from coterie.problem.arrays import Floats
+from coterie._base.arrays import Floats
+from coterie._base.errors import InputError
+from coterie._base.extras import MissingExtraError
 
 
 @dataclass(frozen=True, eq=False)

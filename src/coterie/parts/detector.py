@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from coterie import files
-from coterie.errors import InputError
-from coterie.images import ImageLike
+from coterie._base import files
+from coterie._base.arguments import finite_number
+from coterie._base.errors import Argument, InputError
+from coterie._base.images import ImageLike
 from coterie.parts import storage
 from coterie.parts.dataset import Dataset, Label
 from coterie.parts.detections import Detections
@@ -22,7 +23,6 @@ from coterie.parts.learning.recipe import Options
 from coterie.parts.model import THRESHOLD
 from coterie.parts.searching import Outcome, Search
 from coterie.parts.workers import Progress, Workers, one_blas_thread
-from coterie.problem.arguments import finite_number
 
 
 class PartDetector:
@@ -126,11 +126,15 @@ class PartDetector:
         from coterie.parts.learning.preparation import prepare
 
         if isinstance(images, str | os.PathLike):
-            raise InputError("images: found one path; coterie.formats.read_dataset reads boxes")
+            raise InputError(
+                Argument("images"), ": found one path; coterie.formats.read_dataset reads boxes"
+            )
         if not isinstance(images, Dataset):
             images = Dataset(images, boxes, classes, ignore)  # type: ignore[arg-type]
         elif not (boxes is None and classes is None and ignore is None):
-            raise InputError("boxes: a Dataset has its own boxes, classes and ignored boxes")
+            raise InputError(
+                Argument("boxes"), ": a Dataset has its own boxes, classes and ignored boxes"
+            )
         options, workers = self._options, Workers.of(self._threads, progress, executor)
         with one_blas_thread():
             jobs = prepare(images, options.recipe(), workers, options.seed, self._device)
@@ -188,14 +192,17 @@ class PartDetector:
     ) -> Iterator[Detections]:
         """`detect` for each image in turn, on all threads, holding only a few images at a time."""
         if isinstance(images, Dataset):
-            raise InputError("images: expected a list of images, found a Dataset; give its .images")
+            raise InputError(
+                Argument("images"), ": expected a list of images, found a Dataset; give its .images"
+            )
         one_array = isinstance(images, np.ndarray) and (
             images.ndim == 2 or (images.ndim == 3 and images.shape[2] <= 4)
         )
         if one_array or isinstance(images, str | os.PathLike) or not isinstance(images, Iterable):
             found = type(images).__name__
             raise InputError(
-                f"images: expected a list of images, found one {found}; detect takes one image"
+                Argument("images"),
+                f": expected a list of images, found one {found}; detect takes one image",
             )
         search = self._search(threshold, min_size, rotations, max_angle)
         return map(_found, search.through(images, Workers.of(self._threads, progress, executor)))
@@ -255,7 +262,9 @@ class PartDetector:
     ) -> Search:
         finder = self._finder
         if not 0 <= finite_number(threshold, "threshold") <= 1:
-            raise InputError(f"threshold: expected a number from 0 to 1, found {threshold!r}")
+            raise InputError(
+                Argument("threshold"), f": expected a number from 0 to 1, found {threshold!r}"
+            )
         if min_size is not None:
             min_size = finite_number(min_size, "min_size", positive=True)
         max_angle = _max_angle(rotations, max_angle, usual=self._max_angle)
@@ -264,11 +273,11 @@ class PartDetector:
 
 def _max_angle(rotations: bool | None, max_angle: float | None, usual: float) -> float:
     if rotations not in (None, True, False):
-        raise InputError(f"rotations: expected True or False, found {rotations!r}")
+        raise InputError(Argument("rotations"), f": expected True or False, found {rotations!r}")
     if max_angle is None:
         return usual if rotations is None else 180.0 * bool(rotations)
     if not 0 <= (degrees := finite_number(max_angle, "max_angle")) <= 180:
-        raise InputError(f"max_angle: expected 0 to 180 degrees, found {degrees:g}")
+        raise InputError(Argument("max_angle"), f": expected 0 to 180 degrees, found {degrees:g}")
     return degrees
 
 

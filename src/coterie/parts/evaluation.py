@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base.arrays import Floats, Indices
+from coterie._base.errors import Argument, InputError
 from coterie.parts import boxes
 from coterie.parts.checks import FRACTIONS
 from coterie.parts.dataset import Dataset, Entry, Label
 from coterie.parts.detections import Detections
 from coterie.parts.model import THRESHOLD
-from coterie.problem.arrays import Floats, Indices
 
 _OVERLAPS = np.linspace(0.5, 0.95, 10)
 _RECALLS = np.linspace(0, 1, 101)
@@ -76,9 +76,11 @@ def evaluate(detections: Iterable[Detections], dataset: Dataset) -> Evaluation:
     image count, and ignored boxes act as crowds. Classes without a box are left out.
     """
     if not isinstance(dataset, Dataset):
-        raise InputError(f"dataset: expected a Dataset, found a {type(dataset).__name__}")
+        raise InputError(
+            Argument("dataset"), f": expected a Dataset, found a {type(dataset).__name__}"
+        )
     if not dataset.class_names:
-        raise InputError("dataset: expected boxes to score against, found none")
+        raise InputError(Argument("dataset"), ": expected boxes to score against, found none")
     found = _checked(detections, dataset)
     curves = {
         label: _curve(
@@ -101,13 +103,16 @@ def _checked(detections: Iterable[Detections], dataset: Dataset) -> list[Detecti
     found = list(detections) if listed else []
     if len(found) != len(dataset) or not all(isinstance(one, Detections) for one in found):
         raise InputError(
-            f"detections: expected {len(dataset)} Detections, one per image, as from "
+            Argument("detections"),
+            f": expected {len(dataset)} Detections, one per image, as from "
             "detector.detect_all(dataset.images, threshold=0)"
-            + ("" if listed else f"; found a {type(detections).__name__}")
+            + ("" if listed else f"; found a {type(detections).__name__}"),
         )
     truth = np.vstack(dataset.boxes())
     if (abs(truth) <= FRACTIONS).all() and any((one.boxes > FRACTIONS).any() for one in found):
-        raise InputError("dataset: expected boxes in pixels, found fractions of the image")
+        raise InputError(
+            Argument("dataset"), ": expected boxes in pixels, found fractions of the image"
+        )
     seen = {name for one in found for name in one.classes.tolist()}
     if seen and seen.isdisjoint(boxed := dataset.class_names):
         message = "The detections are of %r, but the boxes of %r; Dataset.with_classes renames."

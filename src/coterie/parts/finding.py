@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from coterie.images import Pixels
+from coterie._base.images import Pixels
 from coterie.parts import boxes
 from coterie.parts.candidates import MAX_DETECTIONS, Candidates
 from coterie.parts.descriptors.base import Descriptor

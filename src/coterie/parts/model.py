@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from coterie.images import Pixels
+from coterie._base.arrays import Floats, Indices
+from coterie._base.images import Pixels
 from coterie.parts.box_rule import BoxRule
 from coterie.parts.dataset import Label
 from coterie.parts.outline import Outline
 from coterie.parts.scales import Scales
 from coterie.parts.star import Star
-from coterie.problem.arrays import Floats, Indices
 
 THRESHOLD = 0.5
 

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from coterie._base.arrays import Floats
 from coterie.parts import boxes
 from coterie.parts.arrays import Singles
 from coterie.parts.photo import Turn
 from coterie.parts.tokens import Tokens
-from coterie.problem.arrays import Floats
 
 _INSIDE, _OUTSIDE = 12, 4
 """Samples across a box, and beyond each of its edges."""

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.images import Pixels
+from coterie._base.arrays import Floats
+from coterie._base.images import Pixels
 from coterie.parts import boxes
 from coterie.parts.tokens import Tokens
-from coterie.problem.arrays import Floats
 
 _LONGEST_SIDE = 32_000
 """OpenCV addresses the source of a warp with 16 bits."""

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from coterie.problem.arrays import Floats
+from coterie._base.arrays import Floats
 
 FINEST_STEP = 0.7
 """Pixels a cell. Enlarging a photo further shows nothing new."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import NamedTuple
 
-from coterie.errors import InputError
-from coterie.images import ImageLike, Pixels, read_image
+from coterie._base.errors import InputError
+from coterie._base.images import ImageLike, Pixels, read_image
 from coterie.parts.detections import Detections
 from coterie.parts.finding import Finder, Reach
 from coterie.parts.workers import Workers

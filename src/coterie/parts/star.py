@@ -6,11 +6,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from coterie._base.arrays import Floats, Indices
 from coterie.parts.arrays import Flags, Singles
 from coterie.parts.descriptors.base import Descriptor, FeatureMap
 from coterie.parts.kernels import springs
 from coterie.parts.kernels.springs import Shape
-from coterie.problem.arrays import Floats, Indices
 
 _FACING = np.array([[1, 1], [-1, 1]])
 _NEIGHBOURS = np.ones((3, 3), np.uint8)

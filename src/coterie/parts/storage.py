@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from coterie.errors import InputError
-from coterie.parsing.arrays import DamageError, read_npz
+from coterie._base.arguments import check_version
+from coterie._base.errors import InputError
+from coterie._base.npy import DamageError, read_npz
 from coterie.parts.box_rule import BoxRule
 from coterie.parts.descriptors.base import Descriptor, check_no_device
 from coterie.parts.descriptors.checkpoints import Checkpoint
@@ -24,7 +25,6 @@ from coterie.parts.model import Calibration, ClassModel, Gallery, Suppression
 from coterie.parts.outline import FEATURES, Outline
 from coterie.parts.scales import Scales
 from coterie.parts.star import Star
-from coterie.problem.arguments import check_version
 
 FORMAT = "coterie-detector"
 VERSION = 1

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie._base.arrays import Floats
+from coterie._jit import announcing_compilation
 from coterie.parts.arrays import Singles
 from coterie.parts.kernels.tokens import resample
-from coterie.problem.arrays import Floats
-from coterie.search.kernels.jit import announcing_compilation
 
 
 class Tokens(NamedTuple):

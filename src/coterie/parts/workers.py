@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from coterie.problem.arguments import whole_number
-from coterie.remote import Crew, checked_executor
+from coterie._base.arguments import whole_number
+from coterie._runtime import Crew, checked_executor
 from coterie.search.methods import available_cores
 
 Task = TypeVar("Task")

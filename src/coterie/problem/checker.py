@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.problem.arrays import Indices
+from coterie._base.arrays import Indices
 from coterie.problem.names import Names, listing
 from coterie.problem.rules import Rules, Sets
 

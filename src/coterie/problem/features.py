@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.errors import InputError
-from coterie.parsing import limits
+from coterie._base import limits
+from coterie._base.arguments import check_item_count, finite_number, real_array
+from coterie._base.arrays import Floats, Indices
+from coterie._base.errors import InputError
 from coterie.problem import matrices
-from coterie.problem.arguments import check_item_count, finite_number, real_array
-from coterie.problem.arrays import Floats, Indices
 
 MAX_ENTRIES = 2**32
 

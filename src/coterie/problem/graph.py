@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base.arguments import finite_number, item_scores
+from coterie._base.arrays import Floats, Indices, Rows
+from coterie._base.errors import Argument, InputError
 from coterie.problem import matrices
-from coterie.problem.arguments import finite_number, item_scores
-from coterie.problem.arrays import Floats, Indices, Rows
 from coterie.problem.labels import named_matrix, per_item
 from coterie.problem.names import Names, checked_names, quoted
 from coterie.problem.rules import Rules
-from coterie.problem.weights import Weights
+from coterie.problem.weights import PairObjective
 
 
 class Graph(NamedTuple):
@@ -23,7 +23,9 @@ class Graph(NamedTuple):
     weights: Floats | None
     """None where the edges carry no weights."""
 
-    def weights_and_rules(self, scores: Floats | None, *, clique: bool) -> tuple[Weights, Rules]:
+    def weights_and_rules(
+        self, scores: Floats | None, *, clique: bool
+    ) -> tuple[PairObjective, Rules]:
         """The best-connected set, or with `clique` the heaviest clique.
 
         An edge without a weight counts 1, except in a clique, where items count instead.
@@ -34,7 +36,7 @@ class Graph(NamedTuple):
         if values is None:
             values = np.full(len(self.first), float(not clique))
         compatible = Rows.from_pairs(count, self.first, self.second) if clique else None
-        weights = Weights.from_edges(scores, self.first, self.second, values)
+        weights = PairObjective.from_edges(scores, self.first, self.second, values)
         return weights, Rules.none(count, compatible)
 
 
@@ -58,7 +60,9 @@ def read_graph(graph: Any, scores: Any, names: Any) -> tuple[Graph, Floats | Non
 
 def _from_networkx(graph: Any) -> Graph:
     if graph.is_directed():
-        raise InputError("graph: expected an undirected graph; graph.to_undirected() gives one")
+        raise InputError(
+            Argument("graph"), ": expected an undirected graph; graph.to_undirected() gives one"
+        )
     position = {node: item for item, node in enumerate(graph)}
     edges = list(graph.edges(data="weight"))
     ends = np.array([(position[u], position[v]) for u, v, _ in edges], np.int64).reshape(-1, 2)

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from coterie.errors import InputError
-from coterie.parsing.messages import located
-from coterie.problem.arguments import real_array
-from coterie.problem.arrays import Indices
+from coterie._base.arguments import real_array
+from coterie._base.arrays import Indices
+from coterie._base.errors import InputError
+from coterie._base.messages import located
 from coterie.problem.names import Names, checked_names, find, quoted
 
 

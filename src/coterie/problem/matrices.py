@@ -5,9 +5,9 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.errors import InputError
-from coterie.problem.arguments import check_finite, check_item_count, finite_number, real_array
-from coterie.problem.arrays import Floats, Indices, aligned_zeros, sample, typical_size
+from coterie._base.arguments import check_finite, check_item_count, finite_number, real_array
+from coterie._base.arrays import Floats, Indices, aligned_zeros, sample, typical_size
+from coterie._base.errors import InputError
 
 _BAND = 256
 """Rows compared at a time, which keeps temporary arrays small."""

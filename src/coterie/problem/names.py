@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from coterie.errors import InputError
-from coterie.problem.arrays import Indices
+from coterie._base.arrays import Indices
+from coterie._base.errors import Argument, InputError
 
 Names = Sequence[Hashable]
 """A tuple of names, or a range where items are only numbered."""
@@ -20,7 +20,9 @@ def checked_names(names: Any, count: int) -> Names:
     if names is None:
         return range(count)
     if isinstance(names, str | set) or not isinstance(names, Iterable):
-        raise InputError(f"names: expected one name per item, found a {type(names).__name__}")
+        raise InputError(
+            Argument("names"), f": expected one name per item, found a {type(names).__name__}"
+        )
     if not isinstance(names, range):
         names = tuple(names.tolist() if hasattr(names, "tolist") else names)
         seen: dict[Hashable, int] = {}
@@ -32,7 +34,9 @@ def checked_names(names: Any, count: int) -> Names:
             if first != item:
                 raise InputError(f"names[{item}]: {quoted(name)} already names item {first}")
     if len(names) != count:
-        raise InputError(f"names: expected {count} names, one per item, found {len(names)}")
+        raise InputError(
+            Argument("names"), f": expected {count} names, one per item, found {len(names)}"
+        )
     return names  # type: ignore[no-any-return]
 
 

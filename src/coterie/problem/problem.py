@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coterie import files
-from coterie.errors import InputError
+from coterie._base import files
+from coterie._base.arguments import index_set, item_scores
+from coterie._base.arrays import Indices
+from coterie._base.errors import Argument, InputError
 from coterie.problem import checker, storage
-from coterie.problem.arguments import index_set, item_scores
-from coterie.problem.arrays import Indices
 from coterie.problem.features import FeaturePairs
 from coterie.problem.graph import read_graph
 from coterie.problem.labels import (
@@ -25,7 +25,7 @@ from coterie.problem.labels import (
 )
 from coterie.problem.names import Names, find
 from coterie.problem.rules import Rules
-from coterie.problem.weights import Weights
+from coterie.problem.weights import PairObjective
 
 Items = Iterable[int] | ArrayLike
 ItemSets = Iterable[Items] | Mapping[Any, Items]
@@ -71,8 +71,8 @@ class Problem:
     """
 
     names: Names
-    _weights: Weights
-    _rules: Rules
+    objective: PairObjective
+    rules: Rules
 
     def __init__(
         self,
@@ -91,11 +91,13 @@ class Problem:
         names: Iterable[Hashable] | None = None,
     ) -> None:
         if hasattr(weights, "is_directed"):
-            raise InputError("weights: expected a matrix, found a graph; use Problem.from_graph")
+            raise InputError(
+                Argument("weights"), ": expected a matrix, found a graph; use Problem.from_graph"
+            )
         self.names, weights = named_matrix(weights, names, "weights")
-        self._weights = Weights.from_matrix(weights)
-        self._rules = Rules.none(len(self.names))
-        self._rules = self._more_rules(
+        self.objective = PairObjective.from_matrix(weights)
+        self.rules = Rules.none(len(self.names))
+        self.rules = self._more_rules(
             include=include,
             exclude=exclude,
             groups=groups,
@@ -129,7 +131,7 @@ class Problem:
         """
         edges, node_scores = read_graph(graph, scores, rules.pop("names", None))
         weights, own_rules = edges.weights_and_rules(node_scores, clique=clique)
-        return cls._assemble(weights, own_rules, edges.names).with_rules(**rules)
+        return assembled(weights, own_rules, edges.names).with_rules(**rules)
 
     @classmethod
     def from_features(
@@ -154,24 +156,24 @@ class Problem:
         names, features = named_rows(features, rules.pop("names", None), "features")
         pairs, count = FeaturePairs.checked(features, scale), len(names)
         scores = np.zeros(count) if scores is None else per_item(scores, names, 0.0)
-        weights = Weights.from_features(item_scores(scores, count, "scores"), pairs)
-        return cls._assemble(weights, Rules.none(count), names).with_rules(**rules)
+        weights = PairObjective.from_features(item_scores(scores, count, "scores"), pairs)
+        return assembled(weights, Rules.none(count), names).with_rules(**rules)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Problem:
         """Open a file written by `save`."""
-        return cls._assemble(*storage.parse(files.read_bytes(path), str(path)))
+        return assembled(*storage.parse(files.read_bytes(path), str(path)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write weights, rules and names as versioned JSON, gzipped if `path` ends in ``.gz``."""
-        storage.save(path, self._weights, self._rules, self.names)
+        storage.save(path, self.objective, self.rules, self.names)
 
     def with_rules(self, **rules: Any) -> Problem:
         """A problem with these rules, given as to `Problem`, on top of the present ones.
 
         The weights are shared, not copied.
         """
-        return self._assemble(self._weights, self._more_rules(**rules), self.names)
+        return assembled(self.objective, self._more_rules(**rules), self.names)
 
     def index(self, names: Any) -> Indices:
         """The indices of some named items, in the order given. One string counts as one name."""
@@ -180,15 +182,15 @@ class Problem:
 
     def value(self, selected: Items) -> float:
         """x'Ax for the items at these indices, whether or not they keep the rules."""
-        return self._weights.value(index_set(selected, len(self), "selected"))
+        return self.objective.value(index_set(selected, len(self), "selected"))
 
     def violations(self, selected: Items) -> list[str]:
         """A sentence for each rule that the items at these indices break; none if valid."""
         items = index_set(selected, len(self), "selected")
-        return list(checker.violations(self._rules, items, self.names))
+        return list(checker.violations(self.rules, items, self.names))
 
     def __len__(self) -> int:
-        return self._rules.count
+        return self.rules.count
 
     def __repr__(self) -> str:
         return f"<Problem of {len(self)} items>"
@@ -201,17 +203,19 @@ class Problem:
         if isinstance(groups, Mapping) and not all(
             isinstance(g, Hashable) for g in groups.values()
         ):
-            raise InputError("groups: expected a label for each name; sets go in at_most_one")
+            raise InputError(
+                Argument("groups"), ": expected a label for each name; sets go in at_most_one"
+            )
         rules["groups"] = per_item(groups, self.names, None)
         rules["conflict_matrix"] = in_order(rules.get("conflict_matrix"), self.names)
-        extended = self._rules.extended(**rules)
+        extended = self.rules.extended(**rules)
         for rule in "include", "exclude":
             warn_of_numbered_names(rules.get(rule), self.names, rule)
         return extended
 
-    @classmethod
-    def _assemble(cls, weights: Weights, rules: Rules, names: Names) -> Problem:
-        """A problem from parts that are already checked. For use inside the package."""
-        problem = cls.__new__(cls)
-        problem._weights, problem._rules, problem.names = weights, rules, names
-        return problem
+
+def assembled(objective: PairObjective, rules: Rules, names: Names) -> Problem:
+    """A problem from parts that are already checked."""
+    problem = Problem.__new__(Problem)
+    problem.objective, problem.rules, problem.names = objective, rules, names
+    return problem

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from coterie.errors import InputError
-from coterie.problem.arrays import Floats, Indices, distinct
+from coterie._base.arrays import Floats, Indices, distinct
+from coterie._base.errors import InputError
 from coterie.problem.graph import Graph
 from coterie.problem.names import quoted
 

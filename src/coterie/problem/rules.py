@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.errors import InputError
+from coterie._base.arguments import index_pairs, index_set, whole_number
+from coterie._base.arrays import Indices, Rows, distinct
+from coterie._base.errors import Argument, InputError
 from coterie.problem import matrices
-from coterie.problem.arguments import index_pairs, index_set, whole_number
-from coterie.problem.arrays import Indices, Rows, distinct
 
 _FEW_LABELS = 1000
 
@@ -117,7 +117,9 @@ class Rules:
 def _matrix_pairs(matrix: Any, count: int) -> Indices:
     side, rows, columns, values = matrices.entries(matrix, "conflict_matrix")
     if side != count:
-        raise InputError(f"conflict_matrix: expected shape {(count, count)}, found {(side, side)}")
+        raise InputError(
+            Argument("conflict_matrix"), f": expected shape {(count, count)}, found {(side, side)}"
+        )
     for k in np.flatnonzero(values != 1)[:1]:
         raise InputError(
             f"conflict_matrix[{rows[k]}, {columns[k]}]: expected True or False, found {values[k]:g}"
@@ -129,7 +131,9 @@ def _groups(groups: Any, count: int) -> list[tuple[str, Indices]]:
     if groups is None:
         return []
     if isinstance(groups, str | set) or not isinstance(groups, Iterable):
-        raise InputError(f"groups: expected one label per item, found a {type(groups).__name__}")
+        raise InputError(
+            Argument("groups"), f": expected one label per item, found a {type(groups).__name__}"
+        )
     many = count > _FEW_LABELS
     if (
         many
@@ -148,7 +152,9 @@ def _groups(groups: Any, count: int) -> list[tuple[str, Indices]]:
         if not _is_missing(label):
             members.setdefault(label, []).append(item)
     if len(labels) != count:
-        raise InputError(f"groups: expected {count} labels, one per item, found {len(labels)}")
+        raise InputError(
+            Argument("groups"), f": expected {count} labels, one per item, found {len(labels)}"
+        )
     return [(f'group "{label}"', np.array(items)) for label, items in members.items()]
 
 

@@ -7,19 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from coterie import files
-from coterie.errors import InputError
-from coterie.parsing import limits
-from coterie.parsing.json_text import check_json, parse_json
-from coterie.parsing.messages import located
-from coterie.parsing.text import decoded
-from coterie.problem import arguments, stored_features
-from coterie.problem.arrays import Rows
+from coterie._base import arguments, files, limits
+from coterie._base.arrays import Rows
+from coterie._base.errors import InputError
+from coterie._base.json_text import check_json, parse_json
+from coterie._base.messages import located
+from coterie._base.text import decoded
+from coterie.problem import stored_features
 from coterie.problem.features import FeaturePairs
 from coterie.problem.names import Names, checked_names
 from coterie.problem.repeats import first_mentions, pair_keys
 from coterie.problem.rules import Rules, Sets
-from coterie.problem.weights import Weights
+from coterie.problem.weights import PairObjective
 
 FORMAT = "coterie-problem"
 VERSION = 1
@@ -28,7 +27,7 @@ _PLAIN_RULES = ("include", "exclude", "conflicts", "min_size", "max_size")
 _KEYS = {"format", "version", "items", "names", "scores", "pairs", "features", "sets", "compatible"}
 
 
-def save(path: str | os.PathLike[str], weights: Weights, rules: Rules, names: Names) -> None:
+def save(path: str | os.PathLike[str], weights: PairObjective, rules: Rules, names: Names) -> None:
     sets, pairs = rules.sets, _stored_pairs(weights, str(path))
     document = {
         "format": FORMAT,
@@ -59,7 +58,7 @@ def save(path: str | os.PathLike[str], weights: Weights, rules: Rules, names: Na
     files.write_bytes(path, content)
 
 
-def _stored_pairs(weights: Weights, place: str) -> dict[str, Any]:
+def _stored_pairs(weights: PairObjective, place: str) -> dict[str, Any]:
     pairs = weights.features or weights.pairs
     if isinstance(pairs, FeaturePairs):
         return {"features": stored_features.encoded(pairs, place)}
@@ -68,14 +67,16 @@ def _stored_pairs(weights: Weights, place: str) -> dict[str, Any]:
     return {"pairs": list(zip(first.tolist(), second.tolist(), (2 * halves).tolist(), strict=True))}
 
 
-def parse(content: bytes, place: str, encoding: str = "UTF-8") -> tuple[Weights, Rules, Names]:
+def parse(
+    content: bytes, place: str, encoding: str = "UTF-8"
+) -> tuple[PairObjective, Rules, Names]:
     """The parts of a problem, from the content of the file `place`."""
     document = parse_json(decoded(content, place, encoding), place)
     with located(place):
         return _parts(document)
 
 
-def _parts(document: Any) -> tuple[Weights, Rules, Names]:
+def _parts(document: Any) -> tuple[PairObjective, Rules, Names]:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f'expected a problem file, which has "format": "{FORMAT}"')
     arguments.check_version(document.get("version"), VERSION)
@@ -95,12 +96,14 @@ def _parts(document: Any) -> tuple[Weights, Rules, Names]:
     return _weights(given, count), rules, checked_names(names, count)
 
 
-def _weights(given: dict[str, Any], count: int) -> Weights:
+def _weights(given: dict[str, Any], count: int) -> PairObjective:
     scores = arguments.item_scores(given.get("scores", np.zeros(count)), count, "scores")
     if "features" in given:
         if given.get("pairs") or "compatible" in given:
             raise InputError('features: expected no "pairs" or "compatible" beside them')
-        return Weights.from_features(scores, stored_features.decoded(given["features"], count))
+        return PairObjective.from_features(
+            scores, stored_features.decoded(given["features"], count)
+        )
     pairs = _list(given, "pairs")
     for k, pair in enumerate(pairs):
         if not isinstance(pair, list) or len(pair) != 3:
@@ -115,7 +118,7 @@ def _weights(given: dict[str, Any], count: int) -> Weights:
         )
 
     kept = first_mentions(pair_keys(*ends.T), values, disagreement)
-    return Weights.from_edges(scores, ends[kept, 0], ends[kept, 1], values[kept])
+    return PairObjective.from_edges(scores, ends[kept, 0], ends[kept, 1], values[kept])
 
 
 def _sets(entries: list[Any], count: int) -> Sets:

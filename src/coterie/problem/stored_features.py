@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from coterie import files
-from coterie.errors import InputError
-from coterie.problem.arguments import whole_number
+from coterie._base import files
+from coterie._base.arguments import whole_number
+from coterie._base.errors import InputError
 from coterie.problem.features import FeaturePairs
 
 _TYPES = {"float32": "<f4", "float64": "<f8"}

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base.arguments import check_item_count, item_scores, real_array
+from coterie._base.arrays import Floats, Indices, Rows, sample, typical_size
+from coterie._base.errors import Argument, InputError
 from coterie.problem import matrices
-from coterie.problem.arguments import check_item_count, item_scores, real_array
-from coterie.problem.arrays import Floats, Indices, Rows, sample, typical_size
 from coterie.problem.features import FeaturePairs
 
 TABULATED_FEATURES = 4096
@@ -107,7 +107,7 @@ AnyPairs = DensePairs | SparsePairs | FeaturePairs
 
 
 @dataclass(frozen=True, eq=False)
-class Weights:
+class PairObjective:
     """A symmetric matrix, as its diagonal and the rest, with facts that every search needs."""
 
     scores: Floats
@@ -118,23 +118,25 @@ class Weights:
     """The most that adding or dropping one item can change a value."""
     whole: bool
     """Whether every value is a whole number, and every gain is exact in float64."""
-    lopsided: bool
+    ill_conditioned: bool
     """Whether the largest weights swamp the typical ones in a running sum."""
 
     @classmethod
-    def from_parts(cls, scores: Floats, pairs: AnyPairs) -> Weights:
+    def from_parts(cls, scores: Floats, pairs: AnyPairs) -> PairObjective:
         with np.errstate(over="ignore", invalid="ignore"):
             positive, absolute, whole = pairs.row_sums()
             total = np.abs(scores).sum() + absolute.sum()
         if not total < _LARGEST_TOTAL:
-            raise InputError(f"weights: too large; their sizes must sum to under {_LARGEST_TOTAL}")
+            raise InputError(
+                Argument("weights"), f": too large; their sizes must sum to under {_LARGEST_TOTAL}"
+            )
         swing = float((np.abs(scores) + 2 * absolute).max(initial=0.0))
         whole = whole and _whole(scores) and swing <= 2**53
-        lopsided = not whole and swing > _WIDEST_RANGE * typical_size(_sample(scores, pairs))
-        return cls(scores, pairs, scores + positive, swing, whole, lopsided)
+        ill_conditioned = not whole and swing > _WIDEST_RANGE * typical_size(_sample(scores, pairs))
+        return cls(scores, pairs, scores + positive, swing, whole, ill_conditioned)
 
     @classmethod
-    def from_matrix(cls, matrix: Any, place: str = "weights") -> Weights:
+    def from_matrix(cls, matrix: Any, place: str = "weights") -> PairObjective:
         """From A itself, dense or SciPy sparse, or from a vector of item scores."""
         if matrices.is_sparse(matrix):
             count, rows, columns, values = matrices.entries(matrix, place)
@@ -156,7 +158,9 @@ class Weights:
         return cls.from_parts(scores, SparsePairs(listed, dense[rows, columns]))
 
     @classmethod
-    def from_edges(cls, scores: Floats, first: Indices, second: Indices, values: Floats) -> Weights:
+    def from_edges(
+        cls, scores: Floats, first: Indices, second: Indices, values: Floats
+    ) -> PairObjective:
         """From finite weights that count once per pair.
 
         Repeated pairs add up, and a pair of an item with itself adds to its score.
@@ -177,7 +181,7 @@ class Weights:
         return cls.from_parts(scores, SparsePairs(listed, summed))
 
     @classmethod
-    def from_features(cls, scores: Floats, features: FeaturePairs) -> Weights:
+    def from_features(cls, scores: Floats, features: FeaturePairs) -> PairObjective:
         few = len(scores) <= TABULATED_FEATURES
         return cls.from_parts(scores, DensePairs.from_features(features) if few else features)
 

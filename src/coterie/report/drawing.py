@@ -9,10 +9,10 @@ import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from coterie.images import Pixels
+from coterie._base.arrays import Floats
+from coterie._base.images import Pixels
 from coterie.parts import Detections, boxes
 from coterie.parts.model import Gallery
-from coterie.problem.arrays import Floats
 
 Colour = tuple[int, int, int]
 FOUND: Colour = (20, 90, 255)

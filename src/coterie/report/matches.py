@@ -13,10 +13,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import ConnectionPatch
 from matplotlib.ticker import MaxNLocator
 
-from coterie import files
-from coterie.images import Pixels
+from coterie._base import files
+from coterie._base.arrays import Floats, Indices
+from coterie._base.images import Pixels
 from coterie.matching import Matching
-from coterie.problem.arrays import Floats, Indices
 
 _LINES = 60
 """More lines than this would hide the points, so only a sample of the pairs gets one."""

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import jinja2
 import numpy as np
 
-from coterie.images import read_image
+from coterie._base.arrays import Floats
+from coterie._base.images import read_image
 from coterie.parts import Dataset, Detections, Evaluation, PartDetector, boxes
 from coterie.parts.dataset import Entry, Label
 from coterie.parts.evaluation import FALSE, judge
 from coterie.parts.model import THRESHOLD, Gallery
-from coterie.problem.arrays import Floats
 from coterie.report import drawing
 from coterie.report.curves import draw_curve
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from coterie.errors import InputError
+from coterie._base.arguments import index_set
+from coterie._base.arrays import Indices
+from coterie._base.errors import Argument, InputError
 from coterie.problem import Problem
-from coterie.problem.arguments import index_set
-from coterie.problem.arrays import Indices
 from coterie.search.methods import Settings, checked_limits, checked_method
 from coterie.search.result import Result
 
@@ -37,9 +37,9 @@ def checked_settings(
 ) -> Settings:
     """`limits` are the arguments of `checked_limits`."""
     if callback is not None and not callable(callback):
-        raise InputError(f"callback: expected a function, found {callback!r}")
+        raise InputError(Argument("callback"), f": expected a function, found {callback!r}")
     if executor is not None:
-        from coterie.remote import checked_executor
+        from coterie._runtime import checked_executor
 
         executor = checked_executor(executor)
     return Settings(checked_method(method), *checked_limits(**limits), start, callback, executor)

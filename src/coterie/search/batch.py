@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, overload
 
-from coterie.errors import CoterieError, InputError
+from coterie._base.arguments import one_of
+from coterie._base.errors import Argument, CoterieError, InputError
 from coterie.problem import Problem
-from coterie.problem.arguments import one_of
 from coterie.search.arguments import checked_problem, checked_settings
 from coterie.search.methods import ParticleFilter, Settings
 from coterie.search.result import Result
@@ -70,7 +70,7 @@ def solve_many(
     from concurrent.futures import ThreadPoolExecutor
     from threading import Event
 
-    from coterie.remote import Crew
+    from coterie._runtime import Crew
 
     listed = _checked_problems(problems)
     errors = one_of(errors, ("raise", "return"), "errors")
@@ -110,9 +110,11 @@ def _attempt(settings: Settings, problem: Problem) -> Result | CoterieError:
 
 def _checked_problems(problems: Iterable[Problem]) -> list[Problem]:
     if isinstance(problems, Mapping):
-        raise InputError("problems: expected a list of problems, found a mapping; give .values()")
+        raise InputError(
+            Argument("problems"), ": expected a list of problems, found a mapping; give .values()"
+        )
     if not isinstance(problems, Iterable):
-        raise InputError(f"problems: expected a list of problems, found {problems!r}")
+        raise InputError(Argument("problems"), f": expected a list of problems, found {problems!r}")
     return [checked_problem(problem, f"problems[{k}]") for k, problem in enumerate(problems)]
 
 
@@ -120,7 +122,7 @@ def _repeated_parts(problems: list[Problem]) -> list[object]:
     parts = [
         part
         for problem in problems
-        for part in (problem._weights, problem._rules.sets, problem._rules.conflicts, problem.names)
+        for part in (problem.objective, problem.rules.sets, problem.rules.conflicts, problem.names)
     ]
     counts = Counter(map(id, parts))
     return list({id(part): part for part in parts if counts[id(part)] > 1}.values())

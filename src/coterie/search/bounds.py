@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from coterie.problem.arrays import Floats
+from coterie._base.arrays import Floats
 from coterie.search.model import NO_PAIRS, Model
 from coterie.search.result import Result
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.errors import InfeasibleError
-from coterie.problem.arrays import Floats, Indices
+from coterie._base.arrays import Floats, Indices
+from coterie._base.errors import InfeasibleError
 from coterie.problem.rules import Rules
 
 

@@ -8,9 +8,9 @@ from typing import NoReturn
 
 import numpy as np
 
-from coterie.errors import NoSolutionError
+from coterie._base.arrays import Indices
+from coterie._base.errors import NoSolutionError
 from coterie.problem import Problem
-from coterie.problem.arrays import Indices
 from coterie.search import plans
 from coterie.search.bounds import upper_bound
 from coterie.search.clashes import explained
@@ -35,7 +35,7 @@ class Search:
         # The tabu search needs a tree only if it finds nothing, but that must not cost it time.
         if settings.method != "tabu" or settings.time_limit is not None:
             plans.load_tree()
-        began, whole = time.perf_counter(), problem._weights.whole
+        began, whole = time.perf_counter(), problem.objective.whole
         self._problem, self._settings, self._explaining = problem, settings, explaining
         self._deadline = began + (settings.time_limit or math.inf)
         try:
@@ -43,7 +43,7 @@ class Search:
         except Contradiction as contradiction:
             self._refuse(contradiction.focus)
         # Time is kept back for summing the answer afresh, which may read every weight.
-        weights = min(problem._weights.pairs.values.size, 8 * model.max_size**2)
+        weights = min(problem.objective.pairs.values.size, 8 * model.max_size**2)
         self._deadline -= weights * _SECONDS_A_WEIGHT
         self._best = Incumbent(problem, upper_bound(model, whole=whole), began)
         self._proof = Proof(model, Avoided(), settings.threads, whole=whole)
@@ -91,7 +91,7 @@ class Search:
         if start is None:
             return None
         items = np.intersect1d(start, model.items, assume_unique=True)
-        selected = np.append(items, self._problem._rules.include)
+        selected = np.append(items, self._problem.rules.include)
         if not self._problem.violations(selected):
             self._best.offer(items, self._problem.value(selected))
             self._best.checked_value()
@@ -150,7 +150,7 @@ class Search:
                 f"Branch and bound takes up to {MOST_ITEMS:,} undecided items, or a sparse clique "
                 f"problem. This one has {count:,}, so the tabu search runs alone."
             )
-        if self._problem._weights.lopsided:
+        if self._problem.objective.ill_conditioned:
             log.warning(
                 "Some weights are over 10^12 times the typical one, so the search cannot tell the "
                 "small ones apart. If they stand for rules, use conflicts, include or exclude."
@@ -180,8 +180,8 @@ class Search:
             if tree.seek():
                 if take:
                     items = tree.best_items()
-                    selected = np.append(items, self._problem._rules.include)
-                    self._best.offer(items, self._problem._weights.value(selected))
+                    selected = np.append(items, self._problem.rules.include)
+                    self._best.offer(items, self._problem.objective.value(selected))
                 return
             if tree.finished:
                 self._refuse()

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from coterie.errors import InputError
+from coterie._base.errors import Argument, InputError
 from coterie.problem import Problem
 from coterie.problem.problem import Items
 from coterie.search.arguments import checked_selection
@@ -48,7 +48,9 @@ def explain(problem: Problem, answer: Result | Items) -> list[Contribution]:
     """
     selected = checked_selection(problem, answer, "answer")
     for violation in problem.violations(selected):
-        raise InputError(f"answer: expected a selection that keeps the rules, but {violation}")
+        raise InputError(
+            Argument("answer"), f": expected a selection that keeps the rules, but {violation}"
+        )
     near, names = Neighbours(problem, selected), problem.names
     columns = selected, near.gains[selected], *near.replacements()
     return [

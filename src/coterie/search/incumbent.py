@@ -5,8 +5,8 @@ import time
 
 import numpy as np
 
+from coterie._base.arrays import Indices
 from coterie.problem import Problem, checker
-from coterie.problem.arrays import Indices
 from coterie.search.result import Result, StopReason
 
 _ROUNDING = 1e-12
@@ -20,7 +20,7 @@ class Incumbent:
 
     def __init__(self, problem: Problem, bound: float, began: float) -> None:
         self._problem, self._began = problem, began
-        self._rounding = 0.0 if problem._weights.whole else _ROUNDING
+        self._rounding = 0.0 if problem.objective.whole else _ROUNDING
         self._selected: Indices | None = None
         self._value = -math.inf
         self._unchecked: Indices | None = None
@@ -40,13 +40,13 @@ class Incumbent:
         if not self._history or self.reaching(claimed) > self._history[-1][1]:
             history = [*self._history, (time.perf_counter() - self._began, claimed)]
             self._unchecked, self._history = items, history
-            if self._problem._weights.lopsided:
+            if self._problem.objective.ill_conditioned:
                 self.checked_value()
 
     def offer_selection(self, selected: Indices) -> None:
         """The same for a whole selection, which is summed here."""
-        items = np.setdiff1d(selected, self._problem._rules.include, assume_unique=True)
-        self.offer(items, self._problem._weights.value(selected))
+        items = np.setdiff1d(selected, self._problem.rules.include, assume_unique=True)
+        self.offer(items, self._problem.objective.value(selected))
 
     def reaches(self, value: float) -> bool:
         least = self.reaching(value)
@@ -55,11 +55,11 @@ class Incumbent:
     def checked_value(self) -> float:
         if self._unchecked is not None:
             problem, history = self._problem, self._history.copy()
-            selected = np.concatenate([self._unchecked, problem._rules.include])
+            selected = np.concatenate([self._unchecked, problem.rules.include])
             selected.sort()
-            for violation in checker.violations(problem._rules, selected, problem.names):
+            for violation in checker.violations(problem.rules, selected, problem.names):
                 raise RuntimeError(f"Coterie has a fault: its answer breaks a rule: {violation}")
-            value, (seconds, _) = problem._weights.value(selected), history.pop()
+            value, (seconds, _) = problem.objective.value(selected), history.pop()
             # Rounding may have flattered earlier claims too.
             while history and history[-1][1] > self._value and history[-1][1] >= value:
                 history.pop()

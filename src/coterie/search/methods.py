@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from coterie.problem.arguments import finite_number, one_of, whole_number
-from coterie.problem.arrays import Indices
+from coterie._base.arguments import finite_number, one_of, whole_number
+from coterie._base.arrays import Indices
 from coterie.search.result import Result
 
 if TYPE_CHECKING:

@@ -1,13 +1,8 @@
 """A problem as kernels see it: tagged tuples of flat arrays, with the forced choices made."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from coterie.problem.arrays import Floats, Indices, Rows, aligned_zeros
-
-Bits = NDArray[np.int64]
+from coterie._base.arrays import Bits, Floats, Indices, Rows
 
 NO_PAIRS, DENSE, SPARSE = range(3)
 
@@ -62,31 +57,3 @@ class Model(NamedTuple):
     """How many of those sets each item is in."""
     bonus: float
     """What covering one of them is made to seem worth."""
-
-
-def new_bits(count: int, *shape: int) -> Bits:
-    """Empty bitsets for `count` items."""
-    return aligned_zeros((*shape, 8 * max(1, -(-count // 512))), np.int64)
-
-
-def new_floats(count: int, *shape: int) -> Floats:
-    """Zeros, one for every bit of a bitset for `count` items."""
-    return aligned_zeros((*shape, 512 * max(1, -(-count // 512))), np.float64)
-
-
-def new_record(layout: np.dtype[np.void], *values: float) -> Any:
-    """Numbers that a kernel updates. Padding keeps other threads' records off their cache lines."""
-    padded = np.empty(9, layout)
-    padded[4] = values
-    return padded[4]
-
-
-def pack(marked: NDArray[np.bool_]) -> Bits:
-    bits = new_bits(len(marked))
-    packed = np.packbits(marked, bitorder="little")
-    bits.view(np.uint8)[: len(packed)] = packed
-    return bits
-
-
-def unpack(bits: Bits) -> Indices:
-    return np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool).nonzero()[0]

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from coterie._base.arrays import Floats, Indices, distinct
 from coterie.problem import Problem
-from coterie.problem.arrays import Floats, Indices, distinct
 from coterie.problem.rules import Rules
 from coterie.problem.weights import AnyPairs, DensePairs, SparsePairs
 
@@ -21,7 +21,7 @@ class Neighbours:
     """Around a valid selection, given as sorted indices."""
 
     def __init__(self, problem: Problem, selected: Indices) -> None:
-        rules, weights = problem._rules, problem._weights
+        rules, weights = problem.rules, problem.objective
         self._pairs, self._selected = weights.pairs, selected
         self.gains = weights.scores + weights.pairs.earnings(selected)
         """What an unchosen item would add, and what a chosen one contributes."""

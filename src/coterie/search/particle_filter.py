@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base.arrays import Floats, Indices
+from coterie._base.errors import Argument, InputError
+from coterie._jit.buffers import new_bits, new_floats
 from coterie.problem import Problem
-from coterie.problem.arrays import Floats, Indices
 from coterie.search.exact.tree import first_fit_size
 from coterie.search.kernels.particles import Draws, Generation, Lineage, Scratch, propose
 from coterie.search.methods import ParticleFilter
-from coterie.search.model import Model, new_bits, new_floats
+from coterie.search.model import Model
 from coterie.search.presolve import build_model
 from coterie.search.streams import Stream, flip_nanoseconds, moves_per_step
 
@@ -24,7 +25,7 @@ def paper_gamma(problem: Problem, model: Model | None = None) -> float:
     The expected size is the size limit or, without one, the size of a first-fit selection. The
     median of a large matrix is that of an evenly spaced sample.
     """
-    rules, entries = problem._rules, problem._weights.sample()
+    rules, entries = problem.rules, problem.objective.sample()
     positive = entries[entries > 0]
     size = rules.largest_size
     if rules.max_size is None:
@@ -67,8 +68,9 @@ class ParticleStream(Stream):
         count, rows = len(model.gain), settings.particles
         if (needed := rows * (17 * count + 128 * settings.followers)) > MAX_BYTES:
             raise InputError(
-                f"particles: {rows:,} particles need {needed / 2**30:.1f} GiB for this problem, "
-                f"past the limit of {MAX_BYTES // 2**30} GiB; use fewer, or another method"
+                Argument("particles"),
+                f": {rows:,} particles need {needed / 2**30:.1f} GiB for this problem, "
+                f"past the limit of {MAX_BYTES // 2**30} GiB; use fewer, or another method",
             )
         self._model, self._settings, self._gamma = model, settings, gamma
         self._random = np.random.default_rng(seed)

@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 
+from coterie._base.arrays import Indices
+from coterie._jit import announcing_compilation
 from coterie.problem import Problem
-from coterie.problem.arrays import Indices
 from coterie.search import tabu
 from coterie.search.exact.tree import Avoided, Tree
-from coterie.search.kernels.jit import announcing_compilation
 from coterie.search.methods import ParticleFilter
 from coterie.search.model import Model
 from coterie.search.particle_filter import ParticleStream, paper_gamma

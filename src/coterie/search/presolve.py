@@ -4,23 +4,14 @@ import math
 
 import numpy as np
 
+from coterie._base.arrays import Floats, Rows
+from coterie._jit.buffers import new_bits, new_floats, pack
 from coterie.problem import Problem
-from coterie.problem.arrays import Floats, Rows
 from coterie.problem.rules import Rules
-from coterie.problem.weights import DensePairs, SparsePairs, Weights
+from coterie.problem.weights import DensePairs, PairObjective, SparsePairs
 from coterie.search import contradictions
 from coterie.search.kernels.relations import tabulate
-from coterie.search.model import (
-    DENSE,
-    NO_PAIRS,
-    SPARSE,
-    Conflicts,
-    Model,
-    Pairs,
-    new_bits,
-    new_floats,
-    pack,
-)
+from coterie.search.model import DENSE, NO_PAIRS, SPARSE, Conflicts, Model, Pairs
 
 TABLE_BYTES = 2**23
 """Conflicts are tabulated if that takes no more than this, or little more than their lists do."""
@@ -30,7 +21,7 @@ _NO_ROWS, _NO_VALUES, _NO_MATRIX = Rows.empty(0), np.zeros(0), np.zeros((0, 0))
 
 def build_model(problem: Problem) -> Model:
     """Raises `Contradiction` if the forced choices already show that the rules clash."""
-    weights, rules = problem._weights, problem._rules
+    weights, rules = problem.objective, problem.rules
     members, needy = rules.sets.members, rules.sets.exact
     available = np.ones(rules.count, bool)
     available[rules.exclude] = False
@@ -72,13 +63,13 @@ def build_model(problem: Problem) -> Model:
     )
 
 
-def _bonus(weights: Weights, covers: Floats) -> float:
+def _bonus(weights: PairObjective, covers: Floats) -> float:
     """More than any exchange of items is worth, unless whole gains would then be rounded."""
     ample = math.ldexp(2.0, math.frexp(weights.swing)[1])
     return min(ample, float(2**52 // int(covers.max()))) if weights.whole else ample
 
 
-def _pairs(weights: Weights, overlap: bool) -> Pairs:
+def _pairs(weights: PairObjective, overlap: bool) -> Pairs:
     pairs = weights.pairs
     if isinstance(pairs, DensePairs):
         return Pairs(DENSE, pairs.values, _NO_ROWS, _NO_VALUES, overlap)

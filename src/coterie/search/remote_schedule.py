@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from itertools import islice
 from typing import NamedTuple
 
-from coterie.remote import Crew, Ticket
+from coterie._runtime import Crew, Ticket
 from coterie.search.schedule import Outcome, Plan, Schedule, run_slice
 from coterie.search.streams import Stream
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from coterie.problem.arrays import Floats, Indices
+from coterie._base.arrays import Floats, Indices
 
 StopReason = Literal["proved", "target", "time", "iterations", "callback", "interrupted"]
 

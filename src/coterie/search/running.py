@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from coterie.problem.arrays import Indices
+from coterie._base.arrays import Indices
 from coterie.search.methods import Limits
 from coterie.search.result import StopReason
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import NamedTuple
 
-from coterie.problem.arrays import Indices
+from coterie._base.arrays import Indices
 from coterie.search.streams import Stream
 
 _STEPS_PER_SLICE = 4

@@ -94,7 +94,7 @@ def search(problem: Problem, settings: Settings) -> Result:
     """`solve`, for checked settings."""
     from coterie.search.driver import Search  # This loads Numba, which takes half a second.
 
-    if pairs := problem._weights.features:
+    if pairs := problem.objective.features:
         from coterie.search.features.routing import search_features
 
         return search_features(problem, pairs, settings)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from coterie.problem.arrays import Indices
+from coterie._base.arrays import Indices
 from coterie.search.model import DENSE, Model
 
 _STEP_NANOSECONDS = 4_000_000

@@ -1,10 +1,11 @@
 """Tabu search as a stream."""
 
-from coterie.problem.arrays import Indices
+from coterie._base.arrays import Indices
+from coterie._jit.buffers import unpack
 from coterie.search.kernels.selection import new_selection
 from coterie.search.kernels.tabu import advance
 from coterie.search.kernels.walk import new_walk
-from coterie.search.model import Model, unpack
+from coterie.search.model import Model
 from coterie.search.streams import Stream, flip_nanoseconds, moves_per_step
 from coterie.search.styles import Style
 

@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 from coterie import Problem
+from coterie._jit import bitsets
+from coterie._jit.buffers import unpack
 from coterie.search import styles
-from coterie.search.kernels import bitsets, relations
+from coterie.search.kernels import relations
 from coterie.search.kernels import selection as selections
-from coterie.search.model import unpack
 from coterie.search.presolve import build_model
 from coterie.search.tabu import TabuStream
 from oracle import random_weights

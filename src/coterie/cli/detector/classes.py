@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from coterie._base.errors import InputError
 from coterie.cli.terminal import note
-from coterie.errors import InputError
 
 if TYPE_CHECKING:
     from coterie.parts.dataset import Label

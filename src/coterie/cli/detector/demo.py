@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from coterie import files
+from coterie._base import files
+from coterie._base.errors import InputError
 from coterie.cli.detector.evaluate import as_lines, score
 from coterie.cli.detector.progress import showing_progress
-from coterie.cli.flags import arguments_as_flags, flag
+from coterie.cli.flags import flag
 from coterie.cli.terminal import output
-from coterie.errors import InputError
 
 if TYPE_CHECKING:
     from coterie.parts import Dataset
@@ -27,8 +27,7 @@ def demo(
     from coterie.parts import PartDetector
     from coterie.parts.creatures import creatures
 
-    with arguments_as_flags({"seed"}):
-        detector = PartDetector(seed=seed)
+    detector = PartDetector(seed=seed)
     home = Path(folder)
     # A demo that was cut short may have left only a folder, and a hidden draft.
     used = any(path.is_file() for path in home.rglob("[!.]*"))
@@ -51,9 +50,9 @@ def _stored(dataset: "Dataset", home: Path, name: str) -> "Dataset":
     """The data set as read back from the PNG files and the COCO file that are written here."""
     from PIL import Image
 
+    from coterie._base.images import read_image
     from coterie.formats import read_dataset
     from coterie.formats.annotations import coco
-    from coterie.images import read_image
     from coterie.report.drawing import encoded
 
     files.make_folder(home / name)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from coterie._base.errors import InputError
 from coterie.cli.cluster import cluster
 from coterie.cli.detector import flags as shared
 from coterie.cli.detector.progress import showing_progress
@@ -14,11 +15,9 @@ from coterie.cli.flags import (
     DECIMAL,
     ENCODING,
     THREADS,
-    arguments_as_flags,
     flag,
 )
 from coterie.cli.terminal import note
-from coterie.errors import InputError
 from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
@@ -76,20 +75,17 @@ def detect(
     from coterie.parts.workers import Workers
 
     kind = results_format(kind, results)
-    with arguments_as_flags({"threads", "encoding", "decimal", "network", "device"}):
-        detector = PartDetector.load(model, threads=threads, device=device, network=network)
-        style = TableStyle(encoding, decimal)
-        batch = gather(inputs, detector.class_names, only=only, draw=draw, split=split, style=style)
+    detector = PartDetector.load(model, threads=threads, device=device, network=network)
+    style = TableStyle(encoding, decimal)
+    batch = gather(inputs, detector.class_names, only=only, draw=draw, split=split, style=style)
     if results is not None and kind != "yolo":
         check_spared(results, chain([model], inputs, (one.path for one in batch.sources)))
     pictures = None if draw is None else Pictures.prepare(batch.sources, Path(draw))
     shown = THRESHOLD if threshold is None else threshold
     # Scoring needs the weak detections too, and it is COCO results that are scored.
     least = 0.0 if threshold is None and batch.annotated and kind in (None, "coco") else shown
-    with arguments_as_flags({"threshold", "min_size", "max_angle"}):
-        search = detector._search(least, min_size, rotations or None, max_angle)
+    search = detector._search(least, min_size, rotations or None, max_angle)
     with (
-        arguments_as_flags({"network", "device"}),
         cluster(scheduler) as executor,
         writing(
             batch, kind, results, as_json=as_json, angles=search.reach.max_angle > 0

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from coterie import files
+from coterie._base import files
+from coterie._base.errors import InputError
 from coterie.cli.cluster import cluster
 from coterie.cli.detector import flags as shared
 from coterie.cli.detector.classes import chosen, counterparts
@@ -17,11 +18,9 @@ from coterie.cli.flags import (
     DECIMAL,
     ENCODING,
     THREADS,
-    arguments_as_flags,
     flag,
 )
 from coterie.cli.terminal import output
-from coterie.errors import InputError
 from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
@@ -55,24 +54,21 @@ def evaluate(
     from coterie.parts.checks import check_for_scoring
     from coterie.parts.workers import Workers
 
-    with arguments_as_flags(
-        {"min_size", "max_angle", "threads", "encoding", "decimal", "network", "device"}
-    ):
-        detector = PartDetector.load(model, threads=threads, device=device, network=network)
-        dataset = reading.read(Path(data), split, splits.FOR_SCORING, TableStyle(encoding, decimal))
-        if report is not None:
-            reading.check_spared(report, [model, data, *map(str, dataset.images)])
-        theirs = chosen(only, dataset.class_names)
-        dataset = dataset.with_classes(counterparts(theirs, detector.class_names, data))
-        with showing_progress() as progress:
-            check = partial(check_for_scoring, workers=Workers.of(threads, progress))
-            dataset = sound(dataset, check, skip=skip_bad)
-        if not dataset.class_names:
-            raise InputError(f"{data}: no boxes are left to score against")
-        title = f"{Path(model).name} on {Path(data).resolve().name}"
-        with cluster(scheduler) as executor:
-            how = {"min_size": min_size, "rotations": rotations or None, "max_angle": max_angle}
-            evaluation = score(detector, dataset, report, title, executor=executor, **how)
+    detector = PartDetector.load(model, threads=threads, device=device, network=network)
+    dataset = reading.read(Path(data), split, splits.FOR_SCORING, TableStyle(encoding, decimal))
+    if report is not None:
+        reading.check_spared(report, [model, data, *map(str, dataset.images)])
+    theirs = chosen(only, dataset.class_names)
+    dataset = dataset.with_classes(counterparts(theirs, detector.class_names, data))
+    with showing_progress() as progress:
+        check = partial(check_for_scoring, workers=Workers.of(threads, progress))
+        dataset = sound(dataset, check, skip=skip_bad)
+    if not dataset.class_names:
+        raise InputError(f"{data}: no boxes are left to score against")
+    title = f"{Path(model).name} on {Path(data).resolve().name}"
+    with cluster(scheduler) as executor:
+        how = {"min_size": min_size, "rotations": rotations or None, "max_angle": max_angle}
+        evaluation = score(detector, dataset, report, title, executor=executor, **how)
     output(*([_as_json(evaluation, len(dataset))] if as_json else as_lines(evaluation)))
 
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from coterie._base.errors import InputError
 from coterie.cli.terminal import note
-from coterie.errors import InputError
 
 if TYPE_CHECKING:
     from coterie.parts import Dataset

@@ -18,7 +18,6 @@ from coterie.cli.flags import (
     ENCODING,
     SEED,
     THREADS,
-    arguments_as_flags,
     flag,
 )
 from coterie.cli.terminal import note, output
@@ -90,17 +89,12 @@ def learn(
         "max_angle": max_angle,
         "device": device,
     }
-    with arguments_as_flags(settings | own):
-        detector = PartDetector(**settings, **own)
-    with arguments_as_flags({"encoding", "decimal"}):
-        dataset = reading.read(
-            Path(data), split, splits.FOR_LEARNING, TableStyle(encoding, decimal)
-        )
+    detector = PartDetector(**settings, **own)
+    dataset = reading.read(Path(data), split, splits.FOR_LEARNING, TableStyle(encoding, decimal))
     reading.check_spared(model, [data, *map(str, dataset.images)])
     if classes:
         dataset = dataset.with_classes(chosen(classes, dataset.class_names))
     with (
-        arguments_as_flags({"network", "device"}),
         cluster(scheduler) as executor,
         showing_progress() as progress,
     ):

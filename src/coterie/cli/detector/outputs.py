@@ -5,10 +5,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from coterie import files
+from coterie._base import files
+from coterie._base.arguments import one_of
+from coterie._base.errors import InputError
 from coterie.cli.detector.sources import Batch, Source, common_folder
 from coterie.cli.terminal import output
-from coterie.errors import InputError
 from coterie.formats.annotations.paths import is_file, suffix, whole
 from coterie.formats.annotations.results import (
     CocoResults,
@@ -17,7 +18,6 @@ from coterie.formats.annotations.results import (
     Writer,
     YoloLabels,
 )
-from coterie.problem.arguments import one_of
 
 _FORMATS = ("coco", "csv", "yolo")
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from coterie import files
+from coterie._base import files
+from coterie._base.errors import InputError
+from coterie._base.images import read_image
 from coterie.cli.detector.outputs import Pictures
 from coterie.cli.detector.sources import Source
-from coterie.errors import InputError
 from coterie.formats.annotations.results import Searched
-from coterie.images import read_image
 from coterie.parts.checks import size_fault
 from coterie.parts.searching import Outcome, Search
 from coterie.parts.workers import Workers

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from coterie._base.errors import InputError
+from coterie._base.image_suffixes import SUFFIXES
 from coterie.cli.detector.classes import chosen, counterparts
 from coterie.cli.detector.faults import note_missing
 from coterie.cli.terminal import note
-from coterie.endings import SUFFIXES
-from coterie.errors import InputError
 from coterie.formats.annotations import reading, splits
 from coterie.formats.annotations.kinds import BY_SUFFIX
 from coterie.formats.annotations.paths import files_under, whole

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from coterie.errors import InputError
+from coterie._base.errors import InputError
 
 if TYPE_CHECKING:
     from coterie.parts import Dataset, Evaluation, PartDetector

@@ -5,12 +5,12 @@ from collections.abc import Hashable
 
 import numpy as np
 
+from coterie._base.arrays import Floats
 from coterie.cli.match import motion
 from coterie.cli.match.inputs import Job
 from coterie.cli.terminal import printable
 from coterie.formats.cells import csv_line
 from coterie.matching import Matching
-from coterie.problem.arrays import Floats
 
 _LISTED = 50
 

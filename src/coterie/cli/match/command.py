@@ -7,22 +7,20 @@ from typing import Annotated
 from typer import Argument, Option
 
 import coterie
-from coterie import extras, files
+from coterie._base import extras, files
+from coterie._base.errors import InputError
 from coterie.cli.flags import (
     DECIMAL,
     ENCODING,
     SEED,
-    arguments_as_flags,
     check_output,
     flag,
     number,
 )
 from coterie.cli.terminal import output
-from coterie.errors import InputError
 from coterie.formats.tables import TableStyle
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
-_ARGUMENTS = {"tolerance", "motion", "mirror", "seed", "encoding", "decimal"}
 _COLUMNS = "The coordinates' titles or numbers, or auto. Once for both files, or once for each."
 _MOTIONS = "translation, rigid, similarity or deformable. By default rigid; for photos, deformable."
 
@@ -60,22 +58,21 @@ def match(
         extras.require("vision", "--plot")
     if candidates is not None and row_by_row:
         raise InputError("--candidates and --row-by-row both list the candidates; give only one")
-    with arguments_as_flags(_ARGUMENTS):
-        style = TableStyle(encoding, decimal)
-        if inputs.are_photos(source, target):
-            if candidates or row_by_row or pin or forbid or columns:
-                raise InputError(
-                    "--candidates, --row-by-row, --pin, --forbid and --columns are for point "
-                    "files, not for photos"
-                )
-            job = inputs.from_photos(source, target, tolerance, mirror=mirror)
-        else:
-            job = inputs.from_point_files(source, target, tolerance, style, columns or [])
-            job = job.row_by_row() if row_by_row else job.with_candidates(candidates, style)
-        job = job._replace(motion=checked_motion(motion or job.motion, mirror=mirror))
-        pinned = job.typed_pairs(pin or [], "--pin")
-        forbidden = job.typed_pairs(forbid or [], "--forbid")
-    with _blaming_files(source, target), arguments_as_flags(_ARGUMENTS):
+    style = TableStyle(encoding, decimal)
+    if inputs.are_photos(source, target):
+        if candidates or row_by_row or pin or forbid or columns:
+            raise InputError(
+                "--candidates, --row-by-row, --pin, --forbid and --columns are for point "
+                "files, not for photos"
+            )
+        job = inputs.from_photos(source, target, tolerance, mirror=mirror)
+    else:
+        job = inputs.from_point_files(source, target, tolerance, style, columns or [])
+        job = job.row_by_row() if row_by_row else job.with_candidates(candidates, style)
+    job = job._replace(motion=checked_motion(motion or job.motion, mirror=mirror))
+    pinned = job.typed_pairs(pin or [], "--pin")
+    forbidden = job.typed_pairs(forbid or [], "--forbid")
+    with _blaming_files(source, target):
         found = coterie.match_points(
             job.source.points,
             job.target.points,

@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from coterie import extras
+from coterie._base import extras
+from coterie._base.arrays import Floats, Indices
+from coterie._base.errors import InputError
+from coterie._base.image_suffixes import SUFFIXES
+from coterie._base.messages import located
 from coterie.cli.flags import comma_separated
-from coterie.endings import SUFFIXES
-from coterie.errors import InputError
 from coterie.formats.candidate_table import read_candidates
 from coterie.formats.points import PointFile, read_points
 from coterie.formats.tables import TableStyle
 from coterie.formats.typed_names import TypedNames
 from coterie.matching.points.titles import by_titles
-from coterie.parsing.messages import located
-from coterie.problem.arrays import Floats, Indices
 
 if TYPE_CHECKING:
-    from coterie.images import Pixels
+    from coterie._base.images import Pixels
 
 
 class Job(NamedTuple):
@@ -105,7 +105,7 @@ def _titles(text: str) -> list[str] | None:
 
 def from_photos(source: str, target: str, tolerance: float | None, *, mirror: bool) -> Job:
     extras.require("vision", "Matching photos")
-    from coterie.images import read_image
+    from coterie._base.images import read_image
     from coterie.matching.photos import keypoints
 
     photos = read_image(source), read_image(target)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from coterie.problem.arrays import Floats
+from coterie._base.arrays import Floats
 
 
 def digits_for(size: float, tolerance: float) -> int:

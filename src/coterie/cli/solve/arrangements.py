@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from coterie._base.arrays import Indices
+from coterie._base.errors import InputError
 from coterie.cli.solve import answers
 from coterie.cli.terminal import output, status_line
-from coterie.errors import InputError
 from coterie.matching.cycles import MultiCosts, search_labels
-from coterie.problem.arrays import Indices
 from coterie.search.methods import Limits
 from coterie.search.permutations import QuadraticAssignment, search_permutations
 from coterie.search.running import Cheapest

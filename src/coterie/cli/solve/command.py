@@ -5,13 +5,14 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import coterie
+from coterie._base.arguments import whole_number
+from coterie._base.errors import InputError
 from coterie.cli.cluster import cluster
 from coterie.cli.flags import (
     DECIMAL,
     ENCODING,
     SEED,
     THREADS,
-    arguments_as_flags,
     check_output,
     flag,
 )
@@ -20,21 +21,13 @@ from coterie.cli.solve.contributions import with_contributions
 from coterie.cli.solve.rankings import ranked_json, ranked_lines
 from coterie.cli.solve.rules import RuleFlags
 from coterie.cli.terminal import output, status_line
-from coterie.errors import InputError
 from coterie.formats import ProblemFile
 from coterie.formats.reading import FORMATS, Reading, read_any
 from coterie.formats.tables import TableStyle
-from coterie.problem.arguments import whole_number
 from coterie.search.arguments import checked_settings
 from coterie.search.distinct.solver import ranked
 from coterie.search.methods import checked_limits, checked_method
 from coterie.search.solver import search
-
-_ARGUMENTS = {
-    *("format", "clique", "encoding", "decimal", "size", "min_size", "max_size", "method"),
-    *("time_limit", "iterations", "target", "seed", "threads", "particles", "followers", "gamma"),
-    *("exactly_one_per_group", "scale"),
-}
 
 
 def solve(
@@ -93,32 +86,31 @@ def solve(
         "seed": seed,
         "threads": threads,
     }
-    with arguments_as_flags(_ARGUMENTS):
-        chosen = _method(method, particles=particles, followers=followers, gamma=gamma)
-        reading = Reading(format, items, exactly_one_per_group, clique, scale)
-        source = read_any(file, reading, TableStyle(encoding, decimal))
-        if not isinstance(source, ProblemFile):
-            from coterie.cli.solve.arrangements import refuse_flags, solve_arrangement
+    chosen = _method(method, particles=particles, followers=followers, gamma=gamma)
+    reading = Reading(format, items, exactly_one_per_group, clique, scale)
+    source = read_any(file, reading, TableStyle(encoding, decimal))
+    if not isinstance(source, ProblemFile):
+        from coterie.cli.solve.arrangements import refuse_flags, solve_arrangement
 
-            others = {"save": save, "top": top, "explain": explain or None, "scheduler": scheduler}
-            refuse_flags(chosen, [*rules.given(), *(k for k in others if others[k] is not None)])
-            solve_arrangement(source, checked_limits(target=target, **limits), as_json=as_json)
-            return
-        problem = rules.laid_on(source.problem)
-        if save is not None:
-            problem.save(save)
-        with cluster(scheduler) as executor, status_line() as show:
-            settings = checked_settings(
-                method=chosen,
-                target=None if target is None else source.sign * target,
-                callback=(lambda best: show(_progress(best, source))) if show else None,
-                executor=executor,
-                **limits,
-            )
-            if top is None:
-                results = [search(problem, settings)]
-            else:
-                results, complete = ranked(problem, top, min_difference or 1, settings)
+        others = {"save": save, "top": top, "explain": explain or None, "scheduler": scheduler}
+        refuse_flags(chosen, [*rules.given(), *(k for k in others if others[k] is not None)])
+        solve_arrangement(source, checked_limits(target=target, **limits), as_json=as_json)
+        return
+    problem = rules.laid_on(source.problem)
+    if save is not None:
+        problem.save(save)
+    with cluster(scheduler) as executor, status_line() as show:
+        settings = checked_settings(
+            method=chosen,
+            target=None if target is None else source.sign * target,
+            callback=(lambda best: show(_progress(best, source))) if show else None,
+            executor=executor,
+            **limits,
+        )
+        if top is None:
+            results = [search(problem, settings)]
+        else:
+            results, complete = ranked(problem, top, min_difference or 1, settings)
     listed = [answers.of_selection(result, source) for result in results]
     if explain:
         listed = [

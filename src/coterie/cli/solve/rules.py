@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie._base.errors import InputError
+from coterie._base.messages import located
 from coterie.cli.flags import comma_separated
-from coterie.errors import InputError
 from coterie.formats.typed_names import TypedNames
-from coterie.parsing.messages import located
 from coterie.problem import Problem
 
 

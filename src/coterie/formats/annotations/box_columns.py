@@ -3,11 +3,11 @@
 import logging
 from dataclasses import replace
 
-from coterie.endings import SUFFIXES
-from coterie.errors import InputError
+from coterie._base.errors import InputError
+from coterie._base.image_suffixes import SUFFIXES
+from coterie._base.messages import shown
 from coterie.formats.annotations.splits import role as purpose
 from coterie.formats.tables import Table, TableStyle, heading, is_numeric, read_top
-from coterie.parsing.messages import shown
 
 _HEADINGS = {
     "image": "filename imagepath filepath imagename imagefile path file image img imageid frame",

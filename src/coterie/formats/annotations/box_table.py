@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from coterie import files
-from coterie.errors import InputError
+from coterie._base import files
+from coterie._base.arrays import Floats
+from coterie._base.errors import InputError
+from coterie._base.messages import located
 from coterie.formats.annotations import entries
 from coterie.formats.annotations.box_columns import (
     CORNERS,
@@ -24,10 +26,8 @@ from coterie.formats.annotations.splits import Sets
 from coterie.formats.annotations.splits import role as purpose
 from coterie.formats.cells import as_typed
 from coterie.formats.tables import Table, TableStyle, read_table
-from coterie.parsing.messages import located
 from coterie.parts import Dataset, boxes
 from coterie.parts.dataset import UNNAMED
-from coterie.problem.arrays import Floats
 
 
 def sets(path: Path, style: TableStyle) -> Sets:

@@ -4,17 +4,17 @@ import json
 from pathlib import Path
 from typing import Any
 
-from coterie import files
-from coterie.errors import InputError
+from coterie._base import files
+from coterie._base.arrays import Floats
+from coterie._base.errors import InputError
+from coterie._base.messages import located
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.documents import field, quoted
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.lookup import listed_images
 from coterie.formats.tables import TableStyle
-from coterie.parsing.messages import located
 from coterie.parts import Dataset, boxes
 from coterie.parts.dataset import UNNAMED
-from coterie.problem.arrays import Floats
 
 
 def read(path: Path, style: TableStyle) -> Dataset:

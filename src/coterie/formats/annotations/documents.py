@@ -15,13 +15,12 @@ from xml.etree import ElementTree
 
 import yaml
 
-from coterie import files
-from coterie.errors import InputError
+from coterie._base import files, limits
+from coterie._base.errors import InputError
+from coterie._base.json_text import agreeing, parse_json
+from coterie._base.messages import located, shown
+from coterie._base.text import decoded
 from coterie.formats.tables import TableStyle
-from coterie.parsing import limits
-from coterie.parsing.json_text import agreeing, parse_json
-from coterie.parsing.messages import located, shown
-from coterie.parsing.text import decoded
 
 MAX_YAML = 2**20
 """Characters. The parser is slow, and 20,000 class names take half of this."""

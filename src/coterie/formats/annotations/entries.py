@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base.errors import InputError
+from coterie._base.images import image_size
+from coterie._base.messages import shown
 from coterie.formats.annotations.documents import numbers
-from coterie.images import image_size
-from coterie.parsing.messages import shown
 from coterie.parts import Dataset, boxes
 from coterie.parts.dataset import UNNAMED, Entry, Label
 
@@ -56,7 +56,7 @@ def entry(
 
 def of_sheets(listed: Sequence[Entry]) -> Dataset:
     """A few broken files are faults of their images. If all are, there is no data set."""
-    if listed and all(one.fault for one in listed):
+    if listed and listed[0].fault and all(one.fault for one in listed):
         raise InputError(listed[0].fault)
     return Dataset._assemble(listed)
 

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from coterie import files
-from coterie.errors import InputError
+from coterie._base import files
+from coterie._base.arrays import Floats
+from coterie._base.errors import InputError
 from coterie.formats.annotations import entries
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.paths import files_under
 from coterie.formats.lines import Lines
 from coterie.parts import Dataset
 from coterie.parts.dataset import UNNAMED
-from coterie.problem.arrays import Floats
 
 SUFFIX = ".groundtruth"
 _COMPANION = re.compile(r"(.*)(?:_edges|\.mask\.\d+|_\w+_outlines)")

@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from coterie.errors import InputError
+from coterie._base.errors import InputError
+from coterie._base.messages import located, shown
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.lookup import listed_images
 from coterie.formats.tables import TableStyle
-from coterie.parsing.messages import located, shown
 from coterie.parts import Dataset
 
 _NUMBER = r"\s*([-+]?\d+(?:\.\d*)?)\s*"

@@ -5,7 +5,7 @@ import re
 from enum import StrEnum
 from pathlib import Path
 
-from coterie import files
+from coterie._base import files
 from coterie.formats.annotations import box_columns, ethz
 from coterie.formats.annotations.paths import is_file, suffix
 

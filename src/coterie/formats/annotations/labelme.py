@@ -5,11 +5,11 @@ import math
 from pathlib import Path
 from typing import Any
 
-from coterie.errors import InputError
+from coterie._base.errors import InputError
+from coterie._base.messages import located
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box, Sheet
 from coterie.formats.tables import TableStyle
-from coterie.parsing.messages import located
 from coterie.parts.dataset import UNNAMED
 
 _WITHOUT_AREA = ("point", "points", "line", "linestrip")

@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from coterie.endings import SUFFIXES
+from coterie._base.image_suffixes import SUFFIXES
+from coterie._base.messages import shown
 from coterie.formats.annotations.paths import (
     above,
     is_file,
@@ -15,7 +16,6 @@ from coterie.formats.annotations.paths import (
     whole,
     written_path,
 )
-from coterie.parsing.messages import shown
 
 IMAGE_FOLDERS = ("images", "jpegimages", "pngimages", "image", "imgs", "img", "photos", "pos")
 _SAMPLE, _DEEPEST = 100, 6

@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from coterie import files
-from coterie.errors import InputError
+from coterie._base import files
+from coterie._base.errors import InputError
+from coterie._base.messages import shown
+from coterie._base.text import decoded
 from coterie.formats.annotations.entries import Box, Sheet
 from coterie.formats.tables import TableStyle
-from coterie.parsing.messages import shown
-from coterie.parsing.text import decoded
 
 _POINT = r"\(\s*(-?\d{1,9}(?:\.\d+)?)\s*,\s*(-?\d{1,9}(?:\.\d+)?)\s*\)"
 _BOX = re.compile(rf'Bounding box for object \d+ "([^"]+)"[^:]*:\s*{_POINT}\s*-\s*{_POINT}')

@@ -5,9 +5,9 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from coterie.endings import SUFFIXES
-from coterie.errors import InputError
-from coterie.parsing.messages import shown
+from coterie._base.errors import InputError
+from coterie._base.image_suffixes import SUFFIXES
+from coterie._base.messages import shown
 
 
 def written_path(name: str) -> Path:

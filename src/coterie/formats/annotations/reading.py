@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
-from coterie import files
-from coterie.errors import InputError
+from coterie._base import files
+from coterie._base.errors import InputError
 from coterie.formats.annotations import (
     box_table,
     coco,

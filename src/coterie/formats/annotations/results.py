@@ -7,8 +7,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from coterie import files
-from coterie.errors import InputError
+from coterie._base import files
+from coterie._base.errors import InputError
 from coterie.formats.annotations import coco, yolo
 from coterie.formats.annotations.paths import is_file
 from coterie.formats.cells import csv_line

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from coterie.endings import SUFFIXES
-from coterie.errors import InputError
+from coterie._base.errors import InputError
+from coterie._base.image_suffixes import SUFFIXES
+from coterie._base.messages import located
 from coterie.formats.annotations import entries, labelme, pascal_text, voc, yolo
 from coterie.formats.annotations.kinds import Kind
 from coterie.formats.annotations.lookup import Lookup
 from coterie.formats.annotations.paths import above, written_path
 from coterie.formats.annotations.splits import Sets, role
 from coterie.formats.tables import TableStyle
-from coterie.parsing.messages import located
 from coterie.parts import Dataset
 
 _READERS = {Kind.VOC: voc.read, Kind.LABELME: labelme.read, Kind.PASCAL: pascal_text.read}

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from coterie.errors import InputError
+from coterie._base.errors import InputError
 from coterie.parts import Dataset
 
 Sets = dict[str, Callable[[], Dataset]]

@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from coterie.errors import InputError
+from coterie._base.errors import InputError
+from coterie._base.messages import shown
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box, Sheet
 from coterie.formats.annotations.paths import is_file, names_in
 from coterie.formats.tables import TableStyle
-from coterie.parsing.messages import shown
 from coterie.parts.dataset import UNNAMED
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")

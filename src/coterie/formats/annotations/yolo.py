@@ -7,13 +7,13 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from coterie.errors import InputError
+from coterie._base.errors import InputError
+from coterie._base.images import image_size
+from coterie._base.messages import shown
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.paths import above, names_in
 from coterie.formats.tables import TableStyle
-from coterie.images import image_size
-from coterie.parsing.messages import shown
 from coterie.parts import Dataset
 
 CLASSES = "classes.txt"

@@ -4,7 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from coterie.errors import InputError
+from coterie._base.errors import InputError
+from coterie._base.messages import located, shown
 from coterie.formats.annotations import documents, yolo
 from coterie.formats.annotations.lookup import listed_images
 from coterie.formats.annotations.paths import (
@@ -17,7 +18,6 @@ from coterie.formats.annotations.paths import (
 )
 from coterie.formats.annotations.splits import Sets, role
 from coterie.formats.tables import TableStyle
-from coterie.parsing.messages import located, shown
 from coterie.parts import Dataset
 
 _KEYS = ("train", "val", "valid", "validation", "test")

@@ -8,11 +8,11 @@ from itertools import islice, takewhile
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base import limits
+from coterie._base.errors import InputError
+from coterie._base.text import decoded
 from coterie.formats.tables.numerals import is_numeric
 from coterie.formats.tables.table import Table, TableStyle
-from coterie.parsing import limits
-from coterie.parsing.text import decoded
 
 _SAMPLE = 50
 _COMMENT = re.compile(r"[#%](\s|$)|\s*$")

@@ -12,11 +12,11 @@ from typing import NoReturn
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base.arguments import one_of
+from coterie._base.arrays import Floats
+from coterie._base.errors import InputError
+from coterie._base.messages import shown
 from coterie.formats.tables import numerals
-from coterie.parsing.messages import shown
-from coterie.problem.arguments import one_of
-from coterie.problem.arrays import Floats
 
 TITLE_ROWS = 20
 """How far down a header is looked for."""

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from coterie._base.arrays import Indices
 from coterie.matching.cycles.costs import MultiCosts, PairCosts
-from coterie.problem.arrays import Indices
 from coterie.search.methods import Limits
 from coterie.search.running import Cheapest, Minimisation, Progress
 

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from coterie._base.arrays import Floats, Indices
 from coterie.matching.assignments import assignment_problem
 from coterie.matching.cycles.costs import Block, MultiCosts
-from coterie.problem.arrays import Floats, Indices
 from coterie.problem.matrices import padded_square
-from coterie.problem.weights import DensePairs, Weights
+from coterie.problem.weights import DensePairs, PairObjective
 from coterie.search.solver import solve_step
 
 _LEAST_MOVES, _MOVES_PER_ITEM = 1000, 4
@@ -86,14 +86,14 @@ def _quadratic(
     return allowed[result.selected], result.value - weights.value(start)
 
 
-def _weights(scores: Floats, first: Indices, second: Indices, values: Floats) -> Weights:
+def _weights(scores: Floats, first: Indices, second: Indices, values: Floats) -> PairObjective:
     """Every block repeats the same pairs of items, and summing them in a table is far quicker."""
     count = len(scores)
     if 4 * len(values) < count**2:
-        return Weights.from_edges(scores, first, second, values)
+        return PairObjective.from_edges(scores, first, second, values)
     table = np.bincount(first * count + second, values, count**2).reshape(count, count)
     dense = padded_square(count)
     np.add(table, table.T, out=dense[:, :count])
     np.fill_diagonal(dense, 0.0)
     dense /= 2
-    return Weights.from_parts(scores + table.diagonal(), DensePairs(dense))
+    return PairObjective.from_parts(scores + table.diagonal(), DensePairs(dense))

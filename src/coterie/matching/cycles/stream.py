@@ -8,9 +8,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from coterie._base.arrays import Indices
 from coterie.matching.cycles.costs import MultiCosts
 from coterie.matching.cycles.rematch import rematch
-from coterie.problem.arrays import Indices
 from coterie.search.streams import Stream
 
 _ROUNDING, _REMEMBERED = 1e-10, 8

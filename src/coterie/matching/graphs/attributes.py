@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base.arguments import as_array, check_finite
+from coterie._base.arrays import Floats, Indices
+from coterie._base.errors import Argument, InputError
 from coterie.matching.arguments import per_component
 from coterie.matching.graphs.graph import Graph
-from coterie.problem.arguments import as_array, check_finite
-from coterie.problem.arrays import Floats, Indices
 
 _FIRST_TOLERANCE, _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.75, 0.1, 1.0
 """In standard deviations of the attribute, where the caller gives no tolerance."""
@@ -62,7 +62,9 @@ def node_attributes(graphs: Sequence[Graph], wanted: Any, tolerance: Any) -> lis
     elif isinstance(wanted, tuple | list) and len(wanted) == 2:
         columns = {"node_attributes": list(wanted)}
     else:
-        raise InputError("node_attributes: expected names, or an array for each of the two graphs")
+        raise InputError(
+            Argument("node_attributes"), ": expected names, or an array for each of the two graphs"
+        )
     return _compared(columns, [graph.size for graph in graphs], tolerance, "node_tolerance")
 
 
@@ -77,7 +79,9 @@ def edge_attributes(graphs: Sequence[Graph], wanted: Any, tolerance: Any) -> lis
         _require_networkx(graphs, names, "edge_attributes")
         columns = {f'edge attribute "{k}"': [g.edge_values(k) for g in graphs] for k in names}
     else:
-        raise InputError("edge_attributes: expected names; a matrix holds its own, as (n, n, k)")
+        raise InputError(
+            Argument("edge_attributes"), ": expected names; a matrix holds its own, as (n, n, k)"
+        )
     return _compared(columns, [graph.edge_count for graph in graphs], tolerance, "edge_tolerance")
 
 

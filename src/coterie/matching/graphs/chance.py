@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from coterie._base.arrays import Floats, Indices
 from coterie.matching.graphs.attributes import distances
 from coterie.matching.graphs.gains import Gains
-from coterie.problem.arrays import Floats, Indices
 
 _SAMPLE, _SAMPLED_NODES = 200, 1000
 _TILTS = np.geomspace(0.05, 200, 25)

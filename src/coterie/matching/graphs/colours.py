@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from coterie._base.arrays import Indices
 from coterie.matching.graphs.attributes import Attribute
 from coterie.matching.graphs.gains import Gains
-from coterie.problem.arrays import Indices
 
 _MOST_WORK = 2e8
 _WORK_PER_PASS = 2000

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from coterie._base.arrays import Floats, Indices, Rows
 from coterie.matching.graphs.attributes import Attribute, distances
 from coterie.matching.graphs.graph import Graph
-from coterie.problem.arrays import Floats, Indices, Rows
 from coterie.problem.matrices import padded_square
-from coterie.problem.weights import DensePairs, SparsePairs, Weights
+from coterie.problem.weights import DensePairs, PairObjective, SparsePairs
 
 _ISOLATED = 0.01
 """What two nodes without edges or attributes gain, since they agree in all that is known."""
@@ -75,17 +75,17 @@ class Gains:
             total += int(counts[graph.tails] @ counts[graph.heads])
         return min(total, len(pairs) ** 2)
 
-    def weights(self, pairs: Indices) -> Weights:
+    def weights(self, pairs: Indices) -> PairObjective:
         """The weights among some (k, 2) candidate matches."""
         arcs, scores = self._arcs(pairs)[0], self.of_nodes(*pairs.T)
         halves = (arcs + arcs.T) / 2 if self.per_arc == 1 else (arcs + arcs.T) / 4
         if 8 * halves.nnz > len(pairs) ** 2:
             dense = padded_square(len(pairs))
             dense[:, : len(pairs)] = halves.toarray()
-            return Weights.from_parts(scores, DensePairs(dense))
+            return PairObjective.from_parts(scores, DensePairs(dense))
         halves.sort_indices()
         rows = Rows(halves.indptr.astype(np.int64), halves.indices.astype(np.int32))
-        return Weights.from_parts(scores, SparsePairs(rows, halves.data))
+        return PairObjective.from_parts(scores, SparsePairs(rows, halves.data))
 
     def given(self, pairs: Indices) -> Floats:
         """[source node, target node]: what its edges to the matched `pairs` would gain."""

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from coterie.errors import InputError
-from coterie.problem.arguments import check_finite, check_item_count, finite_number, real_array
-from coterie.problem.arrays import Floats, Indices
+from coterie._base.arguments import check_finite, check_item_count, finite_number, real_array
+from coterie._base.arrays import Floats, Indices
+from coterie._base.errors import InputError
 from coterie.problem.labels import named_matrix
 from coterie.problem.matrices import is_sparse
 from coterie.problem.names import quoted

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coterie.errors import InputError
+from coterie._base.arguments import finite_number
+from coterie._base.arrays import Indices, distinct
+from coterie._base.errors import Argument, InputError
 from coterie.matching.arguments import check_pinned_once, checked_pairs
 from coterie.matching.graphs import attributes
 from coterie.matching.graphs.chance import p_value
@@ -15,8 +17,6 @@ from coterie.matching.graphs.gains import Gains
 from coterie.matching.graphs.graph import Graph
 from coterie.matching.graphs.search import GraphSearch
 from coterie.matching.results import Matching
-from coterie.problem.arguments import finite_number
-from coterie.problem.arrays import Indices, distinct
 from coterie.search.methods import checked_limits
 
 MAX_PAIRS, MAX_ARCS, MAX_ENTRIES = 10_000_000, 2_000_000, 20_000_000
@@ -86,7 +86,9 @@ def match_graphs(
     """
     limits = checked_limits(time_limit=time_limit, seed=seed, threads=threads)
     if not 0 <= finite_number(mismatch, "mismatch") <= 1e6:
-        raise InputError(f"mismatch: expected a number from 0 to a million, found {mismatch}")
+        raise InputError(
+            Argument("mismatch"), f": expected a number from 0 to a million, found {mismatch}"
+        )
     graphs = Graph(source, "source"), Graph(target, "target")
     _warn_of_directions(graphs)
     pins = _pairs(pinned, graphs, "pinned")
@@ -142,8 +144,9 @@ def _check_size(gains: Gains, candidates: Indices | None) -> None:
     if candidates is not None:
         if (entries := gains.entries(candidates)) > MAX_ENTRIES:
             raise InputError(
-                f"candidates: edges link {entries:,} pairs of them, which is past the limit of "
-                f"{MAX_ENTRIES:,}; pass fewer candidates"
+                Argument("candidates"),
+                f": edges link {entries:,} pairs of them, which is past the limit of "
+                f"{MAX_ENTRIES:,}; pass fewer candidates",
             )
     elif source.size * target.size > MAX_PAIRS or len(source.edges) + len(target.edges) > MAX_ARCS:
         raise InputError(

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from coterie._base.arrays import Floats, Indices
 from coterie.matching.graphs.gains import Gains
-from coterie.problem.arrays import Floats, Indices
 
 _MOST_KINDS = 32
 _STEPS, _BALANCING_STEPS = 40, 4

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from coterie._base.arrays import Floats, Indices, distinct
 from coterie.matching.assignments import assignment_problem
 from coterie.matching.graphs.colours import isomorphism
 from coterie.matching.graphs.gains import Gains
 from coterie.matching.graphs.relaxed import Relaxation
-from coterie.problem.arrays import Floats, Indices, distinct
 from coterie.search.methods import Limits
 from coterie.search.solver import solve_step
 

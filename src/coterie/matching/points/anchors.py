@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie._base.arrays import Floats, Indices, Rows, distinct
+from coterie._jit import announcing_compilation
 from coterie.matching.points.kernels.layout import Around, Freedom, Partners, Scratch
 from coterie.matching.points.kernels.votes import vote
 from coterie.matching.points.scene import Scene, squares
-from coterie.problem.arrays import Floats, Indices, Rows, distinct
-from coterie.search.kernels.jit import announcing_compilation
 
 FREEDOM = {
     "translation": Freedom(False, False, 0.0),

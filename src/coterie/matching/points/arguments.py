@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base import limits
+from coterie._base.arguments import check_finite, one_of, real_array
+from coterie._base.arrays import Floats
+from coterie._base.errors import Argument, InputError
 from coterie.matching.points.titles import by_titles
-from coterie.parsing import limits
-from coterie.problem.arguments import check_finite, one_of, real_array
-from coterie.problem.arrays import Floats
 
 MOTIONS = ("translation", "rigid", "similarity", "deformable")
 
@@ -57,8 +57,8 @@ def _points(values: Any, place: str, tolerance: float) -> Floats:
         raise InputError(f"{place}: expected coordinates up to {_LARGEST:g}, found {largest:g}")
     if tolerance < _FINEST * largest:
         raise InputError(
-            f"tolerance: {tolerance:g} is lost in rounding, as {place} has a coordinate of "
-            f"size {largest:g}"
+            Argument("tolerance"),
+            f": {tolerance:g} is lost in rounding, as {place} has a coordinate of size {largest:g}",
         )
     return points
 

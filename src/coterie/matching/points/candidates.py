@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.errors import InfeasibleError, InputError
+from coterie._base import limits
+from coterie._base.arguments import check_finite, item_scores, real_array
+from coterie._base.arrays import Floats, Indices, distinct
+from coterie._base.errors import Argument, InfeasibleError, InputError
 from coterie.matching.arguments import MAX_CANDIDATES, check_pinned_once, checked_pairs
 from coterie.matching.points.arguments import check_raw_size
-from coterie.parsing import limits
-from coterie.problem.arguments import check_finite, item_scores, real_array
-from coterie.problem.arrays import Floats, Indices, distinct
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +123,8 @@ def _score_table(scores: Any, sources: int, targets: int) -> NDArray[Any]:
     table = real_array(scores, "scores")
     if table.shape != (sources, targets):
         raise InputError(
-            f"scores: without candidates, expected shape {(sources, targets)}, found {table.shape}"
+            Argument("scores"),
+            f": without candidates, expected shape {(sources, targets)}, found {table.shape}",
         )
     remedy = "pass the best few of each point as candidates"
     limits.check(table.size, MAX_CANDIDATES, "pairs", "scores", remedy)

@@ -10,9 +10,9 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
+from coterie._base.arrays import Indices, distinct
 from coterie.matching.points.density import Density, log_ball
 from coterie.matching.points.scene import Match, Scene, radius
-from coterie.problem.arrays import Indices, distinct
 
 CERTAIN = math.log(1e-6)
 """A log p-value that needs no second opinion."""

@@ -7,9 +7,9 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist
 from scipy.special import digamma
 
+from coterie._base.arrays import Floats, Indices
 from coterie.matching.points import motions
 from coterie.matching.points.scene import Scene
-from coterie.problem.arrays import Floats, Indices
 
 _NEIGHBOURS = (3, 10)
 """The density is estimated at a fine and a coarse scale, and the higher one is believed."""

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from coterie._base.arrays import Indices
 from coterie.matching.linear import assign
 from coterie.matching.points import motions
 from coterie.matching.points.scene import Match, Scene, squares
-from coterie.problem.arrays import Indices
 
 _ROUNDS = 40
 _FIRST_REACHES = (1.5, 1.25)

@@ -9,11 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
+from coterie._base.arrays import Indices
 from coterie.matching.linear import assign
 from coterie.matching.points.chance import Chance
 from coterie.matching.points.scene import Match, Scene, squares
 from coterie.matching.results import SIGNIFICANCE
-from coterie.problem.arrays import Indices
 
 NEAR_MISS = 1.5
 """Noise pushes a few true pairs past the tolerance, but hardly any past this many."""

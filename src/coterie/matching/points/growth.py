@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from coterie._base.arrays import Indices
 from coterie.matching.linear import assign
 from coterie.matching.points.chance import Chance
 from coterie.matching.points.scene import Match, Scene, squares
 from coterie.matching.points.warp import Warp, Warps
-from coterie.problem.arrays import Indices
 
 _ROUNDS, _PATIENCE = 60, 3
 _RETREATS, _AROUND = 4, 12

@@ -7,6 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from coterie._base import limits
+from coterie._base.arguments import finite_number, whole_number
+from coterie._base.arrays import Floats
 from coterie.matching.points import doubts, motions
 from coterie.matching.points.arguments import MAX_DEFORMABLE_POINTS, checked_motion, point_sets
 from coterie.matching.points.candidates import Candidates
@@ -15,9 +18,6 @@ from coterie.matching.points.found import Found
 from coterie.matching.points.scene import Scene
 from coterie.matching.points.search import Search
 from coterie.matching.results import Matching
-from coterie.parsing import limits
-from coterie.problem.arguments import finite_number, whole_number
-from coterie.problem.arrays import Floats
 
 _ROUNDING = 1e-6
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coterie.problem.arrays import Floats
+from coterie._base.arrays import Floats
 
 _THIN = 0.5
 """Points that all lie within this many tolerances of a line or a plane are taken to be on it."""

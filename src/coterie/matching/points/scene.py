@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
+from coterie._base.arrays import Floats, Indices
 from coterie.matching.points.candidates import Candidates
-from coterie.problem.arrays import Floats, Indices
 
 _FEW_CANDIDATES = 32
 """Up to this many a point, going through the candidates beats looking near a place."""

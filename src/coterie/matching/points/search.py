@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from coterie._base.arrays import Indices
 from coterie.matching.points.anchors import Guess, Sweep, sweep_widths
 from coterie.matching.points.chance import CERTAIN, Chance
 from coterie.matching.points.extension import extend
@@ -14,7 +15,6 @@ from coterie.matching.points.growth import Growth
 from coterie.matching.points.lattices import slide, unturned
 from coterie.matching.points.scene import Match, Scene
 from coterie.matching.points.shortlist import consistent_pairs
-from coterie.problem.arrays import Indices
 
 _FIRST_BATCH, _LONGEST_BATCH = 4, 256
 _LEADERS, _DEFORMABLE_LEADERS = 6, 12

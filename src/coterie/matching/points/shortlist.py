@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from coterie._base.arrays import Indices
 from coterie.matching.assignments import assignment_problem
 from coterie.matching.points.anchors import FREEDOM, Guess
 from coterie.matching.points.kernels.layout import SLACK
 from coterie.matching.points.scene import Scene, squares
-from coterie.problem.arrays import Indices
-from coterie.problem.weights import Weights
+from coterie.problem.weights import PairObjective
 from coterie.search.solver import solve_step
 
 _LONGEST = 160
@@ -43,6 +43,6 @@ def consistent_pairs(scene: Scene, guess: Guess, seed: int) -> Indices:
     errors = (lengths - cdist(target, target)) / (SLACK + stretch * lengths)
     weights = (1 - np.minimum(errors**2, _WORST)) / 2
     np.fill_diagonal(weights, 0.5 + scene.candidates.rank(pairs))
-    problem = assignment_problem(Weights.from_matrix(weights), pairs).with_rules(include=[0])
+    problem = assignment_problem(PairObjective.from_matrix(weights), pairs).with_rules(include=[0])
     result = solve_step(problem, iterations=_MOVES_AN_ITEM * len(pairs), seed=seed, threads=1)
     return pairs[result.selected]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from coterie.problem.arrays import Floats
+from coterie._base.arrays import Floats
 
 
 def by_titles(points: Floats, titles: Sequence[str], wanted: Sequence[str]) -> Floats:

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from coterie._base.arrays import Floats, Indices
 from coterie.matching.points import motions
 from coterie.matching.points.scene import Scene, radius, squares
-from coterie.problem.arrays import Floats, Indices
 
 _CENTRES = 160
 _LENGTH = 1.0

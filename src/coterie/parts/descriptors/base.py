@@ -9,12 +9,12 @@ from typing import ClassVar, Protocol
 
 import numpy as np
 
-from coterie.errors import InputError
-from coterie.images import Pixels
+from coterie._base.arrays import Indices
+from coterie._base.errors import InputError
+from coterie._base.images import Pixels
 from coterie.parts.arrays import Singles
 from coterie.parts.photo import Frame, Photo
 from coterie.parts.tokens import Tokens
-from coterie.problem.arrays import Indices
 
 
 class FeatureMap(Protocol):

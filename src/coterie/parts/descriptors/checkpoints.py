@@ -8,8 +8,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from coterie.errors import InputError
-from coterie.extras import require
+from coterie._base.errors import Argument, InputError
+from coterie._base.extras import require
 
 DEFAULT = "facebook/dinov2-small"
 CONFIG, _WEIGHTS = "config.json", "model.safetensors"
@@ -49,7 +49,9 @@ class Checkpoint(NamedTuple):
             with (folder / _WEIGHTS).open("rb") as weights:
                 digest = hashlib.file_digest(weights, "sha256").hexdigest()
         except OSError as error:
-            raise InputError(f"network: expected {CONFIG} and {_WEIGHTS} in {folder}") from error
+            raise InputError(
+                Argument("network"), f": expected {CONFIG} and {_WEIGHTS} in {folder}"
+            ) from error
         if self.digest not in (None, digest):
             raise InputError(f'network: "{name}" has other weights than this model learned with')
         return Checkpoint(name, revision, digest), folder

@@ -11,7 +11,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base.errors import InputError
 from coterie.parts.arrays import Singles
 from coterie.parts.descriptors.checkpoints import Checkpoint
 from coterie.parts.descriptors.network import Network, network

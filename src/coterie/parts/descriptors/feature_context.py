@@ -13,13 +13,13 @@ from typing import ClassVar
 import numpy as np
 from scipy.cluster.vq import kmeans2
 
-from coterie.images import Pixels
+from coterie._base.arrays import Indices, aligned_zeros
+from coterie._base.images import Pixels
 from coterie.parts.arrays import Singles
 from coterie.parts.descriptors.base import FromPixels, flat_cells
 from coterie.parts.kernels import context, windows
 from coterie.parts.kernels.context import NEAREST
 from coterie.parts.kernels.gradients import orientation_histograms
-from coterie.problem.arrays import Indices, aligned_zeros
 
 WORDS, SIFT_LENGTH = 256, 128
 _CELL, _BINS = 4, 8

@@ -11,7 +11,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.linalg import block_diag
 
-from coterie.images import Pixels
+from coterie._base.images import Pixels
 from coterie.parts.arrays import Singles
 from coterie.parts.descriptors.base import FromPixels
 from coterie.parts.descriptors.planes import Planes

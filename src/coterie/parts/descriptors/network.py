@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from coterie.errors import InputError
-from coterie.images import Pixels
+from coterie._base.errors import InputError
+from coterie._base.images import Pixels
 from coterie.parts.arrays import Singles
 from coterie.parts.descriptors.checkpoints import CONFIG, Checkpoint
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from coterie._base.arrays import Indices
 from coterie.parts.arrays import Singles
 from coterie.parts.descriptors.base import flat_cells
 from coterie.parts.kernels import windows
-from coterie.problem.arrays import Indices
 
 
 class Planes:

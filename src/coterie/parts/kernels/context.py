@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.parts.arrays import Singles
-from coterie.parts.kernels.vectors import dot
-from coterie.problem.arrays import Indices
-from coterie.search.kernels.jit import inline, kernel
-from coterie.search.kernels.simd import (
+from coterie._base.arrays import Indices
+from coterie._jit import inline, kernel
+from coterie._jit.simd import (
     SINGLE_LANES,
     at_least,
     count_bits,
@@ -21,6 +19,8 @@ from coterie.search.kernels.simd import (
     natural,
     splat,
 )
+from coterie.parts.arrays import Singles
+from coterie.parts.kernels.vectors import dot
 
 Words = NDArray[np.uint16]
 NEAREST = 5

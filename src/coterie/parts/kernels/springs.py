@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie._base.arrays import Indices
+from coterie._jit import inline, kernel
+from coterie._jit.simd import SINGLE_LANES, load, maximum, splat, store
 from coterie.parts.arrays import Singles
-from coterie.problem.arrays import Indices
-from coterie.search.kernels.jit import inline, kernel
-from coterie.search.kernels.simd import SINGLE_LANES, load, maximum, splat, store
 
 SLACK = 4 * SINGLE_LANES
 """How far past its end the distance transform may read and write a scratch plane."""

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from coterie._base.arrays import Floats, Indices
+from coterie._jit import kernel
 from coterie.parts.arrays import Singles
 from coterie.parts.kernels.vectors import dot
-from coterie.problem.arrays import Floats, Indices
-from coterie.search.kernels.jit import kernel
 
 
 @kernel

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from coterie._base.arrays import Floats
+from coterie._jit import kernel
 from coterie.parts.arrays import Singles
-from coterie.problem.arrays import Floats
-from coterie.search.kernels.jit import kernel
 
 
 @kernel

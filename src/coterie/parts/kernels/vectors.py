@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from coterie._jit import inline
+from coterie._jit.simd import SINGLE_LANES, load, splat, total
 from coterie.parts.arrays import Singles
-from coterie.search.kernels.jit import inline
-from coterie.search.kernels.simd import SINGLE_LANES, load, splat, total
 
 
 @inline

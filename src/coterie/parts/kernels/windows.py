@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from coterie._base.arrays import Indices
+from coterie._jit import kernel
+from coterie._jit.simd import SINGLE_LANES, load, natural, splat, store
 from coterie.parts.arrays import Singles
-from coterie.problem.arrays import Indices
-from coterie.search.kernels.jit import kernel
-from coterie.search.kernels.simd import SINGLE_LANES, load, natural, splat, store
 
 FILTERS_AT_ONCE = 4
 PLACES_AT_ONCE = 3 * SINGLE_LANES

@@ -3,7 +3,7 @@
 import copy
 from dataclasses import dataclass
 
-from coterie.images import read_image
+from coterie._base.images import read_image
 from coterie.parts.checks import LEARNABLE_SHARE, DataError, inspect
 from coterie.parts.dataset import Dataset, Entry
 from coterie.parts.photo import Photo

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie._base.arrays import Floats, Indices
 from coterie.parts.learning.job import Job
 from coterie.parts.learning.patches import Patches
 from coterie.problem import Problem
-from coterie.problem.arrays import Floats, Indices
 from coterie.search import Result
 from coterie.search.methods import ParticleFilter
 from coterie.search.particle_filter import paper_gamma

@@ -7,12 +7,12 @@ import numpy as np
 from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import squareform
 
+from coterie._base.arrays import Floats, Indices
 from coterie.parts import boxes
 from coterie.parts.arrays import Flags, Singles
 from coterie.parts.learning.facing import both_ways
 from coterie.parts.learning.job import MIN_EXAMPLES, Example, Job
 from coterie.parts.learning.whitening import Whitener
-from coterie.problem.arrays import Floats, Indices
 
 _CLUSTERED = 100
 """Objects. Each of the rest joins the group that it is most like."""

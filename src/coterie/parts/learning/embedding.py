@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from coterie._base.arrays import Floats, Indices
 from coterie.parts import boxes
 from coterie.parts.arrays import Singles
 from coterie.parts.descriptors.dinov2 import Dinov2
@@ -13,7 +14,6 @@ from coterie.parts.learning.album import Print
 from coterie.parts.learning.job import Job
 from coterie.parts.tokens import Tokens
 from coterie.parts.workers import Workers
-from coterie.problem.arrays import Floats, Indices
 
 _SAMPLED_PHOTOS = 60
 _SAMPLES_A_PHOTO = 150

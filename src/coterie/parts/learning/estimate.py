@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from coterie._base.arrays import Indices
 from coterie.parts.arrays import Flags
 from coterie.parts.dataset import Dataset
 from coterie.parts.detections import Detections
@@ -17,7 +18,6 @@ from coterie.parts.learning.pipeline import learn_class
 from coterie.parts.learning.threshold import NothingLearnedError
 from coterie.parts.model import ClassModel
 from coterie.parts.workers import Progress
-from coterie.problem.arrays import Indices
 
 _SCORED = 100
 """Photos of each half that are drawn for each class,"""

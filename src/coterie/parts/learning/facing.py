@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from coterie._base.arrays import Indices
 from coterie.parts import boxes
 from coterie.parts.arrays import Singles
 from coterie.parts.learning.job import Example, Job
@@ -12,7 +13,6 @@ from coterie.parts.learning.patches import unit_rows
 from coterie.parts.learning.whitening import Whitener
 from coterie.parts.photo import Frame
 from coterie.problem import Problem
-from coterie.problem.arrays import Indices
 from coterie.search.solver import solve_step
 
 _COARSENESS = (1.5, 2.5)

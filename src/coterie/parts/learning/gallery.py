@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from coterie.images import Pixels
+from coterie._base.arrays import Floats
+from coterie._base.images import Pixels
 from coterie.parts import boxes
 from coterie.parts.learning.job import Example
 from coterie.parts.learning.salient import spanning_tree
 from coterie.parts.learning.sightings import Spotter
 from coterie.parts.model import Gallery
 from coterie.parts.photo import Frame
-from coterie.problem.arrays import Floats
 
 _PORTRAITS = 10
 _SIDE = 160

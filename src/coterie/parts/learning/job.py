@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie._base.arrays import Floats, Indices
 from coterie.parts import boxes
 from coterie.parts.arrays import Flags
 from coterie.parts.dataset import Label
@@ -19,7 +20,6 @@ from coterie.parts.photo import Frame, Photo
 from coterie.parts.scales import Scales
 from coterie.parts.tokens import Tokens
 from coterie.parts.workers import Task, Workers
-from coterie.problem.arrays import Floats, Indices
 
 MIN_EXAMPLES = 3
 

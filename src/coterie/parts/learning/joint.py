@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from coterie._base.arrays import Floats
 from coterie.parts.arrays import Singles
 from coterie.parts.box_rule import BoxRule
 from coterie.parts.kernels.springs import Shape
@@ -18,7 +19,6 @@ from coterie.parts.learning.shape import fit_shape, strain
 from coterie.parts.learning.sightings import Spotter
 from coterie.parts.learning.whitening import Whitener
 from coterie.parts.star import Star
-from coterie.problem.arrays import Floats
 
 _ROUNDS = 2
 _COST = 0.01

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.special import expit
 
+from coterie._base.arrays import Floats
 from coterie.parts import boxes
 from coterie.parts.arrays import Singles
 from coterie.parts.finding import Finder, Reach
 from coterie.parts.learning.job import Job, Scene
 from coterie.parts.model import ClassModel
 from coterie.parts.outline import LARGEST_MOVE, Outline, changes, features, masked, moved, profiles
-from coterie.problem.arrays import Floats
 
 _SCENES = 100
 _TOKENS_A_SIDE = 200

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie._base.arrays import Floats, Indices
 from coterie.parts import boxes
 from coterie.parts.arrays import Singles
 from coterie.parts.learning.job import Example, Job, View
 from coterie.parts.learning.whitening import Whitener
-from coterie.problem.arrays import Floats, Indices
 
 
 class Patches(NamedTuple):

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from coterie._base.arrays import Floats
 from coterie.parts.arrays import Singles
 from coterie.parts.box_rule import BoxRule
 from coterie.parts.learning.cliques import find_parts
@@ -20,7 +21,6 @@ from coterie.parts.learning.sightings import Spotter
 from coterie.parts.learning.threshold import NothingLearnedError, calibrate
 from coterie.parts.learning.whitening import Whitener
 from coterie.parts.model import Calibration, ClassModel
-from coterie.problem.arrays import Floats
 
 MATCHED = 48
 """Objects that take part in matching. The rest are given the parts that these agree on."""

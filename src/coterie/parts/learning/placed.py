@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie._base.arrays import Floats, Indices
 from coterie.parts import boxes
 from coterie.parts.arrays import Flags, Singles
 from coterie.parts.box_rule import BoxRule
@@ -12,7 +13,6 @@ from coterie.parts.learning.job import Example, Scene, View
 from coterie.parts.learning.sightings import Spotter
 from coterie.parts.learning.whitening import Whitener
 from coterie.parts.star import Placements
-from coterie.problem.arrays import Floats, Indices
 
 _COPIES = 250
 """About how many positives there are. With fewer objects, the rest are distorted copies."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base.errors import InputError
 from coterie.parts import boxes
 from coterie.parts.checks import RareClassError
 from coterie.parts.dataset import Dataset, Entry, Label

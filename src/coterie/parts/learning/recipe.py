@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base.arguments import finite_number, one_of, whole_number
+from coterie._base.arrays import Floats
+from coterie._base.errors import Argument, InputError
 from coterie.parts import boxes
 from coterie.parts.model import Suppression
-from coterie.problem.arguments import finite_number, one_of, whole_number
-from coterie.problem.arrays import Floats
 
 BOX_AREA = 30_000.0
 MAX_PARTS = 64
@@ -142,9 +142,11 @@ class Options(NamedTuple):
             height is not None
             and not low <= (height := finite_number(height, "box_height")) <= high
         ):
-            raise InputError(f"box_height: expected {low} to {high}, found {height:g}")
+            raise InputError(
+                Argument("box_height"), f": expected {low} to {high}, found {height:g}"
+            )
         if mirror not in (True, False):
-            raise InputError(f"mirror: expected True or False, found {mirror!r}")
+            raise InputError(Argument("mirror"), f": expected True or False, found {mirror!r}")
         seed = whole_number(seed, "seed")
         return Options(
             preset, descriptor, parts, distance, height, bool(mirror), seed, components, network

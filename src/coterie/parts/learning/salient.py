@@ -6,11 +6,11 @@ import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import pdist, squareform
 
+from coterie._base.arrays import Floats, Indices
 from coterie.parts.learning.cliques import Parts, solver
 from coterie.parts.learning.job import Job
 from coterie.parts.learning.patches import Patches
 from coterie.problem import Problem
-from coterie.problem.arrays import Floats, Indices
 from coterie.search.solver import solve_step
 
 _ROOM = 0.8

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from coterie._base.arrays import Floats
 from coterie.parts import boxes
 from coterie.parts.arrays import Flags, Singles
 from coterie.parts.learning import svm
@@ -13,7 +14,6 @@ from coterie.parts.learning.patches import box_view
 from coterie.parts.learning.shape import fit_shape
 from coterie.parts.learning.whitening import background
 from coterie.parts.star import Star, peaks
-from coterie.problem.arrays import Floats
 
 _FIRST_NEGATIVES = 2000
 _ROUNDS = 3

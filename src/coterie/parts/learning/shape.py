@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from coterie._base.arrays import Floats
 from coterie.parts.kernels.springs import Shape
-from coterie.problem.arrays import Floats
 
 _LEAST_VARIANCE = 1.0
 _REACH = 2.5

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie._base.arrays import Floats
 from coterie.parts import boxes
 from coterie.parts.box_rule import BoxRule
 from coterie.parts.learning.job import Example, Job, View
 from coterie.parts.photo import Photo, Turn
 from coterie.parts.star import Placements, Scanner, Star
-from coterie.problem.arrays import Floats
 
 _PLAY = 0.15
 """How far the star's centre may lie from the box's, as a share of the box."""

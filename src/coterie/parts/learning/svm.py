@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from coterie._base.arrays import Floats
 from coterie.parts.arrays import Singles
 from coterie.parts.kernels.svm import descend
-from coterie.problem.arrays import Floats
 
 _TOLERANCE = 0.02
 _MAX_PASSES = 200

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.special import logit
 
-from coterie.errors import InputError
+from coterie._base.arrays import Floats
+from coterie._base.errors import InputError
 from coterie.parts import boxes
 from coterie.parts.finding import Finder
 from coterie.parts.learning.job import Job, Scene
 from coterie.parts.model import Calibration, ClassModel
-from coterie.problem.arrays import Floats
 
 _SCENES = 24
 _FALSE_ALARMS_A_PHOTO = 0.3

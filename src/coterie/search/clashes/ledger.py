@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from coterie.errors import Rule, RuleKind
-from coterie.problem.arrays import Indices, Rows
+from coterie._base.arrays import Indices, Rows
+from coterie._base.errors import Rule, RuleKind
 from coterie.problem.names import Names
 from coterie.problem.rules import Rules, Sets
 

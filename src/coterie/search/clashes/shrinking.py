@@ -4,10 +4,10 @@ import time
 
 import numpy as np
 
-from coterie.errors import InfeasibleError
-from coterie.problem import Problem
-from coterie.problem.arrays import Indices
-from coterie.problem.weights import Weights
+from coterie._base.arrays import Indices
+from coterie._base.errors import InfeasibleError
+from coterie.problem import Problem, assembled
+from coterie.problem.weights import PairObjective
 from coterie.search.clashes.ledger import Ledger
 from coterie.search.clashes.wording import sentence
 from coterie.search.contradictions import Contradiction
@@ -36,9 +36,9 @@ class _Shrinker:
     """The `kept` rules clash at every moment, so it may stop at any."""
 
     def __init__(self, problem: Problem, focus: Indices | None, deadline: float) -> None:
-        self.ledger = Ledger(problem._rules)
+        self.ledger = Ledger(problem.rules)
         self.kept, self.minimal = self.ledger.numbers(focus), False
-        self._weights, self._names = Weights.from_matrix(np.ones(len(problem))), problem.names
+        self._weights, self._names = PairObjective.from_matrix(np.ones(len(problem))), problem.names
         self._work_left, self._deadline = _WORK, deadline
 
     def shrink(self) -> None:
@@ -72,7 +72,7 @@ class _Shrinker:
         entries = rules.count + sum(len(rows.columns) for rows in relations if rows)
         self._work_left -= _TRIAL_WORK + _ENTRY_WORK * entries
         try:
-            model = build_model(Problem._assemble(self._weights, rules, self._names))
+            model = build_model(assembled(self._weights, rules, self._names))
         except Contradiction:
             return True
         if not model.min_size and not len(model.needy):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from coterie.errors import Rule, RuleKind
+from coterie._base.errors import Rule, RuleKind
 from coterie.problem.names import Names, listing
 
 _SPELT_OUT = 5

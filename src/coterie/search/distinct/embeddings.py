@@ -7,9 +7,9 @@ from contextlib import closing, suppress
 
 import numpy as np
 
-from coterie.errors import InfeasibleError, NoSolutionError
+from coterie._base.arrays import Indices
+from coterie._base.errors import InfeasibleError, NoSolutionError
 from coterie.problem import Problem
-from coterie.problem.arrays import Indices
 from coterie.problem.features import FeaturePairs
 from coterie.search.distinct.memory import Memory
 from coterie.search.exact.tree import Avoided

@@ -18,7 +18,7 @@ _PATIENCE, _SMALL_PATIENCE = 2e8, 1e9
 
 class Finder:
     def __init__(self, problem: Problem, settings: Settings, count: int, deadline: float) -> None:
-        self._settings, self._deadline, self._whole = settings, deadline, problem._weights.whole
+        self._settings, self._deadline, self._whole = settings, deadline, problem.objective.whole
         self._model = build_model(problem)
         self._scout = Scout(problem, self._model, settings, count)
         self.exhausted = False

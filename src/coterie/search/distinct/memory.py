@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from coterie._base.arrays import Indices
 from coterie.problem import Problem
-from coterie.problem.arrays import Indices
 from coterie.search.exact.tree import Avoided
 from coterie.search.neighbours import Neighbours
 
@@ -21,11 +21,11 @@ class Memory:
         return len(self._met)
 
     def meet(self, selected: Indices) -> None:
-        self._met[selected.tobytes()] = self._problem._weights.value(selected), selected
+        self._met[selected.tobytes()] = self._problem.objective.value(selected), selected
 
     def meet_neighbours(self, selected: Indices) -> None:
         """The best selections that are an addition, a drop or an exchange away."""
-        near, rules = Neighbours(self._problem, selected), self._problem._rules
+        near, rules = Neighbours(self._problem, selected), self._problem.rules
         others, changes = near.replacements()
         steps = list(zip(changes.tolist(), selected.tolist(), others.tolist(), strict=True))
         if len(selected) > rules.min_size:

@@ -63,7 +63,7 @@ def best_answers(
 def _finder(
     problem: Problem, settings: Settings, count: int, deadline: float
 ) -> "Finder | FeatureFinder":
-    if not isinstance(pairs := problem._weights.pairs, FeaturePairs):
+    if not isinstance(pairs := problem.objective.pairs, FeaturePairs):
         return Finder(problem, settings, count, deadline)
     from coterie.search.distinct.embeddings import FeatureFinder
 

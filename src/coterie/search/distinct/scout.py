@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from coterie.errors import InfeasibleError, NoSolutionError
-from coterie.problem import Problem
-from coterie.problem.arrays import Indices
+from coterie._base.arrays import Indices
+from coterie._base.errors import InfeasibleError, NoSolutionError
+from coterie.problem import Problem, assembled
 from coterie.search import tabu
 from coterie.search.distinct.memory import Memory
 from coterie.search.driver import Search
@@ -67,11 +67,11 @@ class Scout:
         """Overturn the cheapest choices shared with a near answer, search, and repeat until far."""
         problem = self._problem
         for _ in range(_MOST_PUSHES):
-            rules = problem._rules
+            rules = problem.rules
             drop, add = self._overturned(problem, selected, avoided, turn)
             exclude, include = np.union1d(rules.exclude, drop), np.union1d(rules.include, add)
             rules = replace(rules, exclude=exclude, include=include)
-            problem = Problem._assemble(problem._weights, rules, problem.names)
+            problem = assembled(problem.objective, rules, problem.names)
             pushed = len(drop) + len(add) > 0
             found = self._searched(problem, selected, moves, deadline) if pushed else None
             if found is None:
@@ -88,7 +88,7 @@ class Scout:
         self, problem: Problem, selected: Indices, avoided: Avoided, turn: int
     ) -> tuple[Indices, Indices]:
         """Items to leave out and to take. Later turns stray further from the cheapest choices."""
-        near, rules = Neighbours(problem, selected), problem._rules
+        near, rules = Neighbours(problem, selected), problem.rules
         changes, losses = near.replacements()[1], near.gains[selected]
         if len(selected) > rules.min_size:
             changes = np.where(near.unneeded(), np.maximum(changes, -losses), changes)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from coterie.errors import InputError
+from coterie._base.arguments import whole_number
+from coterie._base.errors import InputError
 from coterie.problem import Problem
-from coterie.problem.arguments import whole_number
 from coterie.problem.problem import Items
 from coterie.search.arguments import checked_problem, checked_selection, checked_settings
 from coterie.search.methods import ParticleFilter, Settings

@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 
-from coterie.problem.arrays import Floats, Indices, Rows
+from coterie._base.arrays import Floats, Indices, Rows
 from coterie.search.exact.tree import MOST_ITEMS, STEP, Avoided, Tree
 from coterie.search.model import DENSE, SPARSE, Model
 

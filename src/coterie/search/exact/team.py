@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from coterie.problem.arrays import Indices
+from coterie._base.arrays import Indices
 from coterie.search.exact.kernels.layout import Stack
 from coterie.search.exact.tree import STEP, Tree
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.problem.arrays import Floats, Indices, Rows, aligned_zeros
+from coterie._base.arrays import Bits, Floats, Indices, Rows, aligned_zeros
+from coterie._jit.buffers import new_bits, new_floats, pack, unpack
 from coterie.search.exact.kernels.descent import explore
 from coterie.search.exact.kernels.layout import Ground, new_bench, new_endgame, new_stack
 from coterie.search.exact.kernels.numbering import restrict, smallest_last
-from coterie.search.model import NO_PAIRS, Bits, Model, new_bits, new_floats, pack, unpack
+from coterie.search.model import NO_PAIRS, Model
 
 STEP = 4e6
 """So much work takes a few milliseconds."""

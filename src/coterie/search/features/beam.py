@@ -6,7 +6,7 @@ all items, and change with every step, so no shortlist made beforehand holds the
 
 import numpy as np
 
-from coterie.problem.arrays import Indices
+from coterie._base.arrays import Indices
 from coterie.search.features.catalogue import Catalogue
 from coterie.search.features.picks import largest
 from coterie.search.features.scan import Late

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from coterie._base.arrays import Floats, Indices, Rows
 from coterie.problem import Problem, checker
-from coterie.problem.arrays import Floats, Indices, Rows
 from coterie.problem.features import FeaturePairs
 from coterie.search.features import scan
 
@@ -17,7 +17,7 @@ class Catalogue:
     """Selections here are sorted indices, with the included items among them."""
 
     def __init__(self, problem: Problem, pairs: FeaturePairs) -> None:
-        self.pairs, self.scores, self.rules = pairs, problem._weights.scores, problem._rules
+        self.pairs, self.scores, self.rules = pairs, problem.objective.scores, problem.rules
         count, sets = self.rules.count, self.rules.sets
         members, owners = sets.members.columns, sets.members.owners()
         self.sets_of = Rows.from_entries(count, members, owners)

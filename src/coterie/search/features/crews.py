@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
 
-from coterie.remote import Crew
+from coterie._runtime import Crew
 from coterie.search.features.rounds import Explorer, Found, Round
 from coterie.search.methods import Settings
 

@@ -7,8 +7,8 @@ from contextlib import ExitStack, closing
 
 import numpy as np
 
+from coterie._base.arrays import Indices
 from coterie.problem import Problem
-from coterie.problem.arrays import Indices
 from coterie.problem.features import FeaturePairs
 from coterie.search import plans
 from coterie.search.features.budget import CHECK_MOVES, Budget
@@ -41,13 +41,13 @@ class FeatureSearch:
         self._problem, self._settings, self._deadline = problem, settings, began + seconds
         self._catalogue = catalogue = Catalogue(problem, pairs)
         bound, self._merits = relax(catalogue, lambda: time.perf_counter() > began + seconds / 4)
-        choice = Choice.beside(catalogue, problem._rules.include)
+        choice = Choice.beside(catalogue, problem.rules.include)
         core = choice.items[choice.promising(self._merits[choice.items], _CORE)]
         self._explorer = Explorer(catalogue, core)
         self._best = Incumbent(problem, bound, began)
         self._goal = bound if settings.target is None else min(bound, settings.target)
         self._random = np.random.default_rng(settings.seed)
-        self._selected, self._value = problem._rules.include, -math.inf
+        self._selected, self._value = problem.rules.include, -math.inf
         self._checked: Indices | None = None
 
     def run(self) -> Result:

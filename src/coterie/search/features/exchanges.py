@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coterie.problem.arrays import Indices
+from coterie._base.arrays import Indices
 from coterie.search.features import scan
 from coterie.search.features.catalogue import Catalogue
 from coterie.search.features.shortlist import MOST_FREED, weakest

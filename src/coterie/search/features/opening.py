@@ -4,9 +4,9 @@ import sys
 
 import numpy as np
 
-from coterie.problem import Problem
-from coterie.problem.arrays import Floats, Indices
-from coterie.problem.weights import Weights
+from coterie._base.arrays import Floats, Indices
+from coterie.problem import Problem, assembled
+from coterie.problem.weights import PairObjective
 from coterie.search.driver import Search
 from coterie.search.features.catalogue import Catalogue
 from coterie.search.features.picks import fill
@@ -28,7 +28,7 @@ def first_selection(
     if catalogue.is_valid(selected):
         return selected
     scaled = merits / (np.abs(merits).max() or 1.0)
-    plain = Problem._assemble(Weights.from_matrix(scaled), problem._rules, problem.names)
+    plain = assembled(PairObjective.from_matrix(scaled), problem.rules, problem.names)
     anything = Settings(
         "tabu",
         settings.time_limit,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.problem.arrays import Floats, Indices
+from coterie._base.arrays import Floats, Indices
 from coterie.search.features.catalogue import Catalogue, Mask
 
 _MOST_REFILLS = 20

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.problem.arrays import Floats, Indices
+from coterie._base.arrays import Floats, Indices
 from coterie.search.features.catalogue import Catalogue
 from coterie.search.features.picks import Choice, largest
 from coterie.search.features.scan import Late

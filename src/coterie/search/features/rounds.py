@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.problem.arrays import Indices
+from coterie._base.arrays import Indices
+from coterie._jit import announcing_compilation
 from coterie.problem.features import FeaturePairs
 from coterie.search import plans
 from coterie.search.driver import Search
 from coterie.search.features import anchors, beam, scan, shortlist
 from coterie.search.features.catalogue import Catalogue
-from coterie.search.kernels.jit import announcing_compilation
 from coterie.search.methods import Settings
 from coterie.search.result import uninterrupted
 

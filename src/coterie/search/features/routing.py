@@ -2,7 +2,7 @@
 
 import logging
 
-from coterie.errors import InputError
+from coterie._base.errors import InputError
 from coterie.problem import Problem
 from coterie.problem.features import FeaturePairs
 from coterie.problem.weights import TABULATED_FEATURES
@@ -16,7 +16,7 @@ from coterie.search.result import Result
 
 
 def search_features(problem: Problem, pairs: FeaturePairs, settings: Settings) -> Result:
-    if problem._weights.pairs is not pairs:
+    if problem.objective.pairs is not pairs:
         return _tightened(Search(problem, settings).run(), problem, pairs)
     limit = f"takes up to {TABULATED_FEATURES:,} embeddings, found {len(problem):,}"
     if isinstance(settings.method, ParticleFilter):
@@ -31,4 +31,4 @@ def _tightened(result: Result, problem: Problem, pairs: FeaturePairs) -> Result:
     if result.status == "optimal":
         return result
     bound = relax(Catalogue(problem, pairs), lambda: result.stop_reason != "iterations").bound
-    return rebounded(result, min(result.bound, bound // 1 if problem._weights.whole else bound))
+    return rebounded(result, min(result.bound, bound // 1 if problem.objective.whole else bound))

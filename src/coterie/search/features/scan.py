@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.problem.arrays import Floats, Indices, aligned_zeros
+from coterie._base.arrays import Floats, Indices, aligned_zeros
+from coterie._jit.simd import LANES, SINGLE_LANES
 from coterie.problem.features import FeaturePairs
 from coterie.search.features.kernels.products import Numbers, keep_best, multiply
-from coterie.search.kernels.simd import LANES, SINGLE_LANES
 
 MOST_QUERIES = 64
 """Each has a bit in a word per item."""

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.problem import Problem, matrices
-from coterie.problem.arrays import Indices, Rows
+from coterie._base.arrays import Indices, Rows
+from coterie.problem import Problem, assembled, matrices
 from coterie.problem.rules import Rules, Sets
-from coterie.problem.weights import DensePairs, Weights
+from coterie.problem.weights import DensePairs, PairObjective
 from coterie.search.features import scan
 from coterie.search.features.catalogue import Catalogue
 from coterie.search.features.picks import Choice, largest
@@ -66,7 +66,7 @@ def around(
     listed.append(choice.items[_found(choice.items, suggested)])
     items = np.unique(np.concatenate(listed))
     weights, rules = _weights(catalogue, kept, items), _rules(catalogue, kept, items)
-    return Shortlist(Problem._assemble(weights, rules, range(len(items))), items, kept)
+    return Shortlist(assembled(weights, rules, range(len(items))), items, kept)
 
 
 def _found(ordered: Indices, wanted: Indices) -> Indices:
@@ -76,13 +76,13 @@ def _found(ordered: Indices, wanted: Indices) -> Indices:
     return np.compress(ordered[places[inside]] == wanted[inside], places[inside])
 
 
-def _weights(catalogue: Catalogue, kept: Indices, items: Indices) -> Weights:
+def _weights(catalogue: Catalogue, kept: Indices, items: Indices) -> PairObjective:
     pairs = catalogue.pairs
     vectors, dense = pairs.vectors[items].astype(np.float64), matrices.padded_square(len(items))
     np.multiply(scan.products(vectors, vectors), pairs.scale / 2, dense[:, : len(items)])
     np.fill_diagonal(dense, 0.0)
     scores = catalogue.scores[items] + pairs.dots(pairs.summed(kept), items)
-    return Weights.from_parts(scores, DensePairs(dense))
+    return PairObjective.from_parts(scores, DensePairs(dense))
 
 
 def _rules(catalogue: Catalogue, kept: Indices, items: Indices) -> Rules:

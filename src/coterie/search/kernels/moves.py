@@ -5,11 +5,10 @@ A move names one item. A chosen item is dropped; any other is added, and evicts 
 
 import numpy as np
 
-from coterie.search.kernels import bitsets
-from coterie.search.kernels.jit import inline
+from coterie._jit import bitsets, inline
+from coterie._jit.simd import LANES, load, lowest_bit, natural, nonzero, splat, store
 from coterie.search.kernels.relations import find_blocker, pair
 from coterie.search.kernels.selection import Selection
-from coterie.search.kernels.simd import LANES, load, lowest_bit, natural, nonzero, splat, store
 from coterie.search.kernels.walk import Walk, below, chance
 from coterie.search.model import Model
 

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.problem.arrays import Floats, Indices
-from coterie.search.kernels import bitsets
-from coterie.search.kernels.jit import inline, kernel
+from coterie._base.arrays import Bits, Floats, Indices
+from coterie._jit import bitsets, inline, kernel
+from coterie._jit.simd import lowest_bit
 from coterie.search.kernels.relations import add_row, find_conflicts
-from coterie.search.kernels.simd import lowest_bit
-from coterie.search.model import Bits, Model
+from coterie.search.model import Model
 
 _NEGLIGIBLE = -45.0
 """A log odds ratio below which a draw from 53 random bits cannot tell a chance from none."""

@@ -1,10 +1,9 @@
 """The only kernel code that knows how weights and conflicts are stored."""
 
-from coterie.problem.arrays import Floats, Indices, Rows
-from coterie.search.kernels import bitsets
-from coterie.search.kernels.jit import inline, kernel
-from coterie.search.kernels.simd import LANES, eight_bits, load, natural, splat, store, where
-from coterie.search.model import DENSE, SPARSE, Bits, Conflicts, Pairs
+from coterie._base.arrays import Bits, Floats, Indices, Rows
+from coterie._jit import bitsets, inline, kernel
+from coterie._jit.simd import LANES, eight_bits, load, natural, splat, store, where
+from coterie.search.model import DENSE, SPARSE, Conflicts, Pairs
 
 
 @inline

@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coterie.problem.arrays import Floats, Indices
-from coterie.search.kernels import bitsets
-from coterie.search.kernels.jit import inline
+from coterie._base.arrays import Bits, Floats, Indices
+from coterie._jit import bitsets, inline
+from coterie._jit.buffers import new_bits, new_floats, new_record
+from coterie._jit.simd import LANES, load, nonzero, splat, store
 from coterie.search.kernels.relations import add_row, find_conflicts, note_holder
-from coterie.search.kernels.simd import LANES, load, nonzero, splat, store
-from coterie.search.model import Bits, Model, new_bits, new_floats, new_record
+from coterie.search.model import Model
 
 _TOTALS = np.dtype(
     [("value", "f8"), ("covered", "f8"), ("size", "i8"), ("digits", "i8"), ("best", "f8")],

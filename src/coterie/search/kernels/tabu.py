@@ -6,15 +6,14 @@ mended first, and a bonus on their items draws the search to cover the sets.
 
 import numpy as np
 
-from coterie.problem.arrays import Floats
-from coterie.search.kernels import bitsets
-from coterie.search.kernels.jit import inline, kernel
+from coterie._base.arrays import Bits, Floats
+from coterie._jit import bitsets, inline, kernel
+from coterie._jit.simd import lowest_bit, natural
 from coterie.search.kernels.moves import best_move, blind_move
 from coterie.search.kernels.relations import find_blocker
 from coterie.search.kernels.selection import Selection, clear, flip, keep_if_best
-from coterie.search.kernels.simd import lowest_bit, natural
 from coterie.search.kernels.walk import Walk, ban, below, lift_bans, push, tick
-from coterie.search.model import Bits, Model
+from coterie.search.model import Model
 from coterie.search.styles import Style
 
 _ROUNDING = 1e-13

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coterie.problem.arrays import Floats, Indices
-from coterie.search.kernels import bitsets
-from coterie.search.kernels.jit import inline
-from coterie.search.kernels.simd import natural
-from coterie.search.model import Bits, Model, new_bits, new_floats, new_record
+from coterie._base.arrays import Bits, Floats, Indices
+from coterie._jit import bitsets, inline
+from coterie._jit.buffers import new_bits, new_floats, new_record
+from coterie._jit.simd import natural
+from coterie.search.model import Model
 
 _SLOTS = 256
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.problem.arrays import Floats, Indices
+from coterie._base.arrays import Floats, Indices
 
 
 class QuadraticAssignment(NamedTuple):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.problem.arrays import Indices
-from coterie.search.kernels.jit import announcing_compilation
+from coterie._base.arrays import Indices
+from coterie._jit import announcing_compilation
 from coterie.search.methods import Limits
 from coterie.search.permutations.assignment import QuadraticAssignment
 from coterie.search.permutations.kernels.exchanges import advance

@@ -2,8 +2,8 @@
 
 import math
 
-from coterie.problem.arrays import Floats
-from coterie.search.kernels.jit import inline
+from coterie._base.arrays import Floats
+from coterie._jit import inline
 
 Vector = tuple[float, float, float]
 Frame = tuple[Vector, Vector, Vector]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.problem.arrays import Floats, Indices, Rows
+from coterie._base.arrays import Floats, Indices, Rows
 
 SLACK = 1.5
 """How far a pair may miss a motion that was guessed from two or three other noisy pairs."""

@@ -6,6 +6,8 @@ space a third pair fixes the roll about the axis. Frames are right-handed, so no
 
 import math
 
+from coterie._base.arrays import Floats, Indices
+from coterie._jit import inline, kernel
 from coterie.matching.points.kernels.frames import (
     UPRIGHT,
     Frame,
@@ -17,8 +19,6 @@ from coterie.matching.points.kernels.frames import (
     write_motion,
 )
 from coterie.matching.points.kernels.layout import SLACK, Around, Freedom, Pairs, Partners, Scratch
-from coterie.problem.arrays import Floats, Indices
-from coterie.search.kernels.jit import inline, kernel
 
 _ROLLS = 8
 """How many voters are tried as the third pair."""

@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from coterie.problem.arrays import Floats
+from coterie._base.arrays import Bits, Floats
+from coterie._jit import bitsets, inline
+from coterie._jit.simd import LANES, load, natural, store
 from coterie.search.exact.kernels.layout import Bench, Ground
-from coterie.search.kernels import bitsets
-from coterie.search.kernels.jit import inline
-from coterie.search.kernels.simd import LANES, load, natural, store
-from coterie.search.model import Bits
 
 
 @inline

@@ -1,14 +1,13 @@
 """The depth-first walk. A branch chooses an item, and its later siblings go without."""
 
+from coterie._jit import bitsets, inline, kernel
+from coterie._jit.simd import LANES, load, natural, splat, store
 from coterie.search.exact.kernels.endgame import enter, play
 from coterie.search.exact.kernels.layout import Bench, Endgame, Ground, Stack
 from coterie.search.exact.kernels.nodes import AGAIN, ENDGAME, MANY, assess, items_wanted
 from coterie.search.exact.kernels.validity import bar_above, keep_if_better
 from coterie.search.exact.kernels.words import highest_bit
-from coterie.search.kernels import bitsets
-from coterie.search.kernels.jit import inline, kernel
 from coterie.search.kernels.relations import find_conflicts
-from coterie.search.kernels.simd import LANES, load, natural, splat, store
 
 _ENDGAME_NODE = 350
 _ENDGAME_NODES = 1000

@@ -5,11 +5,9 @@ if choosing it forces the choice in some classes and leaves another empty: those
 then yield one item fewer than their number (Li and Quan's MaxSAT reasoning).
 """
 
-from coterie.search.exact.kernels.layout import Endgame
-from coterie.search.exact.kernels.words import extract, highest_bit, widened, without_lowest
-from coterie.search.kernels import bitsets
-from coterie.search.kernels.jit import inline
-from coterie.search.kernels.simd import (
+from coterie._base.arrays import Bits
+from coterie._jit import bitsets, inline
+from coterie._jit.simd import (
     LANES,
     count_bits,
     load,
@@ -18,7 +16,8 @@ from coterie.search.kernels.simd import (
     nonzero,
     splat,
 )
-from coterie.search.model import Bits
+from coterie.search.exact.kernels.layout import Endgame
+from coterie.search.exact.kernels.words import extract, highest_bit, widened, without_lowest
 
 _REASONED_CLASSES = 63
 _MISSES = 3

@@ -7,11 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.problem.arrays import Floats
-from coterie.search.exact.kernels.layout import SLOTS, Bench, Ground
-from coterie.search.kernels import bitsets
-from coterie.search.kernels.jit import inline
-from coterie.search.kernels.simd import (
+from coterie._base.arrays import Bits, Floats
+from coterie._jit import bitsets, inline
+from coterie._jit.simd import (
     LANES,
     at_least,
     eight_bits,
@@ -22,7 +20,7 @@ from coterie.search.kernels.simd import (
     store,
     where,
 )
-from coterie.search.model import Bits
+from coterie.search.exact.kernels.layout import SLOTS, Bench, Ground
 
 _RANKING_STEPS = 8_000_000
 _ROUNDING = 2.0**-50

@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coterie.problem.arrays import Floats, Indices, Rows, aligned_zeros
-from coterie.search.model import Bits, Conflicts, new_bits, new_record
+from coterie._base.arrays import Bits, Floats, Indices, Rows, aligned_zeros
+from coterie._jit.buffers import new_bits, new_record
+from coterie.search.model import Conflicts
 
 FEW = 128
 """So many candidates fit two words, which stay in registers."""

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from coterie.problem.arrays import Floats
+from coterie._base.arrays import Bits, Floats
+from coterie._jit import bitsets, inline
+from coterie._jit.simd import natural
 from coterie.search.exact.kernels.colouring import colour, cover
 from coterie.search.exact.kernels.hopes import (
     Shape,
@@ -20,10 +22,6 @@ from coterie.search.exact.kernels.validity import (
     keep_if_better,
     neediest_set,
 )
-from coterie.search.kernels import bitsets
-from coterie.search.kernels.jit import inline
-from coterie.search.kernels.simd import natural
-from coterie.search.model import Bits
 
 CLOSED, AGAIN, MANY, ENDGAME = range(-4, 0)
 """Verdicts, besides an item to branch on. `MANY` leaves the branches on the stack."""

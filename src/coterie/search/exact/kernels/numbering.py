@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from coterie.problem.arrays import Floats, Indices
-from coterie.search.kernels import bitsets
-from coterie.search.kernels.jit import kernel
+from coterie._base.arrays import Bits, Floats, Indices
+from coterie._jit import bitsets, kernel
+from coterie._jit.simd import natural
 from coterie.search.kernels.relations import add_row, find_conflicts
-from coterie.search.kernels.simd import natural
-from coterie.search.model import Bits, Conflicts, Pairs
+from coterie.search.model import Conflicts, Pairs
 
 
 @kernel

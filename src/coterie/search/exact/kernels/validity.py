@@ -1,10 +1,9 @@
 """The rules that a node may still break, and the record of the best selection that keeps them."""
 
+from coterie._base.arrays import Bits
+from coterie._jit import bitsets, inline
+from coterie._jit.simd import count_bits, natural
 from coterie.search.exact.kernels.layout import Ground, Stack
-from coterie.search.kernels import bitsets
-from coterie.search.kernels.jit import inline
-from coterie.search.kernels.simd import count_bits, natural
-from coterie.search.model import Bits
 
 COVERED = -1
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from coterie.problem.arrays import Floats, Indices
-from coterie.search.kernels.jit import inline, kernel
-from coterie.search.kernels.simd import load, natural, splat, store
+from coterie._base.arrays import Floats, Indices
+from coterie._jit import inline, kernel
+from coterie._jit.simd import load, natural, splat, store
 
 Numbers = NDArray[Any]
 

@@ -1,7 +1,7 @@
 """Taillard's tabu search: exchange the places of two items, in O(n^2) a move."""
 
-from coterie.search.kernels.jit import inline, kernel
-from coterie.search.kernels.simd import LANES, at_least, load, lowest_bit, natural, splat, store
+from coterie._jit import inline, kernel
+from coterie._jit.simd import LANES, at_least, load, lowest_bit, natural, splat, store
 from coterie.search.kernels.walk import below
 from coterie.search.permutations.kernels.layout import Layout, Terms
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.problem.arrays import Floats, Indices, aligned_zeros
-from coterie.search.model import new_record
+from coterie._base.arrays import Floats, Indices, aligned_zeros
+from coterie._jit.buffers import new_record
 
 _NOW = np.dtype(
     [

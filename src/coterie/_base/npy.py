@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie import files
-from coterie.errors import InputError
-from coterie.parsing.limits import LimitError
+from coterie._base import files
+from coterie._base.errors import InputError
+from coterie._base.limits import LimitError
 
 NPY, NPZ = b"\x93NUMPY", b"PK\x03\x04"
 """How each starts."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from coterie.errors import InputError
+from coterie._base.errors import Argument, InputError
 
 _LONGEST = 60
 
@@ -16,9 +16,13 @@ def shown(text: str) -> str:
 
 
 @contextmanager
-def located(place: str) -> Iterator[None]:
-    """Say where the input came from, in errors raised by code that does not know."""
+def located(place: str | Argument) -> Iterator[None]:
+    """Say where the input came from, in errors raised by code that does not know.
+
+    What such an error blames is a key or a column of that place, and so no longer an argument.
+    """
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from error
+        subject, *rest = error.parts
+        raise InputError(place, f": {subject}", *rest) from error

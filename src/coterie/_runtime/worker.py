@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from coterie.remote.parcels import Goods, Parcel, unwrap, wrap
+from coterie._runtime.parcels import Goods, Parcel, unwrap, wrap
 
 IDLE_SECONDS = 120.0
 """A parcel that no task has used for this long is dropped. No executor says when a job is over."""

@@ -1,6 +1,6 @@
 """From bytes to text."""
 
-from coterie.errors import InputError
+from coterie._base.errors import InputError
 
 _REMEDY = "save it as UTF-8, or name its encoding with --encoding, such as utf-16 or cp1252"
 

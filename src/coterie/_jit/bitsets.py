@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from coterie.problem.arrays import Floats
-from coterie.search.kernels.jit import inline
-from coterie.search.kernels.simd import (
+from coterie._base.arrays import Bits, Floats
+from coterie._jit.compiler import inline
+from coterie._jit.simd import (
     LANES,
     at_least,
     count_bits,
@@ -25,7 +25,6 @@ from coterie.search.kernels.simd import (
     store,
     where,
 )
-from coterie.search.model import Bits
 
 
 @inline

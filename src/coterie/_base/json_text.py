@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from coterie.errors import InputError
-from coterie.parsing import limits
+from coterie._base import limits
+from coterie._base.errors import InputError
 
 _BLOCK = 2**22
 _NO_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))

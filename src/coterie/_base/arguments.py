@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.errors import InputError
-from coterie.parsing import limits
-from coterie.problem.arrays import Floats, Indices, distinct
+from coterie._base import limits
+from coterie._base.arrays import Floats, Indices, distinct
+from coterie._base.errors import Argument, InputError
 
 MAX_ITEMS = 10_000_000
 
@@ -29,14 +29,18 @@ def check_version(version: Any, known: int) -> None:
 def one_of(value: Any, choices: Collection[str], place: str) -> str:
     """A word out of a few, typed in any letter case."""
     if not isinstance(value, str) or value.lower() not in choices:
-        raise InputError(f"{place}: expected one of {', '.join(choices)}, found {value!r}")
+        raise InputError(
+            Argument(place), f": expected one of {', '.join(choices)}, found {value!r}"
+        )
     return value.lower()
 
 
 def whole_number(value: Any, place: str, least: int = 0) -> int:
     whole = isinstance(value, numbers.Integral) or (isinstance(value, float) and value.is_integer())
     if isinstance(value, bool) or not whole or int(value) < least:
-        raise InputError(f"{place}: expected a whole number of at least {least}, found {value!r}")
+        raise InputError(
+            Argument(place), f": expected a whole number of at least {least}, found {value!r}"
+        )
     return int(value)
 
 
@@ -45,7 +49,7 @@ def finite_number(value: Any, place: str, *, positive: bool = False) -> float:
     real = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not real or not lowest < value <= float(np.finfo(float).max):
         kind = "positive" if positive else "finite"
-        raise InputError(f"{place}: expected a {kind} number, found {value!r}")
+        raise InputError(Argument(place), f": expected a {kind} number, found {value!r}")
     return float(value)
 
 
@@ -54,11 +58,11 @@ def as_array(values: Any, place: str) -> NDArray[Any]:
     if isinstance(values, Set | Iterator):
         values = list(values)
     if hasattr(values, "filled") and np.ma.is_masked(values):
-        raise InputError(f"{place}: expected no masked entries; .filled(0) replaces them")
+        raise InputError(Argument(place), ": expected no masked entries; .filled(0) replaces them")
     try:
         return np.asarray(values)
     except ValueError as error:
-        raise InputError(f"{place}: expected rows of equal length") from error
+        raise InputError(Argument(place), ": expected rows of equal length") from error
 
 
 def real_array(values: Any, place: str) -> NDArray[Any]:
@@ -81,7 +85,7 @@ def item_scores(values: Any, count: int, place: str) -> Floats:
     """One finite number per item, copied."""
     array = real_array(values, place)
     if array.shape != (count,):
-        raise InputError(f"{place}: expected {count} numbers, found shape {array.shape}")
+        raise InputError(Argument(place), f": expected {count} numbers, found shape {array.shape}")
     check_finite(array, place)
     return array.astype(np.float64)
 
@@ -96,10 +100,12 @@ def indices(values: Any, count: int, place: str) -> Indices:
                 str: "; Problem.index converts names",
                 bool: "; numpy.flatnonzero converts a mask",
             }.get(type(odd[0]), "")
-            raise InputError(f"{place}: expected item indices, found {odd[0]!r}{hint}")
+            raise InputError(Argument(place), f": expected item indices, found {odd[0]!r}{hint}")
     outside = (array < 0) | (array >= count) if array.size else array.astype(bool)
     if outside.any():
-        raise InputError(f"{place}: index {array[outside][0]} is out of range for {count} items")
+        raise InputError(
+            Argument(place), f": index {array[outside][0]} is out of range for {count} items"
+        )
     return array.astype(np.int64)
 
 
@@ -108,10 +114,11 @@ def index_set(values: Any, count: int, place: str) -> Indices:
     array = indices(values, count, place)
     if array.ndim != 1:
         found = repr(values) if array.ndim == 0 else f"shape {array.shape}"
-        raise InputError(f"{place}: expected a list of item indices, found {found}")
+        raise InputError(Argument(place), f": expected a list of item indices, found {found}")
     if 2 < count == len(array) and array.max() <= 1:
         raise InputError(
-            f"{place}: expected item indices, found a 0 or 1 per item; numpy.flatnonzero converts"
+            Argument(place),
+            ": expected item indices, found a 0 or 1 per item; numpy.flatnonzero converts",
         )
     return distinct(array)
 
@@ -120,7 +127,9 @@ def index_pairs(values: Any, count: int, place: str) -> Indices:
     """(k, 2) pairs of different items."""
     array = indices(values, count, place)
     if array.size and (array.ndim != 2 or array.shape[1] != 2):
-        raise InputError(f"{place}: expected pairs, of shape (k, 2), found shape {array.shape}")
+        raise InputError(
+            Argument(place), f": expected pairs, of shape (k, 2), found shape {array.shape}"
+        )
     array = array.reshape(-1, 2)
     if len(loops := np.flatnonzero(array[:, 0] == array[:, 1])):
         raise InputError(

@@ -12,6 +12,9 @@ from numpy.typing import DTypeLike, NDArray
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+Bits = NDArray[np.int64]
+"""A set of items, one bit each; see `coterie._jit.bitsets`."""
 
 _CACHE_LINE = 64
 

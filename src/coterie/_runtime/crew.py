@@ -20,9 +20,9 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, Generic, Self, TypeVar
 
-from coterie.errors import ClusterError
-from coterie.remote import executors, worker
-from coterie.remote.parcels import Depot, Parcel, wrap
+from coterie._base.errors import ClusterError
+from coterie._runtime import executors, worker
+from coterie._runtime.parcels import Depot, Parcel, wrap
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")

@@ -3,7 +3,7 @@
 import sys
 from importlib.util import find_spec
 
-from coterie.errors import CoterieError
+from coterie._base.errors import CoterieError
 
 _LIBRARIES = {
     "vision": {

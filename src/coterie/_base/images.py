@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from coterie.endings import UNREAD
-from coterie.errors import InputError
+from coterie._base.errors import InputError
+from coterie._base.image_suffixes import UNREAD
 
 Pixels = NDArray[np.uint8]
 """Shape (height, width, 3): red, green and blue."""

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie.problem.arrays import aligned_zeros
+from coterie._base.arrays import aligned_zeros
 
 _LARGE_BYTES = 2**16
 

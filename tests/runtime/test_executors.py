@@ -6,7 +6,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from coterie import ClusterError, InputError
-from coterie.remote import Crew, checked_executor, connect, executors
+from coterie._runtime import Crew, checked_executor, connect, executors
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ import pytest
 
 from chores import Lookup, square_or_die
 from coterie import ClusterError
-from coterie.remote import Crew, checked_executor, executors, worker
+from coterie._runtime import Crew, checked_executor, executors, worker
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
-"""The errors that Coterie raises on purpose."""
+"""The errors and warnings that Coterie raises on purpose."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 RuleKind = Literal[
     "include", "exclude", "at_most_one", "exactly_one", "conflict", "clique", "min_size", "max_size"
@@ -33,7 +33,40 @@ class Rule:
     size: int | None = None
 
 
-class CoterieError(Exception):
+class Argument(NamedTuple):
+    """The part of a message that names an argument. The command line shows its flag instead.
+
+    ``Argument("seed")`` reads ``seed``; ``Argument("score", ...)`` reads ``score=...``; and
+    ``Argument("split", "all")`` reads ``split="all"``.
+    """
+
+    name: str
+    value: object = None
+
+    def __str__(self) -> str:
+        if self.value is None:
+            return self.name
+        shown = f'"{self.value}"' if isinstance(self.value, str) else self.value
+        return f"{self.name}={'...' if shown is ... else shown}"
+
+
+class Message(Exception):
+    """An error or a warning whose text is joined from `parts`, of which some name arguments."""
+
+    def __init__(self, *parts: str | Argument) -> None:
+        super().__init__("".join(map(str, parts)))
+        self.parts = parts
+
+    def worded(self, spell: Callable[[Argument], str]) -> str:
+        """The text, with each argument as `spell` writes it."""
+        return "".join(part if isinstance(part, str) else spell(part) for part in self.parts)
+
+
+class CoterieWarning(Message, UserWarning):
+    """The base of Coterie's warnings. Results also carry theirs, as ``.warnings``."""
+
+
+class CoterieError(Message):
     """The base of every error that Coterie raises on purpose."""
 
 

@@ -6,8 +6,8 @@ from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from coterie import extras
-from coterie.errors import ClusterError, InputError
+from coterie._base import extras
+from coterie._base.errors import Argument, ClusterError, InputError
 
 Reply = TypeVar("Reply")
 
@@ -24,7 +24,7 @@ def checked_executor(executor: Any) -> Executor | None:
         return executor
     wanted = "a concurrent.futures.Executor or a Dask client"
     hint = "; distributed.Client(address) makes one" if isinstance(executor, str) else ""
-    raise InputError(f"executor: expected {wanted}, found {executor!r}{hint}")
+    raise InputError(Argument("executor"), f": expected {wanted}, found {executor!r}{hint}")
 
 
 @contextmanager

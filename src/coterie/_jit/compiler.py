@@ -64,8 +64,15 @@ def _warn_of_no_cache(cause: str) -> None:
 def _source_digest(folder: Path) -> str:
     """Stands for a folder of kernels, the helpers here, and the layout of the search's tuples."""
     here = Path(__file__).parent
-    layouts = {here.parent / "model.py", here.parent / "styles.py"}
-    paths = sorted({*folder.glob("*.py"), *here.glob("*.py"), *layouts})
+    layouts = {here.parent / "search" / "model.py", here.parent / "search" / "styles.py"}
+    paths = sorted(
+        {
+            *folder.glob("*.py"),
+            *here.glob("*.py"),
+            *here.parent.glob("search/kernels/*.py"),
+            *layouts,
+        }
+    )
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
 
 

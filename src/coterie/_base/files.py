@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from coterie.errors import InputError
+from coterie._base.errors import InputError
 
 MAX_BYTES = 2**31
 """The largest file that is read, after decompression."""

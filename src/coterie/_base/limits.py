@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coterie.errors import InputError
+from coterie._base.errors import InputError
 
 MAX_EDGES = 50_000_000
 MAX_LINES = 2 * MAX_EDGES

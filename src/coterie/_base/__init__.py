@@ -1,0 +1,1 @@
+"""What every package shares: errors, warnings, arrays, argument checks, limits and files."""

@@ -1,1 +1,0 @@
-"""What the readers of all formats share, our own included: limits, messages, text and arrays."""
