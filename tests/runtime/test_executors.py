@@ -6,7 +6,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from coterie import ClusterError, InputError
-from coterie._runtime import Crew, checked_executor, connect, executors
+from coterie._runtime import Pool, checked_executor, connect, executors
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +35,7 @@ def test_connecting_gives_an_executor(cluster):
     with connect(cluster.scheduler.address) as executor:
         assert executor.submit(abs, -3).result() == 3
     with pytest.raises(ClusterError, match="no connection"):
-        Crew(executor, abs).submit(1)
+        Pool(abs, executor=executor).submit(1)
 
 
 @pytest.mark.parametrize("address", ["", "127.0.0.1", "tcp://127.0.0.1:port", "127.0.0.1:70000"])
@@ -70,8 +70,8 @@ def test_a_workers_address_is_told_from_a_schedulers(cluster):
 
 def test_losing_the_scheduler_ends_the_wait(lone_scheduler):
     with Client(lone_scheduler.scheduler_address, timeout=0.5, set_as_default=False) as client:
-        crew = Crew(checked_executor(client), abs)
-        ticket = crew.submit(1)
+        pool = Pool(abs, executor=checked_executor(client))
+        ticket = pool.submit(1)
         lone_scheduler.close()
         with pytest.raises(ClusterError, match="scheduler"):
-            crew.wait(ticket, time.perf_counter() + 20)
+            pool.wait(ticket, time.perf_counter() + 20)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from coterie import InfeasibleError, InputError, Problem, solve, solve_many
-from coterie._runtime import Crew
+from coterie._runtime import Pool
 from oracle import random_weights
 
 
@@ -32,14 +32,14 @@ def summary(result):
 @pytest.fixture
 def replies(monkeypatch):
     """The outcomes that came from other processes."""
-    replies, outcome = [], Crew.outcome
+    replies, outcome = [], Pool.outcome
 
     def noting(crew, ticket):
         value = outcome(crew, ticket)
-        replies.extend([value] * (ticket.parcel is not None and ticket.done))
+        replies.extend([value] * (crew._dispatcher is not None))
         return value
 
-    monkeypatch.setattr(Crew, "outcome", noting)
+    monkeypatch.setattr(Pool, "outcome", noting)
     return replies
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
@@ -68,6 +68,20 @@ async def _kind(address: str) -> Any:
 
     async with rpc(address, connection_args=Security().get_connection_args("client")) as peer:
         return (await peer.identity())["type"]
+
+
+@contextmanager
+def blamed() -> Iterator[None]:
+    """Turn whatever an executor raises into a `ClusterError`."""
+    try:
+        yield
+    except (ClusterError, MemoryError):
+        raise
+    except CancelledError as error:
+        raise ClusterError("the executor was shut down, or lost its scheduler") from error
+    except Exception as error:
+        reason = str(error) or type(error).__name__
+        raise ClusterError(f"the executor failed: {reason}") from error
 
 
 def slots(executor: Executor) -> int:

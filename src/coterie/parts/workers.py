@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from threadpoolctl import ThreadpoolController
 
 from coterie._base.arguments import whole_number
-from coterie._runtime import Crew, checked_executor
+from coterie._runtime import Pool, checked_executor
 from coterie.search.methods import available_cores
 
 Task = TypeVar("Task")
@@ -54,7 +54,9 @@ class Workers:
         report(stage, 0, total)
         with ExitStack() as stack:
             executor = self.executor or stack.enter_context(ThreadPoolExecutor(self.threads))
-            crew = stack.enter_context(Crew(executor, partial(_alone, work), self.shared))
+            crew = stack.enter_context(
+                Pool(partial(_alone, work), executor=executor, shared=self.shared)
+            )
             for done, outcome in enumerate(
                 crew.map(tasks, None if self.executor else 3 * self.threads), start=1
             ):

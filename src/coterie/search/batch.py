@@ -70,7 +70,7 @@ def solve_many(
     from concurrent.futures import ThreadPoolExecutor
     from threading import Event
 
-    from coterie._runtime import Crew
+    from coterie._runtime import Pool
 
     listed = _checked_problems(problems)
     errors = one_of(errors, ("raise", "return"), "errors")
@@ -87,7 +87,7 @@ def solve_many(
     work = partial(_attempt, own)
     with (
         ThreadPoolExecutor(settings.threads, "coterie") as pool,
-        Crew(settings.executor or pool, work, _repeated_parts(listed)) as crew,
+        Pool(work, executor=settings.executor or pool, shared=_repeated_parts(listed)) as crew,
     ):
         try:
             # Problems differ in length, so many are kept out, lest one long one idle the workers.

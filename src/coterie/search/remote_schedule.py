@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from itertools import islice
 from typing import NamedTuple
 
-from coterie._runtime import Crew, Ticket
+from coterie._runtime import Pool, Ticket
 from coterie.search.schedule import Outcome, Plan, Schedule, run_slice
 from coterie.search.streams import Stream
 
@@ -36,7 +36,7 @@ class RemoteSchedule(Schedule):
 
     def __init__(self, plan: Plan, target: float, deadline: float, executor: Executor) -> None:
         super().__init__(plan, target, deadline, 1)
-        self._crew = Crew(executor, run_leg, [self._streams[0].shared])
+        self._crew = Pool(run_leg, executor=executor, shared=[self._streams[0].shared])
         self._unread = _NOTHING
 
     def outcomes(self) -> Iterator[Outcome]:
