@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from coterie._base.errors import Argument
+from coterie._base.warnings import warn
+
 
 @dataclass
 class Lookup:
@@ -13,6 +16,11 @@ class Lookup:
 
     def __call__(self, index):
         return float(self.table[index]), os.getpid()
+
+
+def warn_and_invert(number):
+    warn(Argument("seed"), f": task {number}")
+    return 12 // number
 
 
 def square_or_die(task):

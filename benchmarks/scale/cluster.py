@@ -13,7 +13,7 @@ import numpy as np
 import coterie
 from benchmarks.scale.data import embeddings
 from benchmarks.solver.markdown import table
-from coterie._runtime import connect
+from coterie.cli.cluster import cluster
 
 
 def report() -> str:
@@ -80,6 +80,6 @@ def _seconds_to_refuse() -> float:
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         began = time.perf_counter()
-        with suppress(coterie.ClusterError), connect(f"127.0.0.1:{reserved.getsockname()[1]}"):
+        with suppress(coterie.ClusterError), cluster(f"127.0.0.1:{reserved.getsockname()[1]}"):
             raise AssertionError("nothing listens there")
         return time.perf_counter() - began

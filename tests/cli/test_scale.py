@@ -40,7 +40,7 @@ def test_a_scheduler_gives_the_same_answer(problem, answer, cluster, monkeypatch
 
 
 def test_an_unreachable_scheduler_gets_one_line(run, monkeypatch):
-    monkeypatch.setattr(executors, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("coterie.cli.cluster.CONNECT_SECONDS", 0.3)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{reserved.getsockname()[1]}"

@@ -6,12 +6,14 @@ import pytest
 from distributed import Client, LocalCluster
 
 from coterie import ClusterError, InputError
-from coterie._runtime import Pool, checked_executor, connect, executors
+from coterie._runtime import Pool, checked_executor
+from coterie.cli import cluster as connecting
+from coterie.cli.cluster import cluster as connect
 
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr(executors, "WORKER_SECONDS", 0.2)
+    monkeypatch.setattr(connecting, "WORKER_SECONDS", 0.2)
 
 
 @pytest.fixture
@@ -40,14 +42,14 @@ def test_connecting_gives_an_executor(cluster):
 
 @pytest.mark.parametrize("address", ["", "127.0.0.1", "tcp://127.0.0.1:port", "127.0.0.1:70000"])
 def test_a_malformed_address_is_refused_before_connecting(address, monkeypatch):
-    monkeypatch.delattr(executors, "_client")
+    monkeypatch.delattr(connecting, "_client")
     with pytest.raises(InputError, match="expected an address"), connect(address):
         pass
 
 
 @pytest.mark.parametrize("listening", [False, True], ids=["closed", "silent"])
 def test_an_unreachable_scheduler_is_named(listening, monkeypatch):
-    monkeypatch.setattr(executors, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(connecting, "CONNECT_SECONDS", 0.3)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         if listening:

@@ -1,15 +1,18 @@
 import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
-from chores import Lookup, square_or_die
+from chores import Lookup, square_or_die, warn_and_invert
 from coterie import ClusterError, CoterieWarning
+from coterie._base.errors import Argument
 from coterie._base.warnings import collected, warn
 from coterie._runtime import Pool, checked_executor, executors, worker
 
@@ -37,19 +40,29 @@ def test_outcomes_and_errors_come_back_in_order(executor):
             next(outcomes)
 
 
+def test_a_workers_warnings_reach_the_caller_once(executor):
+    with (
+        collected() as found,
+        pytest.warns(CoterieWarning) as shown,
+        Pool(warn_and_invert, executor=executor) as pool,
+    ):
+        outcomes = pool.map([3, 0], ahead=1)
+        assert next(outcomes) == 4
+        with pytest.raises(ZeroDivisionError):
+            next(outcomes)
+    assert [warning.parts for warning in found] == [(Argument("seed"), f": task {k}") for k in "30"]
+    assert len(shown) == 2
+
+
 def test_a_large_array_reaches_each_worker_once(cluster, monkeypatch):
-    table, deliveries, enclosures = np.random.default_rng(0).random(500_000), [], []
-    run_on, submit = executors.run_on, executors.submit
+    table, deliveries, sizes = np.random.default_rng(0).random(500_000), [], []
+    submit = executors.submit
 
-    def delivering(executor, name, function, goods):
-        deliveries.extend(name for part in goods.values() if part is table)
-        return run_on(executor, name, function, goods)
+    def submitting(executor, function, request, recipient):
+        deliveries.extend(recipient for part in request.payloads.values() if part is table)
+        sizes.append(len(request.task.content) if request.task else 0)
+        return submit(executor, function, request, recipient)
 
-    def submitting(executor, function, order):
-        enclosures.append(len(order.task.content) + 10**6 * len(order.enclosed))
-        return submit(executor, function, order)
-
-    monkeypatch.setattr(executors, "run_on", delivering)
     monkeypatch.setattr(executors, "submit", submitting)
     found = []
     for _ in range(2):
@@ -58,7 +71,34 @@ def test_a_large_array_reaches_each_worker_once(cluster, monkeypatch):
     assert [value for value, _ in found] == 2 * table[:40].tolist()
     assert os.getpid() not in (workers := {process for _, process in found})
     assert len(workers) <= len(deliveries) == len(set(deliveries))
-    assert max(enclosures) < 1000
+    assert max(sizes) < 1000
+
+
+@pytest.mark.parametrize("leaving", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "silent"])
+def test_a_worker_that_leaves_just_before_a_delivery_stalls_no_wait(cluster, monkeypatch, leaving):
+    processes, gone, submit = cluster.run(os.getpid), [], executors.submit
+
+    def submitting(executor, function, request, recipient):
+        if recipient and not gone:
+            gone.append(processes[recipient])
+            os.kill(gone[0], leaving)
+        return submit(executor, function, request, recipient)
+
+    monkeypatch.setattr(executors, "submit", submitting)
+    table = np.random.default_rng(leaving).random(20_000)
+    with Pool(Lookup(table), executor=checked_executor(cluster)) as pool:
+        ticket = pool.submit(7)
+        try:
+            while not gone:
+                pool.wait(ticket, time.perf_counter() + 0.01)
+            # A delivery that waited for the silent worker would never get here.
+            done = pool.wait(ticket, time.perf_counter() + 0.2)
+            assert leaving == signal.SIGKILL or not done
+        finally:
+            if gone and leaving == signal.SIGSTOP:
+                os.kill(gone[0], signal.SIGKILL)
+        assert pool.outcome(ticket)[0] == table[7]
+    cluster.wait_for_workers(2)
 
 
 def test_the_tasks_of_a_broken_process_pool_are_finished_here(processes, tmp_path):
@@ -83,7 +123,7 @@ def test_a_worker_with_another_version_is_refused(cluster, monkeypatch):
         list(Pool(abs, executor=checked_executor(cluster)).map([1]))
 
 
-def test_a_worker_drops_idle_parcels_and_asks_for_them_again(monkeypatch):
+def test_a_worker_drops_idle_objects_and_asks_for_them_again(monkeypatch):
     class Inline:
         def submit(self, function, order):
             orders.append(order)
@@ -95,12 +135,12 @@ def test_a_worker_drops_idle_parcels_and_asks_for_them_again(monkeypatch):
         Pool(Lookup(np.arange(20_000.0)), executor=Inline()) as pool,
     ):
         assert [value for value, _ in pool.map([1, 2], ahead=1)] == [1, 2]
-        assert sum(bool(order.enclosed) for order in orders) == 1
+        assert sum(bool(order.payloads) for order in orders) == 1
         monkeypatch.setattr(worker, "IDLE_SECONDS", -1.0)
         worker._sweep()
         monkeypatch.undo()
         assert [value for value, _ in pool.map([3, 4], ahead=1)] == [3, 4]
-        assert sum(bool(order.enclosed) for order in orders) == 2
+        assert sum(bool(order.payloads) for order in orders) == 2
 
 
 @pytest.mark.parametrize("threads", [1, 3])

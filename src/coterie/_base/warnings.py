@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from coterie._base.errors import Argument, CoterieWarning
 
 _collectors: ContextVar[tuple[list[CoterieWarning], ...]] = ContextVar("collectors", default=())
+_withheld = ContextVar("withheld", default=False)
 
 
 def warn(*parts: str | Argument) -> None:
@@ -17,17 +18,23 @@ def warn(*parts: str | Argument) -> None:
     for collector in _collectors.get():
         if all(earlier.parts != parts for earlier in collector):
             collector.append(warning)
-    warnings.warn(warning, stacklevel=_caller_level())
+    if not _withheld.get():
+        warnings.warn(warning, stacklevel=_caller_level())
 
 
 @contextmanager
-def collected() -> Iterator[list[CoterieWarning]]:
-    """A list of the distinct warnings issued inside, whatever Python's filters do with them."""
+def collected(*, withhold: bool = False) -> Iterator[list[CoterieWarning]]:
+    """A list of the distinct warnings issued inside, whatever Python's filters do with them.
+
+    With `withhold` they do not reach Python's filters: a worker leaves that to its caller.
+    """
     collector: list[CoterieWarning] = []
     token = _collectors.set((*_collectors.get(), collector))
+    withheld = _withheld.set(withhold or _withheld.get())
     try:
         yield collector
     finally:
+        _withheld.reset(withheld)
         _collectors.reset(token)
 
 

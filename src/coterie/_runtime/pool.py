@@ -14,6 +14,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
+from coterie._base.errors import CoterieWarning
 from coterie._base.warnings import warn
 from coterie._runtime import executors
 
@@ -37,6 +38,8 @@ class Ticket:
     done: bool = False
     value: Any = None
     error: Exception | None = None
+    warnings: Iterable[CoterieWarning] = ()
+    """Those issued in another process, which the caller has yet to see."""
 
     def run(self, work: Callable[[Any], object]) -> None:
         try:
@@ -162,6 +165,8 @@ class Pool(Generic[Task, Outcome]):
         """What the task returned, once it is done. What it raised is raised here."""
         if not self.wait(ticket):
             raise CancelledError
+        for warning in ticket.warnings:
+            warn(*warning.parts)
         if ticket.error is not None:
             raise ticket.error
         return ticket.value  # type: ignore[no-any-return]

@@ -1,118 +1,113 @@
-"""Sending a pool's tasks to workers in other processes."""
+"""Sending a pool's tasks to workers in other processes.
+
+A task carries only the keys of the shared objects that it needs. A worker that lacks some replies
+with their keys, is sent them, and the task is submitted again. docs/cluster.md says why Dask's
+``scatter`` is not used instead.
+"""
+
+from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import (
-    FIRST_COMPLETED,
-    BrokenExecutor,
-    Executor,
-    Future,
-    wait,
-)
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from coterie._base.warnings import warn
 from coterie._runtime import executors, worker
-from coterie._runtime.parcels import Depot, Parcel, wrap
-from coterie._runtime.pool import Ticket
+from coterie._runtime.serialisation import ObjectStore, serialise
+
+if TYPE_CHECKING:
+    from coterie._runtime.pool import Ticket
 
 
-@dataclass(eq=False)
-class _Call:
+class _Call(NamedTuple):
     ticket: Ticket
-    parcel: Parcel
-    sent: float = 0.0
-    supplies: str | None = None
-    enclosed: tuple[str, ...] = ()
+    request: worker.Request
+    sent: float
+    recipient: str | None
+    """The worker for which it carries shared objects, if any."""
 
 
 class Dispatcher:
-    """Sends the tasks of one pool to an executor's workers, and collects their replies."""
+    """Sends the tasks of one pool, and completes their tickets. It never waits for one worker."""
 
     def __init__(
         self, executor: Executor, work: Callable[[Any], object], shared: Iterable[object]
     ) -> None:
-        self._executor, self._depot = executor, Depot()
+        self._executor, self._store = executor, ObjectStore()
+        for value in shared:
+            self._store.add(value)
+        self._work = self._store.add(work)
         self._running: dict[Future[Any], _Call] = {}
         self._held: dict[str, list[_Call]] = {}
-        self._supplied: dict[tuple[str, str], float] = {}
-        self._started = self.broken = False
-        for value in shared:
-            self._depot.share(value)
-        self._key = self._depot.share(work)
+        """For each worker with a delivery on its way, the calls that wait for it."""
+        self._delivered: dict[str, float] = {}
+        self._started = False
+        self.broken = False
+        """Whether a process pool has lost a worker. It then runs no more tasks."""
 
     def close(self) -> None:
-        for future in self._running:
-            future.cancel()
-        self._running.clear()
+        while self._running:
+            self._running.popitem()[0].cancel()
 
     def submit(self, ticket: Ticket) -> None:
-        self._send(_Call(ticket, wrap(ticket.task, self._depot.key_of)))
+        task = serialise(ticket.task, self._store.key_of)
+        needs = self._store.with_dependencies([self._work, *task.needs])
+        with self._guarded():
+            self._send(ticket, worker.Request(worker.version(), self._work, task, needs))
 
     def collect(self, seconds: float) -> None:
+        """Handle the replies that have come, after waiting up to `seconds` for the first."""
         wait(self._running, seconds, FIRST_COMPLETED)
         for future in [future for future in self._running if future.done()]:
-            self._collect(future)
+            with self._guarded():
+                self._receive(self._running.pop(future), future.result())
 
-    def _send(self, ticket: _Call, enclosing: Iterable[str] = ()) -> None:
-        if self.broken:
-            return
-        with self._watching():
-            needs = self._depot.with_needs([self._key, *ticket.parcel.needs])
-            enclosed = {key: self._depot.goods[key] for key in enclosing}
-            order = worker.Order(worker.version(), self._key, ticket.parcel, needs, enclosed)
-            future = executors.submit(self._executor, worker.fulfil, order)
-            self._running[future], self._started, ticket.sent = ticket, True, time.perf_counter()
+    def _send(
+        self, ticket: Ticket, request: worker.Request, missing: worker.Missing | None = None
+    ) -> None:
+        sent, recipient = request, None
+        if missing:
+            recipient = missing.worker
+            payloads = {key: self._store.payloads[key] for key in missing.keys}
+            # Where the recipient cannot be chosen, only a task sent with its objects surely runs.
+            sent = request.carrying(payloads, run=not executors.is_dask(self._executor))
+        future = executors.submit(self._executor, worker.handle, sent, recipient)
+        self._running[future] = _Call(ticket, request, time.perf_counter(), recipient)
+        self._started = True
 
-    def _collect(self, future: Future[Any]) -> None:
-        ticket = self._running.pop(future)
-        with self._watching():
-            reply = future.result()
-            held = self._held.pop(ticket.supplies, []) if ticket.supplies else []
-            self._note_supply(ticket.supplies, ticket.enclosed)
-            ticket.supplies = None
-            if isinstance(reply, worker.Lacking):
-                self._supply(ticket, reply)
-            elif isinstance(reply, worker.Failure):
-                ticket.ticket.error, ticket.ticket.done = reply.error, True
-            else:
-                ticket.ticket.value, ticket.ticket.done = reply.open(self._depot.values), True
-            for other in held:
-                self._send(other)
-
-    def _supply(self, ticket: _Call, lacking: worker.Lacking) -> None:
-        """Send a worker what it lacks, once, however many tasks have found that out."""
-        name = lacking.worker
-        if name in self._held:
-            self._held[name].append(ticket)
-            return
-        # A reply to a task that set out before a delivery is no news of what was delivered.
-        keys = tuple(k for k in lacking.keys if self._supplied.get((name, k), 0.0) < ticket.sent)
-        goods = {key: self._depot.goods[key] for key in keys}
-        fresh = not any((name, key) in self._supplied for key in keys)
-        if not keys or (fresh and executors.run_on(self._executor, name, worker.receive, goods)):
-            self._note_supply(name, keys)
-            self._send(ticket)
+    def _receive(self, call: _Call, reply: worker.Reply | worker.Missing | None) -> None:
+        again = []
+        if call.recipient:
+            again = self._held.pop(call.recipient)
+        if isinstance(reply, worker.Reply):
+            ticket = call.ticket
+            ticket.value = reply.value and reply.value.load(self._store.values)
+            ticket.error, ticket.warnings, ticket.done = reply.error, reply.warnings, True
+        elif reply is None:
+            again.insert(0, call)
+        elif reply.worker in self._held:
+            self._held[reply.worker].append(call)
+        elif call.sent < self._delivered.get(reply.worker, 0.0):
+            again.insert(0, call)  # It may have reached the worker before the last delivery did.
         else:
-            # The worker that asked is idle, and so the likeliest to get the next task.
-            ticket.supplies, ticket.enclosed, self._held[name] = name, keys, []
-            self._send(ticket, keys)
-
-    def _note_supply(self, name: str | None, keys: Iterable[str]) -> None:
-        if name:
-            self._supplied.update(((name, key), time.perf_counter()) for key in keys)
+            self._held[reply.worker] = []
+            self._send(call.ticket, call.request, reply)
+        if call.recipient:
+            self._delivered[call.recipient] = time.perf_counter()
+        for waiting in again:
+            self._send(waiting.ticket, waiting.request)
 
     @contextmanager
-    def _watching(self) -> Iterator[None]:
-        """A process pool cannot replace a killed worker, so the rest is done here instead."""
+    def _guarded(self) -> Iterator[None]:
+        before = self.broken
         with executors.blamed():
             try:
                 yield
             except BrokenExecutor:
                 if not self._started:
                     raise
-                if not self.broken:
-                    warn("A worker died and broke the executor. The rest runs here.")
                 self.broken = True
+        if self.broken and not before:
+            warn("A worker died and broke the executor. The rest runs here.")

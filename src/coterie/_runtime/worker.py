@@ -1,4 +1,6 @@
-"""What runs in a worker process: it keeps the parcels that it is sent, and does tasks with them."""
+"""What runs in a worker process: it caches the shared objects that it is sent, and runs tasks."""
+
+from __future__ import annotations
 
 import os
 import socket
@@ -7,55 +9,63 @@ import threading
 import time
 import traceback
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from coterie._runtime.parcels import Goods, Parcel, unwrap, wrap
+from coterie._base.errors import CoterieWarning
+from coterie._base.warnings import collected
+from coterie._runtime.serialisation import Payload, Pickled, deserialise, serialise
 
 IDLE_SECONDS = 120.0
-"""A parcel that no task has used for this long is dropped. No executor says when a job is over."""
+"""An object that no task has used for this long is dropped. No executor says when a job is over."""
 
 SPARE_BYTES = 2**30
-"""Past this, the parcels that were used longest ago make room for a new task's."""
+"""The most that is cached beyond what a task needs. The least recently used objects go first."""
 
 
 @dataclass(frozen=True)
-class Order:
+class Request:
     """One task. Not a tuple, which Dask would search for references to its own tasks."""
 
     version: str
     work: str
-    task: Parcel
+    task: Pickled | None
+    """None to deliver the `payloads` and run nothing."""
     needs: tuple[str, ...]
-    enclosed: Mapping[str, Goods]
+    payloads: Mapping[str, Payload] = field(default_factory=dict)
+
+    def carrying(self, payloads: Mapping[str, Payload], *, run: bool) -> Request:
+        return replace(self, payloads=payloads, task=self.task if run else None)
 
 
 @dataclass(frozen=True)
-class Lacking:
-    """The reply of a worker that has yet to be sent some parcels."""
+class Missing:
+    """The reply of a worker that has yet to be sent some shared objects."""
 
     worker: str
     keys: tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Failure:
-    """What a task raised. It is returned, to tell it from a failure of the executor."""
+class Reply:
+    """What a task returned or raised. What the executor itself raises is a `ClusterError`."""
 
-    error: Exception
+    value: Pickled | None
+    error: Exception | None
+    warnings: list[CoterieWarning]
 
 
 @dataclass
-class _Kept:
-    goods: Goods | None
-    """None once it has been opened."""
+class _Entry:
+    payload: Payload | None
+    """None once it has been turned into `value`."""
     size: int
     used: float
     value: Any = None
 
 
-_shelf: dict[str, _Kept] = {}
-_lock = threading.RLock()
+_cache: dict[str, _Entry] = {}
+_lock = threading.Lock()
 _sweeper: threading.Timer | None = None
 
 
@@ -63,48 +73,47 @@ def version() -> str:
     return str(sys.modules["coterie"].__version__)
 
 
-def receive(parcels: Mapping[str, Goods]) -> None:
+def handle(request: Request) -> Reply | Missing | None:
+    if request.version != version():
+        raise ImportError(f"a worker has Coterie {version()}, and this machine {request.version}")
     with _lock:
-        for key, goods in parcels.items():
-            size = len(goods.content) if isinstance(goods, Parcel) else goods.nbytes
-            _shelf.setdefault(key, _Kept(goods, size, time.monotonic()))
+        for key, payload in request.payloads.items():
+            size = len(payload.content) if isinstance(payload, Pickled) else payload.nbytes
+            _cache.setdefault(key, _Entry(payload, size, time.monotonic()))
         _sweep_later()
-
-
-def fulfil(order: Order) -> Parcel | Lacking | Failure:
-    if order.version != version():
-        raise ImportError(f"a worker has Coterie {version()}, and this machine {order.version}")
-    with _lock:
-        receive(order.enclosed)
-        if absent := tuple(key for key in order.needs if key not in _shelf):
-            return Lacking(_address(), absent)
-        values = _take(order.needs)
+        if request.task is None:
+            return None
+        if absent := tuple(key for key in request.needs if key not in _cache):
+            return Missing(_address(), absent)
+        values = _fetch(request.needs)
     keys = {id(value): key for key, value in values.items()}
-    try:
-        outcome = values[order.work](order.task.open(values))
-        return wrap(outcome, lambda part: keys.get(id(part)))
-    except Exception as error:
-        error.add_note("On a worker:\n" + "".join(traceback.format_tb(error.__traceback__)))
-        return Failure(error)
+    with collected(withhold=True) as warnings:
+        try:
+            outcome = values[request.work](request.task.load(values))
+            return Reply(serialise(outcome, lambda part: keys.get(id(part))), None, warnings)
+        except Exception as error:
+            error.add_note("On a worker:\n" + "".join(traceback.format_tb(error.__traceback__)))
+            return Reply(None, error, warnings)
 
 
-def _take(keys: tuple[str, ...]) -> dict[str, Any]:
+def _fetch(keys: tuple[str, ...]) -> dict[str, Any]:
+    """The cached objects with these keys. Others are evicted to make room."""
     values: dict[str, Any] = {}
     for key in keys:
-        kept = _shelf[key] = _shelf.pop(key)
-        if kept.goods is not None:
-            kept.value, kept.goods = unwrap(kept.goods, values), None
-        kept.used, values[key] = time.monotonic(), kept.value
+        entry = _cache[key] = _cache.pop(key)
+        if entry.payload is not None:
+            entry.value, entry.payload = deserialise(entry.payload, values), None
+        entry.used, values[key] = time.monotonic(), entry.value
     spare = 0
-    for key in reversed([key for key in _shelf if key not in values]):
-        if (spare := spare + _shelf[key].size) > SPARE_BYTES and _shelf[key].goods is None:
-            del _shelf[key]
+    for key in reversed([key for key in _cache if key not in values]):
+        if (spare := spare + _cache[key].size) > SPARE_BYTES and _cache[key].payload is None:
+            del _cache[key]
     return values
 
 
 def _sweep_later() -> None:
     global _sweeper
-    if _shelf and not (_sweeper and _sweeper.is_alive()):
+    if _cache and not (_sweeper and _sweeper.is_alive()):
         _sweeper = threading.Timer(IDLE_SECONDS / 2, _sweep)
         _sweeper.daemon = True
         _sweeper.start()
@@ -113,8 +122,8 @@ def _sweep_later() -> None:
 def _sweep() -> None:
     global _sweeper
     with _lock:
-        for key in [key for key in _shelf if time.monotonic() - _shelf[key].used > IDLE_SECONDS]:
-            del _shelf[key]
+        for key in [key for key in _cache if time.monotonic() - _cache[key].used > IDLE_SECONDS]:
+            del _cache[key]
         _sweeper = None
         _sweep_later()
 

@@ -1,4 +1,4 @@
-"""Values cut into parcels that are named by their content, so that each need travel only once.
+"""Pickling that replaces shared objects by hashes of their content, so that each travels once.
 
 Pickles pass only between a caller and its own workers, as with any executor. None is ever stored.
 """
@@ -39,73 +39,73 @@ class _Writer(_Pickler):  # type: ignore[misc]
         return key
 
 
-class Parcel(NamedTuple):
-    """A pickle, and the keys of the parcels that it refers to."""
+class Pickled(NamedTuple):
+    """A pickle, and the keys of the shared objects that it refers to."""
 
     content: bytes
     needs: tuple[str, ...]
 
-    def open(self, values: Mapping[str, Any]) -> Any:
+    def load(self, values: Mapping[str, Any]) -> Any:
         reader = _Reader(io.BytesIO(self.content))
         reader.values = values
         return reader.load()
 
 
-Goods = Parcel | NDArray[Any]
+Payload = Pickled | NDArray[Any]
 
 
-def wrap(value: object, key_of: Callable[[object], str | None]) -> Parcel:
+def serialise(value: object, key_of: Callable[[object], str | None]) -> Pickled:
     """Pickle `value`, leaving out each object that has a key."""
     content = io.BytesIO()
     writer = _Writer(content, protocol=5)
     writer.key_of, writer.needs = key_of, {}
     writer.dump(value)
-    return Parcel(content.getvalue(), tuple(writer.needs))
+    return Pickled(content.getvalue(), tuple(writer.needs))
 
 
-def unwrap(goods: Goods, values: Mapping[str, Any]) -> Any:
+def deserialise(payload: Payload, values: Mapping[str, Any]) -> Any:
     """A pickle's value, or an array as kernels want it: writable, and aligned to a cache line."""
-    if isinstance(goods, Parcel):
-        return goods.open(values)
-    array = aligned_zeros(goods.shape, goods.dtype)
-    array[...] = goods
+    if isinstance(payload, Pickled):
+        return payload.load(values)
+    array = aligned_zeros(payload.shape, payload.dtype)
+    array[...] = payload
     return array
 
 
-class Depot:
-    """The shared values of one job, on the caller's side. It copies no large array."""
+class ObjectStore:
+    """The shared objects of one pool, on the caller's side. It copies no large array."""
 
     def __init__(self) -> None:
         self.values: dict[str, Any] = {}
-        self.goods: dict[str, Goods] = {}
+        self.payloads: dict[str, Payload] = {}
         self._keys: dict[int, tuple[str, object]] = {}
 
-    def share(self, value: object) -> str:
-        """Make parcels of `value` and of each large array in it, and return its key."""
+    def add(self, value: object) -> str:
+        """Store `value` and each large array in it, and return its key."""
         if (key := self.key_of(value)) is not None:
             return key
-        goods: Goods
+        payload: Payload
         if isinstance(value, np.ndarray) and _is_large(value):
-            goods, digest = value, hashlib.sha256(f"{value.dtype}{value.shape}".encode())
+            payload, digest = value, hashlib.sha256(f"{value.dtype}{value.shape}".encode())
             digest.update(value.reshape(-1).view(np.uint8).data)
         else:
-            goods = wrap(value, lambda p: self.share(p) if _is_large(p) else self.key_of(p))
-            digest = hashlib.sha256(goods.content)
+            payload = serialise(value, lambda p: self.add(p) if _is_large(p) else self.key_of(p))
+            digest = hashlib.sha256(payload.content)
         key = digest.hexdigest()
         # The value is held, or another object could come to have its id.
-        self.values[key], self.goods[key], self._keys[id(value)] = value, goods, (key, value)
+        self.values[key], self.payloads[key], self._keys[id(value)] = value, payload, (key, value)
         return key
 
     def key_of(self, value: object) -> str | None:
         known = self._keys.get(id(value))
         return known and known[0]
 
-    def with_needs(self, keys: Iterable[str]) -> tuple[str, ...]:
+    def with_dependencies(self, keys: Iterable[str]) -> tuple[str, ...]:
         """These keys and all that they need, each after its own needs."""
         found: dict[str, None] = {}
         for key in keys:
-            if isinstance(goods := self.goods[key], Parcel):
-                found.update(dict.fromkeys(self.with_needs(goods.needs)))
+            if isinstance(payload := self.payloads[key], Pickled):
+                found.update(dict.fromkeys(self.with_dependencies(payload.needs)))
             found[key] = None
         return tuple(found)
 
