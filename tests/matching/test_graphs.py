@@ -8,7 +8,7 @@ from scipy import sparse
 from coterie import InfeasibleError, InputError
 from coterie.matching.graphs import attributes, match_graphs
 from coterie.matching.graphs.gains import Gains
-from coterie.matching.graphs.graph import Graph
+from coterie.matching.graphs.graph import AttributedGraph
 
 
 def planted(matrix, dropped=(0, 0), seed=0):
@@ -42,7 +42,7 @@ def test_against_every_matching(seed, directed):
     if not directed:
         matrices = [np.triu(m) + np.triu(m, 1).T for m in matrices]
     values = 1.5 * random.random(4), 1.5 * random.random(5)
-    graphs = [Graph(matrix, "graph") for matrix in matrices]
+    graphs = [AttributedGraph(matrix, "graph") for matrix in matrices]
     nodes = attributes.node_attributes(graphs, values, 1)
     gains = Gains(*graphs, nodes, attributes.edge_attributes(graphs, None, 0.5), mismatch)
     weights, totals = gains.weights(np.indices((4, 5)).reshape(2, -1).T), {}

@@ -112,7 +112,7 @@ def test_temperature_acts_on_the_null_costs_alone_and_ends_at_one():
     assert last == 1 < min(hot)
     assert hot == sorted(hot, reverse=True)
     unary, binary, near = tables(0, 5, 3, 1.0)
-    landscape = annealing.Landscape(as_energy(unary, binary, near), soft=True)
+    landscape = annealing.LocalCosts(as_energy(unary, binary, near), soft=True)
     labels = np.array([0, 1, 2, 0, 1])
     cold, ceiling = landscape.costs(0, labels), binary[np.triu_indices(5, 1)].max()
     for temperature in hot:

@@ -22,14 +22,14 @@ _LARGE_BYTES = 2**16
 _Pickler: Any = import_module("cloudpickle" if find_spec("cloudpickle") else "pickle").Pickler
 
 
-class _Reader(pickle.Unpickler):
+class _KeyUnpickler(pickle.Unpickler):
     values: Mapping[str, Any]
 
     def persistent_load(self, key: str) -> Any:
         return self.values[key]
 
 
-class _Writer(_Pickler):  # type: ignore[misc]
+class _KeyPickler(_Pickler):  # type: ignore[misc]
     key_of: Callable[[object], str | None]
     needs: dict[str, None]
 
@@ -46,7 +46,7 @@ class Pickled(NamedTuple):
     needs: tuple[str, ...]
 
     def load(self, values: Mapping[str, Any]) -> Any:
-        reader = _Reader(io.BytesIO(self.content))
+        reader = _KeyUnpickler(io.BytesIO(self.content))
         reader.values = values
         return reader.load()
 
@@ -57,7 +57,7 @@ Payload = Pickled | NDArray[Any]
 def serialise(value: object, key_of: Callable[[object], str | None]) -> Pickled:
     """Pickle `value`, leaving out each object that has a key."""
     content = io.BytesIO()
-    writer = _Writer(content, protocol=5)
+    writer = _KeyPickler(content, protocol=5)
     writer.key_of, writer.needs = key_of, {}
     writer.dump(value)
     return Pickled(content.getvalue(), tuple(writer.needs))

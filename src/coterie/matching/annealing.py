@@ -16,7 +16,7 @@ _FLOOR, _ROUNDING = 1e-12, 1e-12
 
 
 def temperatures() -> Iterator[float]:
-    """Falls to exactly 1, where the gain is a constant minus the energy."""
+    """The cooling schedule. It ends at exactly 1, where the gain is a constant minus the energy."""
     temperature = _HOTTEST
     while temperature > 1:
         yield temperature
@@ -24,14 +24,14 @@ def temperatures() -> Iterator[float]:
     yield 1.0
 
 
-class Landscape:
+class LocalCosts:
     """The cost of each label at a site, at a temperature that acts on the NULL costs alone.
 
     The ceilings C1 and C2 turn costs into gains, C - V, and never change. At temperature T the
     NULL gains are divided by T, so NULL costs ``C - (C - v) / T``.
 
     With `soft`, hard rules only cost their ceiling. Otherwise no site of a full one-to-one
-    labeling could move at a temperature at which NULL is dear.
+    labeling could move at a temperature at which NULL is costly.
     """
 
     def __init__(self, energy: Energy, *, soft: bool) -> None:
@@ -39,7 +39,7 @@ class Landscape:
         self._owners, self._blocks = energy.neighbours.owners(), energy.blocks
         site_ceiling = _ceiling(energy.site_costs, energy.null_site)
         self._pair_ceiling = _ceiling(energy.blocks, energy.null_pair)
-        # With no room above the dearest label, nothing would leave all-NULL at any temperature.
+        # With no room above the costliest label, nothing would leave all-NULL at any temperature.
         room = (site_ceiling - energy.null_site + self._pair_ceiling - energy.null_pair) / 20
         self._site_ceiling = site_ceiling + room
         self._sharing = np.inf if energy.one_to_one else 0.0
@@ -90,27 +90,27 @@ class Landscape:
 
 def icm(energy: Energy, start: Indices) -> Indices:
     """Give each site in turn its cheapest label until none changes, under the hard rules."""
-    landscape, labels = Landscape(energy, soft=False), start.copy()
+    local, labels = LocalCosts(energy, soft=False), start.copy()
     if energy.one_to_one:
-        _resolve_sharing(Landscape(energy, soft=True), labels)
-    return _descend(landscape, labels)
+        _resolve_sharing(LocalCosts(energy, soft=True), labels)
+    return _descend(local, labels)
 
 
 def annealed_icm(energy: Energy, start: Indices) -> Indices:
-    landscape, labels = Landscape(energy, soft=True), start.copy()
+    local, labels = LocalCosts(energy, soft=True), start.copy()
     for temperature in temperatures():
-        landscape.cool_to(temperature)
-        _descend(landscape, labels)
+        local.cool_to(temperature)
+        _descend(local, labels)
     return icm(energy, labels)
 
 
 def relaxation(energy: Energy, beliefs: Floats, *, annealed: bool) -> Indices:
     """Multiply each site's probabilities by their support; the likeliest labels then start ICM."""
-    landscape = Landscape(energy, soft=True)
+    local = LocalCosts(energy, soft=True)
     for temperature in temperatures() if annealed else [1.0]:
-        landscape.cool_to(temperature)
+        local.cool_to(temperature)
         for _ in range(_STEPS_PER_STAGE if temperature > 1 else _MOST_STEPS):
-            weighed = beliefs * landscape.support(beliefs)
+            weighed = beliefs * local.support(beliefs)
             totals = weighed.sum(axis=1, keepdims=True)
             beliefs = np.divide(weighed, totals, out=beliefs.copy(), where=totals > 0)
             np.maximum(beliefs, _FLOOR, out=beliefs)
@@ -119,12 +119,12 @@ def relaxation(energy: Energy, beliefs: Floats, *, annealed: bool) -> Indices:
     return icm(energy, _as_labels(beliefs.argmax(axis=1), beliefs.shape[1]))
 
 
-def _descend(landscape: Landscape, labels: Indices) -> Indices:
+def _descend(local: LocalCosts, labels: Indices) -> Indices:
     changed = True
     while changed:
         changed = False
         for site in range(len(labels)):
-            costs = landscape.costs(site, labels)
+            costs = local.costs(site, labels)
             best = int(costs.argmin())
             # A tie keeps the present label.
             if costs[best] + _ROUNDING * abs(costs[best]) < costs[labels[site]]:
@@ -132,11 +132,11 @@ def _descend(landscape: Landscape, labels: Indices) -> Indices:
     return labels
 
 
-def _resolve_sharing(landscape: Landscape, labels: Indices) -> None:
+def _resolve_sharing(local: LocalCosts, labels: Indices) -> None:
     """Of the sites that share a label, the one that gains most over NULL keeps it."""
     for label in np.flatnonzero(np.bincount(labels[labels >= 0]) > 1):
         sites = np.flatnonzero(labels == label)
-        costs = np.array([landscape.costs(site, labels) for site in sites.tolist()])
+        costs = np.array([local.costs(site, labels) for site in sites.tolist()])
         labels[np.delete(sites, (costs[:, label] - costs[:, -1]).argmin())] = -1
 
 

@@ -10,6 +10,7 @@ from coterie._base.arguments import as_array, finite_number, one_of, real_array
 from coterie._base.arrays import Floats, Indices
 from coterie._base.errors import Argument, InputError
 from coterie.matching import annealing
+from coterie.matching.assignments import assign
 from coterie.matching.energy import Energy, checked_neighbours
 from coterie.search.methods import Limits, checked_limits
 from coterie.search.solver import solve_step
@@ -154,8 +155,6 @@ def minimise(energy: Energy, method: str, start: ArrayLike | None, limits: Limit
 
 def _without_pairs(energy: Energy) -> Indices:
     """Where no sites are neighbours, the least energy is a linear assignment."""
-    from coterie.matching.linear import assign  # SciPy is slow to load.
-
     gains = energy.null_site - energy.site_costs
     if not energy.one_to_one:
         return np.where(gains.max(axis=1) > 0, gains.argmax(axis=1), -1)

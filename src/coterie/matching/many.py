@@ -21,7 +21,7 @@ _MOST_CELLS = 50_000_000
 """The labels are held in tables of all the points by all the sets."""
 
 _DISSENT = 0.25
-"""What it costs to join two points that their own two sets' match left apart. A match earns 1."""
+"""The cost of one label for two points that the pairwise match did not pair. A pair earns 1."""
 
 _log = logging.getLogger("coterie")
 

@@ -5,24 +5,24 @@ import itertools
 import numpy as np
 import pytest
 
-from coterie.matching import linear
+from coterie.matching import assignments
 from coterie.matching.points import motions
 from coterie.matching.points.anchors import Sweep
-from coterie.matching.points.candidates import Candidates
-from coterie.matching.points.scene import Scene
-from coterie.matching.points.warp import Warps
+from coterie.matching.points.candidates import CandidatePairs
+from coterie.matching.points.sets import PointSets
+from coterie.matching.points.warp import WarpFitter
 from planting import plant
 
 
-def scene_of(case, motion, listed=None):
-    candidates = Candidates.checked(len(case.source), len(case.target), listed, None, (), ())
-    return Scene(case.source / 0.005, case.target / 0.005, candidates, motion)
+def sets_of(case, motion, listed=None):
+    candidates = CandidatePairs.checked(len(case.source), len(case.target), listed, None, (), ())
+    return PointSets(case.source / 0.005, case.target / 0.005, candidates, motion)
 
 
 @pytest.mark.parametrize("dense_cells", [0, 100])
 @pytest.mark.parametrize("seed", range(10))
 def test_assignment_against_brute_force(seed, dense_cells, monkeypatch):
-    monkeypatch.setattr(linear, "_DENSE_CELLS", dense_cells)
+    monkeypatch.setattr(assignments, "_DENSE_CELLS", dense_cells)
     random = np.random.default_rng(seed)
     pairs, gains = np.unique(random.integers(5, size=(10, 2)), axis=0), random.normal(1, 1, 10)
 
@@ -32,7 +32,7 @@ def test_assignment_against_brute_force(seed, dense_cells, monkeypatch):
 
     subsets = (itertools.combinations(range(len(pairs)), size) for size in range(6))
     best = max(map(value, itertools.chain(*subsets)))
-    assert value(linear.assign(pairs, gains[: len(pairs)])) == pytest.approx(best)
+    assert value(assignments.assign(pairs, gains[: len(pairs)])) == pytest.approx(best)
 
 
 @pytest.mark.parametrize("listed", [False, True])
@@ -40,9 +40,9 @@ def test_assignment_against_brute_force(seed, dense_cells, monkeypatch):
 @pytest.mark.parametrize("motion", ["translation", "rigid", "similarity"])
 def test_every_shared_point_votes_for_the_true_motion(motion, dimension, listed):
     case = plant(0, 15, 3, dimension, motion=motion)
-    scene = scene_of(case, motion, case.pairs if listed else None)
-    sweep = Sweep(scene, 18, np.random.default_rng(0))
-    guess = next(sweep.guesses(0, scene.candidates.of(0), 1))
+    sets = sets_of(case, motion, case.pairs if listed else None)
+    sweep = Sweep(sets, 18, np.random.default_rng(0))
+    guess = next(sweep.guesses(0, sets.candidates.of(0), 1))
     assert (guess.anchor, guess.votes) == ((0, case.truth[0]), pytest.approx(14))
     assert guess.matrix == pytest.approx(case.transform[:-1, :-1])
 
@@ -55,7 +55,7 @@ def test_a_fit_never_mirrors():
 
 def test_a_forecast_is_the_fit_without_the_pair():
     case = plant(0, 60, 0, 2, 0.002, motion="deformable")
-    warps = Warps(scene_of(case, "deformable"))
+    warps = WarpFitter(sets_of(case, "deformable"))
     full, without = warps.fit(case.pairs), warps.fit(case.pairs[1:])
     assert full.forecasts[0] == pytest.approx(without.places[0], abs=0.1)
     assert full.variances[0].sum() == pytest.approx(without.variances[0].sum(), rel=0.1)

@@ -16,7 +16,7 @@ from coterie.formats.candidate_table import read_candidates
 from coterie.formats.points import PointFile, read_points
 from coterie.formats.tables import TableStyle
 from coterie.formats.typed_names import TypedNames
-from coterie.matching.points.titles import by_titles
+from coterie.matching.points.arguments import by_titles
 
 if TYPE_CHECKING:
     from coterie._base.images import Pixels

@@ -89,9 +89,9 @@ class MultiCosts:
         bound = 0.0
         for block in self.blocks.values():
             count, halves = len(block.costs), np.minimum(block.edge_costs, 0) / 2
-            hopes = block.costs + np.bincount(block.first, halves, count)
-            hopes += np.bincount(block.second, halves, count)
-            bound += max(_sum_of_least(block.left, hopes), _sum_of_least(block.right, hopes))
+            bounds = block.costs + np.bincount(block.first, halves, count)
+            bounds += np.bincount(block.second, halves, count)
+            bound += max(_sum_of_least(block.left, bounds), _sum_of_least(block.right, bounds))
         return bound
 
     def per_set(self, labels: Indices) -> list[Indices]:

@@ -1,10 +1,10 @@
-"""The one move: cut the labels between two groups of sets, and join the halves in the best way."""
+"""The local move: split each label between two groups of sets, and rematch the halves."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from coterie._base.arrays import Floats, Indices
-from coterie.matching.assignments import assignment_problem
+from coterie.matching.assignments import assign, assignment_problem
 from coterie.matching.cycles.costs import Block, MultiCosts
 from coterie.problem.matrices import padded_square
 from coterie.problem.weights import DensePairs, PairObjective
@@ -44,8 +44,6 @@ def rematch(costs: MultiCosts, labels: Indices, sides: Indices, seed: int) -> tu
     if any(len(block.edge_costs) for block in blocks):
         chosen, saving = _quadratic(joins, scores, present, blocks, item_of, seed)
     else:
-        from coterie.matching.linear import assign  # SciPy is slow to load.
-
         chosen = assign(joins, scores)
         saving = float(scores[chosen].sum() - scores[present].sum())
     # Halves that only unlisted matches held together come apart too.

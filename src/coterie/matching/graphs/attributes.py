@@ -11,7 +11,7 @@ from coterie._base.arguments import as_array, check_finite
 from coterie._base.arrays import Floats, Indices
 from coterie._base.errors import Argument, InputError
 from coterie.matching.arguments import per_component
-from coterie.matching.graphs.graph import Graph
+from coterie.matching.graphs.graph import AttributedGraph
 
 _FIRST_TOLERANCE, _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.75, 0.1, 1.0
 """In standard deviations of the attribute, where the caller gives no tolerance."""
@@ -55,7 +55,9 @@ def distances(attributes: Sequence[Attribute], left: Indices, right: Indices) ->
     return total
 
 
-def node_attributes(graphs: Sequence[Graph], wanted: Any, tolerance: Any) -> list[Attribute]:
+def node_attributes(
+    graphs: Sequence[AttributedGraph], wanted: Any, tolerance: Any
+) -> list[Attribute]:
     if (names := _names(wanted)) is not None:
         _require_networkx(graphs, names, "node_attributes")
         columns = {f'node attribute "{k}"': [g.node_values(k) for g in graphs] for k in names}
@@ -68,7 +70,9 @@ def node_attributes(graphs: Sequence[Graph], wanted: Any, tolerance: Any) -> lis
     return _compared(columns, [graph.size for graph in graphs], tolerance, "node_tolerance")
 
 
-def edge_attributes(graphs: Sequence[Graph], wanted: Any, tolerance: Any) -> list[Attribute]:
+def edge_attributes(
+    graphs: Sequence[AttributedGraph], wanted: Any, tolerance: Any
+) -> list[Attribute]:
     columns: dict[str, list[Any]]
     if wanted is None:
         weights = [g.values if g.networkx is None else g.edge_values("weight", 1.0) for g in graphs]
@@ -91,7 +95,7 @@ def _names(wanted: Any) -> list[str] | None:
     return list(dict.fromkeys(names)) if named else None
 
 
-def _require_networkx(graphs: Sequence[Graph], names: list[str], place: str) -> None:
+def _require_networkx(graphs: Sequence[AttributedGraph], names: list[str], place: str) -> None:
     for graph in graphs:
         if names and graph.networkx is None:
             raise InputError(f"{place}: names need networkx graphs, but {graph.place} is a matrix")

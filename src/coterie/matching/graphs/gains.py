@@ -10,7 +10,7 @@ from scipy import sparse
 
 from coterie._base.arrays import Floats, Indices, Rows
 from coterie.matching.graphs.attributes import Attribute, distances
-from coterie.matching.graphs.graph import Graph
+from coterie.matching.graphs.graph import AttributedGraph
 from coterie.problem.matrices import padded_square
 from coterie.problem.weights import DensePairs, PairObjective, SparsePairs
 
@@ -20,12 +20,14 @@ _ISOLATED = 0.01
 
 @dataclass(frozen=True, eq=False)
 class Gains:
-    """Two nodes gain 1 - d^2, where d is their attributes' distance in tolerances, and so do two
-    edges. An edge loses `mismatch` at most, as does one whose matched ends have no edge.
+    """The objective of a matching.
+
+    Two matched nodes gain 1 - d^2, where d is their attributes' distance in tolerances, and so do
+    two edges. An edge loses `mismatch` at most, as does one whose matched ends have no edge.
     """
 
-    source: Graph
-    target: Graph
+    source: AttributedGraph
+    target: AttributedGraph
     nodes: list[Attribute]
     edges: list[Attribute]
     mismatch: float
@@ -47,10 +49,10 @@ class Gains:
         if (own >= 0).any() and (other >= 0).any():
             gains += np.where((own >= 0) & (other >= 0), self.of_edges(own, other), 0.0)
         # No number of edges makes up for a loss this large, and larger ones would swamp them.
-        return np.maximum(gains, self.hopeless)
+        return np.maximum(gains, self.least_node_gain)
 
     @property
-    def hopeless(self) -> float:
+    def least_node_gain(self) -> float:
         return -2.0 - float(min(g.degrees.max(initial=0) for g in (self.source, self.target)))
 
     def of_edges(self, left: Indices, right: Indices) -> Floats:
@@ -109,7 +111,7 @@ class Gains:
         return replace(self, nodes=nodes, edges=[edge.refitted(left, right) for edge in self.edges])
 
     def _arcs(self, pairs: Indices) -> tuple[Any, Indices, Indices]:
-        """What each ordered two of `pairs` gain by an arc; and the edges that meet in this way."""
+        """The sparse matrix of arc gains among `pairs`, and the matched edges of each graph."""
         left, right = pairs.T
         own, other = self.source.numbered[left][:, left], self.target.numbered[right][:, right]
         # One addition merges the two patterns, with both edge numbers in each entry.

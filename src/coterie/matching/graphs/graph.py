@@ -15,7 +15,7 @@ from coterie.problem.matrices import is_sparse
 from coterie.problem.names import quoted
 
 
-class Graph:
+class AttributedGraph:
     """An undirected edge is two arcs with one edge number. Loops are kept apart from the arcs."""
 
     def __init__(self, graph: Any, place: str) -> None:

@@ -12,10 +12,10 @@ from coterie._base.arrays import Indices, distinct
 from coterie._base.errors import Argument, InputError
 from coterie.matching.arguments import check_pinned_once, checked_pairs
 from coterie.matching.graphs import attributes
-from coterie.matching.graphs.chance import p_value
 from coterie.matching.graphs.gains import Gains
-from coterie.matching.graphs.graph import Graph
+from coterie.matching.graphs.graph import AttributedGraph
 from coterie.matching.graphs.search import GraphSearch
+from coterie.matching.graphs.significance import p_value
 from coterie.matching.results import Matching
 from coterie.search.methods import checked_limits
 
@@ -89,7 +89,7 @@ def match_graphs(
         raise InputError(
             Argument("mismatch"), f": expected a number from 0 to a million, found {mismatch}"
         )
-    graphs = Graph(source, "source"), Graph(target, "target")
+    graphs = AttributedGraph(source, "source"), AttributedGraph(target, "target")
     _warn_of_directions(graphs)
     pins = _pairs(pinned, graphs, "pinned")
     check_pinned_once(pins, "node")
@@ -117,14 +117,16 @@ def match_graphs(
     )
 
 
-def _warn_of_directions(graphs: tuple[Graph, Graph]) -> None:
+def _warn_of_directions(graphs: tuple[AttributedGraph, AttributedGraph]) -> None:
     directed, plain = sorted(graphs, key=lambda graph: not graph.directed)
     if directed.directed and not plain.directed and len(plain.edges):
         message = "The %s is directed and the %s is not, so each of its edges counts as two arcs."
         _log.warning(message, directed.place, plain.place)
 
 
-def _pairs(values: ArrayLike, graphs: tuple[Graph, Graph], place: str) -> Indices:
+def _pairs(
+    values: ArrayLike, graphs: tuple[AttributedGraph, AttributedGraph], place: str
+) -> Indices:
     """Index pairs, sorted and without repeats."""
     left, right = checked_pairs(values, graphs[0].size, graphs[1].size, place).T
     for nodes, graph in zip((left, right), graphs, strict=True):
@@ -132,7 +134,7 @@ def _pairs(values: ArrayLike, graphs: tuple[Graph, Graph], place: str) -> Indice
     return np.column_stack(np.divmod(distinct(left << 32 | right), 1 << 32))
 
 
-def _warn_of_numbered_nodes(positions: list[int], graph: Graph, place: str) -> None:
+def _warn_of_numbered_nodes(positions: list[int], graph: AttributedGraph, place: str) -> None:
     nodes = () if graph.networkx is None else graph.networkx
     for position in [k for k in positions if k in nodes and graph.names[k] != k][:1]:
         message = "%s: %d is read as a position in the %s, which holds node %r there"

@@ -1,4 +1,4 @@
-"""Hypotheses from soft matchings, in arrays of n x m numbers."""
+"""Continuous relaxations of graph matching, which give the search its hypotheses."""
 
 from typing import Any
 
@@ -7,12 +7,12 @@ import numpy as np
 from coterie._base.arrays import Floats, Indices
 from coterie.matching.graphs.gains import Gains
 
-_MOST_KINDS = 32
+_MOST_CLUSTERS = 32
 _STEPS, _BALANCING_STEPS = 40, 4
 _CERTAIN, _NEGLIGIBLE = 30.0, -200.0
 
 
-class Relaxation:
+class SoftMatching:
     """Each node spreads one unit over the other graph's nodes, and moves it by mirror descent.
 
     The convex form lowers |AX - XB|^2, and does best where the graphs mostly overlap. The other
@@ -74,7 +74,10 @@ class Relaxation:
 
 
 def _balanced(logits: Floats) -> Floats:
-    """Shares whose sums are 1 on the smaller side and at most 1 on the other; `logits` follow."""
+    """Sinkhorn scaling, to sums of 1 on the smaller side and at most 1 on the other.
+
+    `logits` is updated in place to match.
+    """
     wide = logits if logits.shape[0] <= logits.shape[1] else logits.T
     wide -= wide.max(axis=1, keepdims=True)
     shares: Floats = np.exp(np.maximum(wide, _NEGLIGIBLE))
@@ -100,7 +103,7 @@ def _edge_kinds(gains: Gains) -> list[tuple[Any, Any]]:
     other = np.hstack([a.target[target.edges] / a.tolerance for a in gains.edges])
     centres, kinds = [own[0]], np.zeros(len(own), np.int64)
     nearest = _squares(own, own[0])
-    while nearest.max() > 0.1 * len(gains.edges) and len(centres) < _MOST_KINDS:
+    while nearest.max() > 0.1 * len(gains.edges) and len(centres) < _MOST_CLUSTERS:
         centres.append(own[nearest.argmax()])
         squares = _squares(own, centres[-1])
         kinds[squares < nearest] = len(centres) - 1

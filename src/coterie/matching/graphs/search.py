@@ -10,9 +10,9 @@ from scipy.optimize import linear_sum_assignment
 
 from coterie._base.arrays import Floats, Indices, distinct
 from coterie.matching.assignments import assignment_problem
-from coterie.matching.graphs.colours import isomorphism
 from coterie.matching.graphs.gains import Gains
-from coterie.matching.graphs.relaxed import Relaxation
+from coterie.matching.graphs.isomorphism import isomorphism
+from coterie.matching.graphs.relaxed import SoftMatching
 from coterie.search.methods import Limits
 from coterie.search.solver import solve_step
 
@@ -56,7 +56,7 @@ class GraphSearch:
 
     def _try_hypotheses(self, share: float) -> None:
         node_gains = self._node_gains()
-        relaxation, confirmed = Relaxation(self.gains, node_gains), 0
+        relaxation, confirmed = SoftMatching(self.gains, node_gains), 0
         count = min(max(1, int(_DEFAULT_NANOSECONDS / relaxation.work)), _MOST_HYPOTHESES)
         timed, until = self._deadline < math.inf, time.perf_counter() + share * self._left()
         for scores in itertools.islice(self._hypotheses(relaxation), None if timed else count):
@@ -68,8 +68,8 @@ class GraphSearch:
             if settled or self._perfect() or time.perf_counter() >= until:
                 return
 
-    def _hypotheses(self, relaxation: Relaxation) -> Iterator[Floats]:
-        """Two without an anchor; then well-connected nodes, with their likeliest partners."""
+    def _hypotheses(self, relaxation: SoftMatching) -> Iterator[Floats]:
+        """Soft matchings: two free ones, then some that tie a hub to a likely partner."""
         yield (logits := relaxation.logits(self._random, self._pinned, convex=True))
         yield relaxation.logits(self._random, self._pinned, convex=False)
         side = int(self._shape[0] > self._shape[1])

@@ -1,1 +1,1 @@
-"""Matching two point sets: vote on anchors, solve a shortlist, refit, extend, and judge."""
+"""Matching two point sets: vote on motions, solve a shortlist, refine, and test significance."""

@@ -1,4 +1,4 @@
-"""Guesses at the motion: anchors, each with the rough motion that its surroundings vote for."""
+"""Guessing the motion. An anchor is a supposed pair; nearby points vote on the motion about it."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -8,9 +8,9 @@ import numpy as np
 
 from coterie._base.arrays import Floats, Indices, Rows, distinct
 from coterie._jit import announcing_compilation
-from coterie.matching.points.kernels.layout import Around, Freedom, Partners, Scratch
+from coterie.matching.points.kernels.layout import Freedom, Neighbourhood, Partners, VoteBuffers
 from coterie.matching.points.kernels.votes import vote
-from coterie.matching.points.scene import Scene, squares
+from coterie.matching.points.sets import PointSets, squares
 
 FREEDOM = {
     "translation": Freedom(False, False, 0.0),
@@ -24,7 +24,7 @@ _ANCHORS_A_CALL = 64
 _LEAST_POINTS = 24
 
 _WORK = 160_000_000
-"""What a sweep may do: about half a second. It is counted, so that a seed gives one answer."""
+"""A sweep's budget, about half a second. Work is counted, not timed, so a seed gives one answer."""
 
 
 class Guess(NamedTuple):
@@ -32,39 +32,39 @@ class Guess(NamedTuple):
     anchor: tuple[int, int]
     matrix: Floats
     voters: Indices
-    """The source points that were asked."""
+    """The source points that could vote."""
 
 
-def sweep_widths(scene: Scene) -> list[int]:
-    """How many points around an anchor are asked, in each sweep.
+def sweep_widths(sets: PointSets) -> list[int]:
+    """How many points around an anchor vote, in each sweep over the source.
 
     A few neighbours settle most matches cheaply. It takes many to notice a small shared part.
     """
-    listed, deformable = scene.few_candidates is not None, scene.motion == "deformable"
+    listed, deformable = sets.few_candidates is not None, sets.motion == "deformable"
     if listed:
         widths = [30, 120] if deformable else [1500, 6000]
     else:
         widths = [10, 30] if deformable else [24, 72, 216]
-    size = len(scene.source) if listed else min(len(scene.source), len(scene.target))
+    size = len(sets.source) if listed else min(len(sets.source), len(sets.target))
     return sorted({size if size <= 2 * width else width for width in widths})
 
 
 class Sweep:
     """Votes on the anchors of one source point after another."""
 
-    def __init__(self, scene: Scene, width: int, random: np.random.Generator) -> None:
-        _load_kernel()
-        self._scene, self._random, self._freedom = scene, random, FREEDOM[scene.motion]
-        self._source, self._scratch = _spatial(scene.source), Scratch.empty(len(scene.target))
-        self._width, self._partners = _neighbourhoods(scene, width)
+    def __init__(self, sets: PointSets, width: int, random: np.random.Generator) -> None:
+        load_kernels()
+        self._sets, self._random, self._freedom = sets, random, FREEDOM[sets.motion]
+        self._source, self._scratch = _spatial(sets.source), VoteBuffers.empty(len(sets.target))
+        self._width, self._partners = _neighbourhoods(sets, width)
         self._pivots = 6 if self._freedom.scales else 8
         self._panel: Indices | None = None
-        if (listed := scene.few_candidates) is not None:
+        if (listed := sets.few_candidates) is not None:
             self._pivots = 24 if self._freedom.scales else 128
-            if scene.motion != "deformable":
+            if sets.motion != "deformable":
                 # Wrong candidates agree with their neighbours, so distant ones tell more.
                 self._panel = random.permutation(distinct(listed[:, 0]))[:width]
-        self._budget = _WORK * np.clip(len(scene.target) / 1000, 1, 8)
+        self._budget = _WORK * np.clip(len(sets.target) / 1000, 1, 8)
         self._work = 0
 
     @property
@@ -84,7 +84,7 @@ class Sweep:
         for top in range(0, len(anchors), _ANCHORS_A_CALL):
             part = slice(top, top + _ANCHORS_A_CALL)
             chosen = np.sort(far[: self._pivots * (16 if thorough else 1)])
-            pivots = Around(*(column[chosen] for column in around))
+            pivots = Neighbourhood(*(column[chosen] for column in around))
             settings = self._partners, anchors[part], self._freedom, self._scratch
             work = vote(around, pivots, *settings, votes[part], motions[part])
             self._work += work
@@ -94,49 +94,47 @@ class Sweep:
             if work * len(anchors) * _LEAST_POINTS > self._budget * len(anchors[part]):
                 self._pivots = max(self._pivots // 2, 1)
         pairs = np.column_stack([np.full_like(anchors, point), anchors])
-        votes += self._scene.candidates.rank(pairs)
-        size = self._scene.dimension
+        votes += self._sets.candidates.rank(pairs)
+        size = self._sets.dimension
         for k in np.argsort(-votes, kind="stable")[: min(count, np.isfinite(votes).sum())]:
             matrix = motions[k, :size, :size].copy()
             yield Guess(float(votes[k]), (point, int(anchors[k])), matrix, around.points)
 
-    def _around(self, point: int) -> Around:
+    def _around(self, point: int) -> Neighbourhood:
         points = self._panel
         if points is None:
             count = min(self._width + 1, len(self._source))
-            points = np.atleast_1d(
-                self._scene.source_tree.query(self._scene.source[point], count)[1]
-            )
+            points = np.atleast_1d(self._sets.source_tree.query(self._sets.source[point], count)[1])
         points = points[points != point]
         offsets = self._source[points] - self._source[point]
         radii = np.sqrt(squares(offsets))
         order = np.argsort(radii)
-        return Around(points[order], offsets[order], radii[order])
+        return Neighbourhood(points[order], offsets[order], radii[order])
 
 
-def _neighbourhoods(scene: Scene, width: int) -> tuple[int, Partners]:
-    """How many source points are asked, and where their partners are looked for."""
-    target, flat, count = _spatial(scene.target), scene.dimension == 2, len(scene.target)
-    if (listed := scene.few_candidates) is not None:
-        rows = Rows.from_sorted(len(scene.source), listed[:, 0], listed[:, 1])
+def _neighbourhoods(sets: PointSets, width: int) -> tuple[int, Partners]:
+    """How many source points vote, and where their partners are looked for."""
+    target, flat, count = _spatial(sets.target), sets.dimension == 2, len(sets.target)
+    if (listed := sets.few_candidates) is not None:
+        rows = Rows.from_sorted(len(sets.source), listed[:, 0], listed[:, 1])
         return width, Partners(
             target, flat, True, rows, np.zeros((1, 1), np.int64), np.ones((1, 1))
         )
     # The denser set needs more neighbours to cover the same ground.
-    crowding = _crowding(scene, width)
+    crowding = _crowding(sets, width)
     columns = min(count, int(width * max(crowding, 1)) + 2, max(_TABLE_CELLS // count, 8))
-    radii, neighbours = scene.target_tree.query(scene.target, range(1, columns + 1))
+    radii, neighbours = sets.target_tree.query(sets.target, range(1, columns + 1))
     partners = Partners(target, flat, False, Rows.empty(0), neighbours, radii)
     return int(width / min(crowding, 1)) + 1, partners
 
 
-def _crowding(scene: Scene, width: int) -> float:
+def _crowding(sets: PointSets, width: int) -> float:
     """How much denser the target is. Where the scale is open, the sets may cover the same field."""
-    if FREEDOM[scene.motion].scales:
-        return float(np.clip(len(scene.target) / len(scene.source), 1 / 4, 4))
+    if FREEDOM[sets.motion].scales:
+        return float(np.clip(len(sets.target) / len(sets.source), 1 / 4, 4))
     reach, counts = 0.0, []
     samples = [
-        (tree, tree.data[:: tree.n // 64 + 1]) for tree in (scene.source_tree, scene.target_tree)
+        (tree, tree.data[:: tree.n // 64 + 1]) for tree in (sets.source_tree, sets.target_tree)
     ]
     for tree, sample in samples:
         reach = max(reach, float(np.median(tree.query(sample, [min(width, tree.n)])[0])))
@@ -152,10 +150,11 @@ def _spatial(points: Floats) -> Floats:
 
 
 @cache
-def _load_kernel() -> None:
+def load_kernels() -> None:
+    """Compile or load the vote, matching's only kernel, by running it on no points."""
     nobody, table = np.zeros(0, np.int64), np.zeros((1, 3))
-    around = Around(nobody, table, np.zeros(0))
+    around = Neighbourhood(nobody, table, np.zeros(0))
     partners = Partners(table, True, True, Rows.empty(0), np.zeros((1, 1), np.int64), table)
     outputs = np.zeros(0), np.zeros((0, 3, 3))
     with announcing_compilation():
-        vote(around, around, partners, nobody, FREEDOM["rigid"], Scratch.empty(0), *outputs)
+        vote(around, around, partners, nobody, FREEDOM["rigid"], VoteBuffers.empty(0), *outputs)

@@ -1,5 +1,6 @@
 """Checks on the point sets and the settings that callers pass."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,6 @@ from coterie._base import limits
 from coterie._base.arguments import check_finite, one_of, real_array
 from coterie._base.arrays import Floats
 from coterie._base.errors import Argument, InputError
-from coterie.matching.points.titles import by_titles
 
 MOTIONS = ("translation", "rigid", "similarity", "deformable")
 
@@ -76,3 +76,10 @@ def check_raw_size(sources: int, targets: int, remedy: str) -> None:
             f"{sources:,} by {targets:,} points make {sources * targets:,} possible pairs, past "
             f"the limit of {MAX_RAW_PAIRS:,} that bounds memory and time; {remedy}"
         )
+
+
+def by_titles(points: Floats, titles: Sequence[str], wanted: Sequence[str]) -> Floats:
+    """The columns in the `wanted` order, if they have just those titles; otherwise as they are."""
+    if set(titles) != set(wanted) or not len(set(titles)) == len(titles) == points.shape[-1] > 0:
+        return points
+    return points.take([titles.index(title) for title in wanted], axis=1)

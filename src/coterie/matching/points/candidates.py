@@ -18,7 +18,7 @@ from coterie.matching.points.arguments import check_raw_size
 
 
 @dataclass(frozen=True, eq=False)
-class Candidates:
+class CandidatePairs:
     sources: int
     targets: int
     listed: Indices | None
@@ -32,7 +32,7 @@ class Candidates:
     @classmethod
     def checked(
         cls, sources: int, targets: int, listed: Any, scores: Any, pinned: Any, forbidden: Any
-    ) -> Candidates:
+    ) -> CandidatePairs:
         def keys(values: Any, place: str) -> Indices:
             return _keys(checked_pairs(values, sources, targets, place))
 
@@ -70,7 +70,7 @@ class Candidates:
         return ~found if self.listed is None else found
 
     def rank(self, pairs: Indices) -> Floats:
-        """How much the descriptors like some allowed pairs, from 0 to 1."""
+        """The ranks of some allowed pairs' scores, from 0 for the worst to 1."""
         if self.listed is None:
             return np.zeros(len(pairs))
         return self.ranks[self.keys.searchsorted(_keys(pairs))]

@@ -9,26 +9,26 @@ from scipy.special import digamma
 
 from coterie._base.arrays import Floats, Indices
 from coterie.matching.points import motions
-from coterie.matching.points.scene import Scene
+from coterie.matching.points.sets import PointSets
 
 _NEIGHBOURS = (3, 10)
-"""The density is estimated at a fine and a coarse scale, and the higher one is believed."""
+"""The density is estimated at a fine and a coarse scale, and the higher one is used."""
 
 _THRESHOLDS = (1.3, 2.55)
-"""Estimates of the dimension that count as 2 and as 3. In space, caution costs little power."""
+"""Above these, an estimated dimension counts as 2 and as 3. Rounding down is conservative."""
 
 
 class Density:
-    """Where a random partner falls. A target point counts as often as it is a candidate."""
+    """The null model's density of partners. A target point counts as often as it is a candidate."""
 
-    def __init__(self, scene: Scene) -> None:
-        listed, count = scene.candidates.listed, len(scene.target)
+    def __init__(self, sets: PointSets) -> None:
+        listed, count = sets.candidates.listed, len(sets.target)
         shares = np.ones(count) if listed is None else np.bincount(listed[:, 1], minlength=count)
-        self._target, self._shares = scene.target, shares[shares > 0] / shares.sum()
-        self._tree = scene.target_tree if shares.all() else KDTree(scene.target[shares > 0])
+        self._target, self._shares = sets.target, shares[shares > 0] / shares.sum()
+        self._tree = sets.target_tree if shares.all() else KDTree(sets.target[shares > 0])
         self.dimension = _filled_dimensions(self._tree.data)
         # Whole pixels coincide exactly far more often than real numbers do.
-        gaps = np.diff(np.sort(scene.target, axis=0), axis=0)
+        gaps = np.diff(np.sort(sets.target, axis=0), axis=0)
         self.finest = float(np.clip(0.35 * gaps[gaps > 1e-6].min(initial=np.inf), 0.01, 0.5))
 
     def logs(self, targets: Indices, dimension: int) -> Floats:

@@ -1,55 +1,55 @@
-"""From a few pairs to all that one smooth motion explains."""
+"""Growing a deformable match from a few pairs, by fitting a warp and reassigning in turn."""
 
 import math
 
 import numpy as np
 
 from coterie._base.arrays import Indices
-from coterie.matching.linear import assign
-from coterie.matching.points.chance import Chance
-from coterie.matching.points.scene import Match, Scene, squares
-from coterie.matching.points.warp import Warp, Warps
+from coterie.matching.assignments import assign
+from coterie.matching.points.sets import Alignment, PointSets, squares
+from coterie.matching.points.significance import NullModel
+from coterie.matching.points.warp import Warp, WarpFitter
 
 _ROUNDS, _PATIENCE = 60, 3
-_RETREATS, _AROUND = 4, 12
+_RESTARTS, _AROUND = 4, 12
 _GATE = 4.0
 """A partner may miss its forecast by this many standard deviations, or by the tolerance."""
 
-_PACE, _SURE = 1.2, 4.0
+_GROWTH_RATE, _SURE_ODDS = 1.2, 4.0
 """A round multiplies the pairs by at most this, unless more have at least these log odds."""
 
 _SCORE_WEIGHT = 1.0
 
 
-class Growth:
-    def __init__(self, scene: Scene, chance: Chance) -> None:
-        self._scene, self._chance, self._warps = scene, chance, Warps(scene)
-        self._densities = chance.density.logs(np.arange(len(scene.target)), scene.dimension)
+class WarpGrowth:
+    def __init__(self, sets: PointSets, null: NullModel) -> None:
+        self._sets, self._null, self._warps = sets, null, WarpFitter(sets)
+        self._densities = null.density.logs(np.arange(len(sets.target)), sets.dimension)
         self._seen: set[bytes] = set()
 
-    def grow(self, pairs: Indices) -> Match | None:
-        """The match that these pairs lead to, or None if an earlier call has been that way."""
-        if (best := self._climb(pairs)) is None:
+    def grow(self, pairs: Indices) -> Alignment | None:
+        """The match that these pairs lead to, or None if an earlier call reached them too."""
+        if (best := self._iterate(pairs)) is None:
             return None
         # A few wrong pairs at the rim can hold the warp away from a whole region.
-        for _ in range(_RETREATS if best.value > 0 else 0):
-            again = self._climb(self._core(best.pairs))
+        for _ in range(_RESTARTS if best.value > 0 else 0):
+            again = self._iterate(self._core(best.pairs))
             if again is None or again.value <= best.value + 1:
                 break
             best = again
-        return best._replace(pairs=best.pairs[self._scene.residuals(best.pairs, best.places) <= 1])
+        return best._replace(pairs=best.pairs[self._sets.residuals(best.pairs, best.places) <= 1])
 
-    def log_p_value(self, match: Match) -> float:
-        """Chance's likelihood over the warp's, which is a p-value by Markov's inequality."""
-        pairs, density = self._chance.independent(match.pairs), self._chance.density
+    def log_p_value(self, match: Alignment) -> float:
+        """The null model's likelihood over the warp's: a p-value, by Markov's inequality."""
+        pairs, density = self._null.independent(match.pairs), self._null.density
         typical = density.logs(pairs[:, 1], density.dimension).mean()
         # Across a curve or a surface, chance is as exact as the least jitter.
-        typical += 0.5 * (self._scene.dimension - density.dimension)
-        by_chance = self._chance.log_tests(len(pairs)) + typical * (len(pairs) - 1)
+        typical += 0.5 * (self._sets.dimension - density.dimension)
+        by_chance = self._null.log_tests(len(pairs)) + typical * (len(pairs) - 1)
         return min(float(by_chance) - self._warps.fit(pairs).log_likelihood, 0.0)
 
-    def _climb(self, pairs: Indices) -> Match | None:
-        """Refit and reassign in turn, and keep the stage that chance explains least."""
+    def _iterate(self, pairs: Indices) -> Alignment | None:
+        """Refit and reassign in turn, and keep the most significant stage."""
         best, idle = None, 0
         for _ in range(_ROUNDS):
             pairs = self._with_pins(pairs)
@@ -57,42 +57,42 @@ class Growth:
                 break
             self._seen.add(key)
             warp = self._warps.fit(pairs)
-            value = warp.log_likelihood - self._chance.log_tests(len(pairs))
+            value = warp.log_likelihood - self._null.log_tests(len(pairs))
             value -= self._densities[pairs[:, 1]].mean() * (len(pairs) - 1)
-            value += _SCORE_WEIGHT * self._scene.candidates.rank(pairs).sum()
+            value += _SCORE_WEIGHT * self._sets.candidates.rank(pairs).sum()
             idle += 1
             if best is None or value > best.value:
-                best, idle = Match(pairs, warp.places, value, None), 0
+                best, idle = Alignment(pairs, warp.places, value, None), 0
             pairs = self._reassign(warp, len(pairs))
         return best
 
     def _core(self, pairs: Indices) -> Indices:
         """The pairs without those that have fewest matched points around them."""
-        source = self._scene.source
-        around = self._scene.source_tree.query(source[pairs[:, 0]], min(_AROUND, len(source)))[1]
+        source = self._sets.source
+        around = self._sets.source_tree.query(source[pairs[:, 0]], min(_AROUND, len(source)))[1]
         support = np.isin(around, pairs[:, 0]).reshape(len(pairs), -1).sum(axis=1)
         return pairs[np.argsort(support, kind="stable")[len(pairs) // 4 :]]
 
     def _reassign(self, warp: Warp, count: int) -> Indices:
         """Pairs that are likelier under the warp than as two points without partners."""
-        scene, candidates = self._scene, self._scene.candidates
+        sets, candidates = self._sets, self._sets.candidates
         variances = np.maximum(warp.variances, _GATE**-2)
-        pairs, misses = scene.near(warp.forecasts, _GATE * np.sqrt(variances.max(axis=1)))
+        pairs, misses = sets.near(warp.forecasts, _GATE * np.sqrt(variances.max(axis=1)))
         variances = variances[pairs[:, 0]]
         errors = squares(misses @ warp.axes / np.sqrt(variances))
         gains = -(errors + np.log(2 * math.pi * variances).sum(axis=1)) / 2
         # The odds against one more pair. While the match is small, it is expected to grow.
-        most = min(len(scene.source), len(scene.target), len(candidates))
+        most = min(len(sets.source), len(sets.target), len(candidates))
         size = max(count, most // 2, 1)
         odds = candidates.log_matchings(size) - candidates.log_matchings(size - 1)
         gains += _SCORE_WEIGHT * candidates.rank(pairs) - odds - self._densities[pairs[:, 1]]
         chosen = assign(pairs, np.where(errors <= _GATE**2, gains, 0.0))
         # Far from the pairs, any point finds a partner and bends the warp to it. So the match
         # grows by steps, surest first.
-        room = max(int(_PACE * count) + 3, int((gains[chosen] > _SURE).sum()))
+        room = max(int(_GROWTH_RATE * count) + 3, int((gains[chosen] > _SURE_ODDS).sum()))
         return pairs[chosen[np.argsort(-gains[chosen])[:room]]]
 
     def _with_pins(self, pairs: Indices) -> Indices:
-        candidates = self._scene.candidates
+        candidates = self._sets.candidates
         pairs = np.vstack([pairs[~candidates.is_pinned(pairs)], candidates.pinned])
         return pairs[np.argsort(pairs[:, 0])]

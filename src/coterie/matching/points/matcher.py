@@ -10,13 +10,12 @@ from numpy.typing import ArrayLike
 from coterie._base import limits
 from coterie._base.arguments import finite_number, whole_number
 from coterie._base.arrays import Floats
-from coterie.matching.points import doubts, motions
+from coterie.matching.points import diagnostics, motions
 from coterie.matching.points.arguments import MAX_DEFORMABLE_POINTS, checked_motion, point_sets
-from coterie.matching.points.candidates import Candidates
-from coterie.matching.points.finalists import Finalists
-from coterie.matching.points.found import Found
-from coterie.matching.points.scene import Scene
-from coterie.matching.points.search import Search
+from coterie.matching.points.candidates import CandidatePairs
+from coterie.matching.points.hypotheses import BestHypotheses, Hypothesis
+from coterie.matching.points.search import PointSearch
+from coterie.matching.points.sets import PointSets
 from coterie.matching.results import Matching
 
 _ROUNDING = 1e-6
@@ -73,7 +72,7 @@ def match_points(
     tolerance = finite_number(tolerance, "tolerance", positive=True)
     motion, seed = checked_motion(motion, mirror=mirror), whole_number(seed, "seed")
     first, second = point_sets({"source": source, "target": target}, tolerance)
-    allowed = Candidates.checked(len(first), len(second), candidates, scores, pinned, forbidden)
+    allowed = CandidatePairs.checked(len(first), len(second), candidates, scores, pinned, forbidden)
     if motion == "deformable":
         remedy = "keep only the points with the best candidates"
         limits.check(len(first), MAX_DEFORMABLE_POINTS, "deformable points", "source", remedy)
@@ -83,40 +82,40 @@ def match_points(
         return Matching(labels=labels, residuals=np.zeros(0), p_value=1.0, note=note)
 
     scaled = ((points - points.mean(axis=0)) / tolerance for points in (first, second))
-    scene = Scene(next(scaled), next(scaled), allowed, motion)
-    finalists = Finalists()
-    for view in [scene, scene.in_mirror()] if mirror else [scene]:
-        for found in Search(view, seed).run():
-            finalists.offer(found, _ROUNDING)
-    best, other = finalists.outcome()
-    doubts.warn_of_missed_pins(best)
-    doubts.warn_of_drift(best, mirror=mirror)
+    sets = PointSets(next(scaled), next(scaled), allowed, motion)
+    hypotheses = BestHypotheses()
+    for view in [sets, sets.in_mirror()] if mirror else [sets]:
+        for found in PointSearch(view, seed).run():
+            hypotheses.offer(found, _ROUNDING)
+    best, other = hypotheses.outcome()
+    diagnostics.warn_of_missed_pins(best)
+    diagnostics.warn_of_drift(best, mirror=mirror)
     centres = first.mean(axis=0), second.mean(axis=0)
     alternative = _matching(other, centres, tolerance, mirror=mirror) if other else None
     return replace(_matching(best, centres, tolerance, mirror=mirror), alternative=alternative)
 
 
 def _matching(
-    found: Found, centres: tuple[Floats, Floats], tolerance: float, *, mirror: bool
+    found: Hypothesis, centres: tuple[Floats, Floats], tolerance: float, *, mirror: bool
 ) -> Matching:
-    """An explanation in the caller's units, with even the pins that its motion does not fit."""
-    scene, match = found.scene, found.match
-    pairs = np.unique(np.vstack([match.pairs, scene.candidates.pinned]), axis=0)
-    labels = np.full(len(scene.source), -1)
+    """A hypothesis in the caller's units. Pins are added, even if its motion does not fit them."""
+    sets, match = found.sets, found.match
+    pairs = np.unique(np.vstack([match.pairs, sets.candidates.pinned]), axis=0)
+    labels = np.full(len(sets.source), -1)
     labels[pairs[:, 0]] = pairs[:, 1]
     transform, note = None, None
     if match.matrix is not None:
-        note = motions.undetermined(match.places[match.pairs[:, 0]], scene.motion, mirror=mirror)
+        note = motions.undetermined(match.places[match.pairs[:, 0]], sets.motion, mirror=mirror)
         if note is None:
-            transform = np.eye(scene.dimension + 1)
+            transform = np.eye(sets.dimension + 1)
             transform[:-1, :-1] = match.matrix
-            transform[:-1, 0] *= -1 if scene.mirrored else 1
+            transform[:-1, 0] *= -1 if sets.mirrored else 1
             centre = centres[1] + tolerance * match.places.mean(axis=0)
             transform[:-1, -1] = centre - transform[:-1, :-1] @ centres[0]
     return Matching(
         labels=labels,
         transform=transform,
-        residuals=tolerance * scene.residuals(pairs, match.places),
+        residuals=tolerance * sets.residuals(pairs, match.places),
         p_value=min(math.exp(found.log_p_value) * (2 if mirror else 1), 1.0),
         note=note,
     )

@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 
 from coterie._base.arrays import Floats, Indices
 from coterie.matching.points import motions
-from coterie.matching.points.scene import Scene, radius, squares
+from coterie.matching.points.sets import PointSets, radius, squares
 
 _CENTRES = 160
 _LENGTH = 1.0
@@ -37,22 +37,22 @@ class Warp(NamedTuple):
     places: Floats
     """Where each source point goes."""
     forecasts: Floats
-    """The same, by the other pairs alone."""
+    """The same, but leaving out each point's own pair."""
     axes: Floats
     """Directions, as columns, along which the errors of a forecast are independent."""
     variances: Floats
-    """Of each forecast, along each axis."""
+    """The variance of each forecast, along each axis."""
     log_likelihood: float
     """The density of the paired target points, given one of them."""
 
 
-class Warps:
-    """Fits warps of one scene."""
+class WarpFitter:
+    """Fits warps between two sets, reusing the basis of the field."""
 
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
-        self._radius = radius(scene.source) or 1.0
-        points = scene.source / self._radius
+    def __init__(self, sets: PointSets) -> None:
+        self._sets = sets
+        self._radius = radius(sets.source) or 1.0
+        points = sets.source / self._radius
         centres = _spread_out(points, _CENTRES)
         values, vectors = np.linalg.eigh(_matern(cdist(centres, centres)))
         kept = values > 1e-9 * values[-1]
@@ -60,11 +60,11 @@ class Warps:
         self._linear = np.column_stack([np.ones(len(points)), points])
 
     def fit(self, pairs: Indices) -> Warp:
-        scene, points, size = self._scene, pairs[:, 0], self._scene.dimension
-        matrix, shift = motions.fit(*scene.ends(pairs), "similarity")
-        rough = scene.source @ matrix.T + shift
+        sets, points, size = self._sets, pairs[:, 0], self._sets.dimension
+        matrix, shift = motions.fit(*sets.ends(pairs), "similarity")
+        rough = sets.source @ matrix.T + shift
         extent = max(self._radius * float(np.linalg.norm(matrix[0])), 1.0)
-        moves = scene.target[pairs[:, 1]] - rough[points]
+        moves = sets.target[pairs[:, 1]] - rough[points]
 
         # The linear part is solved for and taken out of both the moves and the field.
         linear = self._linear[points]
@@ -82,14 +82,14 @@ class Warps:
         shrink = 1 / (strengths[:, None] + ratios**-2.0)
         places = rough + self._linear @ slopes + shapes @ (shrink * loads) @ axes.T
         unseen = np.maximum(squares(field) - squares(shapes), 0)[:, None] * ratios**2
-        doubts = shapes**2 @ shrink + unseen
-        doubts += np.einsum("ij,ij->i", self._linear @ inverse, self._linear)[:, None]
+        leverages = shapes**2 @ shrink + unseen
+        leverages += np.einsum("ij,ij->i", self._linear @ inverse, self._linear)[:, None]
 
         # Leaving a pair out divides its residual by one minus its leverage.
-        forecasts, variances = places.copy(), 1 + doubts
-        variances[points] = 1 / np.maximum(1 - doubts[points], 1e-9)
-        misses = (scene.target[pairs[:, 1]] - places[points]) @ axes
-        forecasts[points] = scene.target[pairs[:, 1]] - (misses * variances[points]) @ axes.T
+        forecasts, variances = places.copy(), 1 + leverages
+        variances[points] = 1 / np.maximum(1 - leverages[points], 1e-9)
+        misses = (sets.target[pairs[:, 1]] - places[points]) @ axes
+        forecasts[points] = sets.target[pairs[:, 1]] - (misses * variances[points]) @ axes.T
         log_likelihood -= size / 2 * (np.linalg.slogdet(normal)[1] - size * math.log(stiffness))
         log_likelihood -= _POSE_COST * (1 + size * (size - 1))
         return Warp(places, forecasts, axes, variances * jitters**2, log_likelihood)

@@ -23,8 +23,8 @@ class Freedom(NamedTuple):
     """The slack grows by this share of the distance from the anchor."""
 
 
-class Around(NamedTuple):
-    """Some source points as seen from the anchor, nearest first."""
+class Neighbourhood(NamedTuple):
+    """Source points, with their offsets and distances from the anchor, nearest first."""
 
     points: Indices
     offsets: Floats
@@ -44,8 +44,8 @@ class Partners(NamedTuple):
     radii: Floats
 
 
-class Pairs(NamedTuple):
-    """Room for pairs, as offsets from the anchor's two ends. Rows of a source point adjoin."""
+class PairBuffer(NamedTuple):
+    """Pairs, as offsets from the anchor's two points. A source point's rows are consecutive."""
 
     source: Floats
     target: Floats
@@ -53,21 +53,21 @@ class Pairs(NamedTuple):
     slack: Floats
 
     @classmethod
-    def empty(cls) -> Pairs:
+    def empty(cls) -> PairBuffer:
         offsets = np.empty((2, _CAPACITY, 3))
         return cls(offsets[0], offsets[1], np.empty((_CAPACITY, 2), np.int64), np.empty(_CAPACITY))
 
 
-class Scratch(NamedTuple):
-    bases: Pairs
+class VoteBuffers(NamedTuple):
+    bases: PairBuffer
     """Each fixes, together with the anchor, a scale and an axis."""
-    companions: Pairs
+    companions: PairBuffer
     """They lie equally far from the anchor in both sets."""
-    voters: Pairs
+    voters: PairBuffer
     """They also agree along the axis. Their offsets are in the base's frames."""
     credit: Floats
-    """What each target point has earned in the present count; zero between counts."""
+    """The vote that each target point has cast in the present count; zero between counts."""
 
     @classmethod
-    def empty(cls, targets: int) -> Scratch:
-        return cls(Pairs.empty(), Pairs.empty(), Pairs.empty(), np.zeros(targets))
+    def empty(cls, targets: int) -> VoteBuffers:
+        return cls(PairBuffer.empty(), PairBuffer.empty(), PairBuffer.empty(), np.zeros(targets))

@@ -18,7 +18,14 @@ from coterie.matching.points.kernels.frames import (
     row,
     write_motion,
 )
-from coterie.matching.points.kernels.layout import SLACK, Around, Freedom, Pairs, Partners, Scratch
+from coterie.matching.points.kernels.layout import (
+    SLACK,
+    Freedom,
+    Neighbourhood,
+    PairBuffer,
+    Partners,
+    VoteBuffers,
+)
 
 _ROLLS = 8
 """How many voters are tried as the third pair."""
@@ -29,12 +36,12 @@ _WORK_AN_ANCHOR = 1_500_000
 
 @kernel
 def vote(
-    around: Around,
-    pivots: Around,
+    around: Neighbourhood,
+    pivots: Neighbourhood,
     partners: Partners,
     anchors: Indices,
     freedom: Freedom,
-    scratch: Scratch,
+    scratch: VoteBuffers,
     votes: Floats,
     motions: Floats,
 ) -> int:
@@ -83,13 +90,13 @@ def vote(
 
 @inline
 def _gather(
-    around: Around,
+    around: Neighbourhood,
     partners: Partners,
     anchor: int,
     scale: float,
     leeway: float,
     stretch: float,
-    found: Pairs,
+    found: PairBuffer,
 ) -> int:
     """The pairs whose two distances from the anchor agree, at this scale."""
     origin, count, nearest = row(partners.target, anchor), 0, 0
@@ -123,7 +130,7 @@ def _gather(
 
 
 @inline
-def _align(pairs: Pairs, count: int, source: Frame, target: Frame, voters: Pairs) -> int:
+def _align(pairs: PairBuffer, count: int, source: Frame, target: Frame, voters: PairBuffer) -> int:
     """The pairs that agree along the first axis of the two frames."""
     kept = 0
     for k in range(count):
@@ -139,7 +146,7 @@ def _align(pairs: Pairs, count: int, source: Frame, target: Frame, voters: Pairs
 
 
 @inline
-def _roll(voters: Pairs, k: int) -> tuple[float, float]:
+def _roll(voters: PairBuffer, k: int) -> tuple[float, float]:
     """The cosine and sine of the roll that brings a voter's two ends together."""
     u, v = row(voters.source, k), row(voters.target, k)
     cos, sin = u[1] * v[1] + u[2] * v[2], u[1] * v[2] - u[2] * v[1]
@@ -148,7 +155,7 @@ def _roll(voters: Pairs, k: int) -> tuple[float, float]:
 
 
 @inline
-def _count(voters: Pairs, count: int, cos: float, sin: float, credit: Floats) -> float:
+def _count(voters: PairBuffer, count: int, cos: float, sin: float, credit: Floats) -> float:
     """Each point votes once: 1 for a perfect fit, falling to 0 at its slack."""
     total, best, partner = 0.0, 0.0, 0
     for k in range(count):

@@ -1,4 +1,4 @@
-"""Whether chance explains a matching of two graphs.
+"""The p-value of a matching of two graphs.
 
 In the null model the target's edges are drawn independently, each as likely as the degrees of its
 ends suggest, and its attributes are dealt out at random. Chernoff's bound limits the chance that
@@ -30,14 +30,14 @@ def p_value(gains: Gains, pairs: Indices) -> float:
     absent = -gains.mismatch * _TILTS
     cumulant = gaps * _mixed(elsewhere, absent, np.zeros(len(_TILTS)))
     if arcs.nnz and len(gains.target.edges):
-        table = gains.of_edges(_some(arcs.data - 1)[:, None], _some(gains.target.edges))
+        table = gains.of_edges(_subsample(arcs.data - 1)[:, None], _subsample(gains.target.edges))
         cumulant += edges * _mixed(on_arcs, _cumulant(table), absent)
     value = gains.of_matching(pairs) - gains.of_nodes(*pairs.T).sum()
     if gains.nodes:
-        others = _some(np.arange(sizes[1]), _SAMPLED_NODES)
-        table = -distances(gains.nodes, _some(pairs[:, 0])[:, None], others)
-        cumulant += count * _cumulant(table.clip(min=gains.hopeless))
-        value -= distances(gains.nodes, *pairs.T).clip(max=-gains.hopeless).sum()
+        others = _subsample(np.arange(sizes[1]), _SAMPLED_NODES)
+        table = -distances(gains.nodes, _subsample(pairs[:, 0])[:, None], others)
+        cumulant += count * _cumulant(table.clip(min=gains.least_node_gain))
+        value -= distances(gains.nodes, *pairs.T).clip(max=-gains.least_node_gain).sum()
     matchings = math.log(min(sizes)) - math.lgamma(count + 1)
     matchings += sum(math.lgamma(size + 1) - math.lgamma(size - count + 1) for size in sizes)
     return math.exp(min(0.0, matchings + float((cumulant - _TILTS * value).min())))
@@ -51,7 +51,7 @@ def _edge_chances(
     scale = len(gains.target.edges) / max(degrees.sum() ** 2 - (degrees**2).sum(), 1.0)
     own = degrees[nodes]
     on_arcs = np.minimum(scale * own[tails] * own[heads], 1.0).sum()
-    some = _some(own, _SAMPLED_NODES)
+    some = _subsample(own, _SAMPLED_NODES)
     table = np.minimum(scale * np.outer(some, some), 1.0)
     mean = (table.sum() - table.trace()) / max(len(some) * (len(some) - 1), 1)
     slots = count * (count - 1)
@@ -71,5 +71,5 @@ def _mixed(chance: float, then: Floats, otherwise: Floats) -> Floats:
     return np.logaddexp(math.log(chance) + then, math.log(max(1 - chance, _LEAST)) + otherwise)
 
 
-def _some(values: NDArray[Any], most: int = _SAMPLE) -> NDArray[Any]:
+def _subsample(values: NDArray[Any], most: int = _SAMPLE) -> NDArray[Any]:
     return values[:: -(-len(values) // most)]

@@ -10,36 +10,36 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from coterie._base.arrays import Floats, Indices
-from coterie.matching.points.candidates import Candidates
+from coterie.matching.points.candidates import CandidatePairs
 
 _FEW_CANDIDATES = 32
-"""Up to this many a point, going through the candidates beats looking near a place."""
+"""With up to this many candidates a point, scanning them is quicker than a k-d tree."""
 
 _NEARBY_PAIRS = 10_000
 
 
-class Match(NamedTuple):
-    """One explanation of a scene."""
+class Alignment(NamedTuple):
+    """A motion of the source, and the pairs that it brings together."""
 
     pairs: Indices
     places: Floats
     """Where the motion puts every source point."""
     value: float
-    """Compares the explanations of one scene; more is better."""
+    """Ranks the alignments of the same sets; higher is better."""
     matrix: Floats | None
     """The motion's linear part, unless it is deformable."""
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class PointSets:
     source: Floats
     target: Floats
-    candidates: Candidates
+    candidates: CandidatePairs
     motion: str
     mirrored: bool = False
     """Whether the source's first coordinate has been negated."""
 
-    def in_mirror(self) -> Scene:
+    def in_mirror(self) -> PointSets:
         signs = np.append(-1.0, np.ones(self.dimension - 1))
         return replace(self, source=self.source * signs, mirrored=not self.mirrored)
 
@@ -57,15 +57,15 @@ class Scene:
 
     @cached_property
     def few_candidates(self) -> Indices | None:
-        """The candidates, if they narrow the search much."""
+        """The listed candidates if there are few a point, and otherwise None."""
         listed = self.candidates.listed
         most = min(_FEW_CANDIDATES, len(self.target) / 2) * len(self.source)
         return listed if listed is not None and len(listed) <= max(most, len(self.source)) else None
 
     def near(self, places: Floats, reach: Floats | float) -> tuple[Indices, Floats]:
-        """The allowed pairs whose target is within reach of its source's place, and the misses.
+        """The allowed pairs whose target point is within `reach` of its moved source point.
 
-        Where a great many are, a point gets only its nearest few.
+        Also returns their residual vectors. In dense sets a point gets only its nearest few.
         """
         reach = np.broadcast_to(reach, len(places))
         if (pairs := self.few_candidates) is None:

@@ -1,4 +1,4 @@
-"""A hypothesis for graphs that are the same up to order: colour refinement."""
+"""A quick search for an isomorphism, by colour refinement."""
 
 import numpy as np
 
@@ -37,7 +37,7 @@ def isomorphism(gains: Gains, random: np.random.Generator) -> Indices | None:
 
 
 class _Refinement:
-    """Both graphs as one, so that a colour means the same in each."""
+    """Colour refinement on the union of both graphs, so that a colour means the same in each."""
 
     def __init__(self, gains: Gains, random: np.random.Generator) -> None:
         source, target = gains.source, gains.target

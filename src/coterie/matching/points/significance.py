@@ -12,10 +12,10 @@ from scipy.spatial import KDTree
 
 from coterie._base.arrays import Indices, distinct
 from coterie.matching.points.density import Density, log_ball
-from coterie.matching.points.scene import Match, Scene, radius
+from coterie.matching.points.sets import Alignment, PointSets, radius
 
 CERTAIN = math.log(1e-6)
-"""A log p-value that needs no second opinion."""
+"""A log p-value so small that no further test or search is needed."""
 
 _ROTATIONS = {1: 2.0, 2: 2 * math.pi, 3: 8 * math.pi**2 * (2 / 3) ** 1.5}
 """The volume that all rotations sweep out of points whose squared radii sum to 1, at most."""
@@ -24,25 +24,25 @@ _SIZES_TRIED = 12
 _SHUFFLED = 50_000
 
 
-class Chance:
-    def __init__(self, scene: Scene) -> None:
-        self._scene, self.density = scene, Density(scene)
+class NullModel:
+    def __init__(self, sets: PointSets) -> None:
+        self._sets, self.density = sets, Density(sets)
 
-    def log_p_value(self, match: Match) -> float:
+    def log_p_value(self, match: Alignment) -> float:
         """For a translation, a rigid motion or a similarity."""
-        by_fit = self._as_tight(match)
-        if self._scene.few_candidates is None:
+        by_fit = self._by_residuals(match)
+        if self._sets.few_candidates is None:
             return by_fit
-        by_count = self._as_many(match) if by_fit > CERTAIN else 0.0
+        by_count = self._by_count(match) if by_fit > CERTAIN else 0.0
         return min(min(by_fit, by_count) + math.log(2), 0.0)
 
     def log_tests(self, count: int) -> float:
-        """How many matchings of this size chance may pick from, times a price for the size."""
-        return self._scene.candidates.log_matchings(count) + math.log(count + 1)
+        """The log of the number of tests: matchings of this size, times a factor for the size."""
+        return self._sets.candidates.log_matchings(count) + math.log(count + 1)
 
     def independent(self, pairs: Indices) -> Indices:
         """The pairs without those that repeat an earlier one, to within the tolerance."""
-        both = np.hstack(self._scene.ends(pairs))
+        both = np.hstack(self._sets.ends(pairs))
         nearest = KDTree(both).query(both, 12, distance_upper_bound=math.sqrt(2))[1]
         rows, kept = np.arange(len(pairs)), np.zeros(len(pairs) + 1, bool)
         waiting = np.append(np.ones(len(pairs), bool), False)
@@ -53,35 +53,35 @@ class Chance:
             rows = rows[waiting[rows]]
         return pairs[kept[:-1]]
 
-    def _as_tight(self, match: Match) -> float:
-        """The chance that random partners lie in as thin a tube around the source's poses."""
-        scene, size = self._scene, self.density.dimension
-        turns = 0 if scene.motion == "translation" else size * (size - 1) // 2
-        freedom = turns + (scene.motion == "similarity")
-        order = np.argsort(scene.residuals(match.pairs, match.places))
+    def _by_residuals(self, match: Alignment) -> float:
+        """The log chance that random partners fit some pose of the source as closely."""
+        sets, size = self._sets, self.density.dimension
+        turns = 0 if sets.motion == "translation" else size * (size - 1) // 2
+        freedom = turns + (sets.motion == "similarity")
+        order = np.argsort(sets.residuals(match.pairs, match.places))
         pairs = self.independent(match.pairs[order])
-        residuals = np.maximum(scene.residuals(pairs, match.places), self.density.finest)
+        residuals = np.maximum(sets.residuals(pairs, match.places), self.density.finest)
         errors, densities = np.cumsum(residuals**2), np.cumsum(self.density.logs(pairs[:, 1], size))
-        least, extent, best = 2 + freedom // size, max(radius(scene.target), 1.0), 0.0
+        least, extent, best = 2 + freedom // size, max(radius(sets.target), 1.0), 0.0
         counts = np.linspace(len(pairs), least, _SIZES_TRIED).astype(np.int64)
         for count in distinct(counts).tolist() if len(pairs) >= least else []:
             normal = (count - 1) * size - freedom
             poses = size / 2 * math.log(count) + freedom * math.log(extent * math.sqrt(count))
-            poses += 0.0 if scene.motion == "translation" else math.log(_ROTATIONS[size])
+            poses += 0.0 if sets.motion == "translation" else math.log(_ROTATIONS[size])
             tube = log_ball(normal) + normal / 2 * math.log(errors[count - 1])
             density = densities[count - 1] * (count - 1) / count
             best = min(best, self.log_tests(count) + poses + tube + density)
         return best
 
-    def _as_many(self, match: Match) -> float:
-        """The chance that as many candidates fit some pose once their targets are shuffled.
+    def _by_count(self, match: Alignment) -> float:
+        """The log chance that as many candidates fit some pose once their targets are shuffled.
 
         This is the sharper test for dense scans, where a hit by chance is common but most of
         the source lands on no target at all.
         """
-        scene, (pairs, targets) = self._scene, self._sample
-        fixing = 1 if scene.motion == "translation" else scene.dimension
-        hits = int((scene.residuals(pairs, match.places) <= 1).sum()) - fixing
+        sets, (pairs, targets) = self._sets, self._sample
+        fixing = 1 if sets.motion == "translation" else sets.dimension
+        hits = int((sets.residuals(pairs, match.places) <= 1).sum()) - fixing
         within = targets.query_ball_point(match.places[pairs[:, 0]], 1.0, return_length=True)
         expected = within.sum() / len(pairs)
         if hits <= expected:
@@ -89,10 +89,10 @@ class Chance:
         # The Poisson tail is at most its first term, summed as a geometric series.
         tail = hits * math.log(expected) - expected - math.lgamma(hits + 1)
         tail -= math.log1p(-expected / (hits + 1))
-        return float(fixing * math.log(len(scene.candidates)) + tail)
+        return float(fixing * math.log(len(sets.candidates)) + tail)
 
     @cached_property
     def _sample(self) -> tuple[Indices, KDTree]:
-        listed = np.asarray(self._scene.few_candidates)
+        listed = np.asarray(self._sets.few_candidates)
         pairs = self.independent(np.random.default_rng(0).permutation(listed)[:_SHUFFLED])
-        return pairs, KDTree(self._scene.target[pairs[:, 1]])
+        return pairs, KDTree(self._sets.target[pairs[:, 1]])

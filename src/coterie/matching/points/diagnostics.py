@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from coterie.matching.points.extension import extend
-from coterie.matching.points.found import Found
+from coterie.matching.points.hypotheses import Hypothesis
+from coterie.matching.points.refinement import extend
 
 _FREER = {"translation": ("rigid", "similarity"), "rigid": ("similarity",)}
 
@@ -19,8 +19,8 @@ _NAMED = 5
 _log = logging.getLogger("coterie")
 
 
-def warn_of_missed_pins(found: Found) -> None:
-    pinned = found.scene.candidates.pinned
+def warn_of_missed_pins(found: Hypothesis) -> None:
+    pinned = found.sets.candidates.pinned
     missed = pinned[~np.isin(pinned[:, 0], found.match.pairs[:, 0])].tolist()
     if missed:
         _log.warning(
@@ -31,17 +31,17 @@ def warn_of_missed_pins(found: Found) -> None:
         )
 
 
-def warn_of_drift(found: Found, *, mirror: bool) -> None:
+def warn_of_drift(found: Hypothesis, *, mirror: bool) -> None:
     """Under a small error of scale or angle, a stricter motion fits one patch significantly.
 
     So does a half turn fit the level part of a survey whose east and north are exchanged.
     """
-    scene, count = found.scene, len(found.match.pairs)
+    sets, count = found.sets, len(found.match.pairs)
     enough = max(_GROWTH * count, count + _MORE)
-    if not found.significant or enough > min(len(scene.source), len(scene.target)):
+    if not found.significant or enough > min(len(sets.source), len(sets.target)):
         return
-    for motion in _FREER.get(scene.motion, ()):
-        freer = extend(replace(scene, motion=motion), found.match.pairs)
+    for motion in _FREER.get(sets.motion, ()):
+        freer = extend(replace(sets, motion=motion), found.match.pairs)
         scale = float(np.linalg.norm(np.asarray(freer.matrix)[0]))
         if len(freer.pairs) >= enough and abs(scale - 1) < _DRIFT:
             _log.warning(
@@ -53,8 +53,8 @@ def warn_of_drift(found: Found, *, mirror: bool) -> None:
                 f" at a scale of {scale:.5g}" * (motion == "similarity"),
             )
             return
-    if not mirror and scene.dimension == 3 and scene.motion in ("rigid", "similarity"):
-        mirrored = len(extend(scene.in_mirror(), found.match.pairs).pairs)
+    if not mirror and sets.dimension == 3 and sets.motion in ("rigid", "similarity"):
+        mirrored = len(extend(sets.in_mirror(), found.match.pairs).pairs)
         if mirrored >= enough:
             message = "A mirror image has %d pairs in place of %d. Are two axes exchanged?"
             _log.warning(message, mirrored, count)
