@@ -11,13 +11,13 @@ import numpy as np
 from scipy import sparse
 
 from coterie import InfeasibleError, NoSolutionError, solve
+from coterie._runtime.limits import Limits
 from coterie.formats.candidate_table import read_candidates
 from coterie.formats.points import read_points
 from coterie.formats.reading import ProblemFile, Reading, read_any
 from coterie.formats.tables import TableStyle
 from coterie.formats.typed_names import TypedNames
 from coterie.matching.cycles import MultiCosts, search_labels
-from coterie.search.methods import Limits
 from coterie.search.permutations import search_permutations
 from fuzz.cases import Case
 
@@ -30,9 +30,9 @@ def _solve(path: Path, **options) -> None:
     source = read_any(path, Reading(**options), TableStyle())
     if isinstance(source, MultiCosts):
         if len(source.set_of) <= _MOST_SOLVED:
-            assert np.isfinite(search_labels(source, _BRIEFLY).cost)
+            assert np.isfinite(search_labels(source, _BRIEFLY).value)
     elif not isinstance(source, ProblemFile):
-        assert np.isfinite(search_permutations(source, _BRIEFLY).cost)
+        assert np.isfinite(search_permutations(source, _BRIEFLY).value)
     elif len(problem := source.problem) <= _MOST_SOLVED:
         with suppress(InfeasibleError, NoSolutionError):
             result = solve(problem, method="tabu", iterations=50, threads=1)

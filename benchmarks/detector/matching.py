@@ -15,7 +15,7 @@ from coterie.parts.learning.patches import dense_patches
 from coterie.parts.learning.preparation import prepare
 from coterie.parts.learning.recipe import PRESETS
 from coterie.parts.workers import Workers
-from coterie.search.particle_filter import paper_gamma
+from coterie.search.particles.engine import paper_gamma
 
 _ANCHORS = 10
 _EVERY_NEAR_PATCH = 170

@@ -10,9 +10,9 @@ import pylibmgm
 from benchmarks.labeling.multi_instances import RECIPES, generate
 from benchmarks.solver.markdown import duration, table
 from coterie._base import files
+from coterie._runtime.limits import Limits
 from coterie.formats import multi_dd
 from coterie.matching.cycles import search_labels
-from coterie.search.methods import Limits
 
 _QUICK_RUNS, _SLOW_RUNS = 15, 3
 
@@ -25,9 +25,9 @@ def _row(name: str, content: bytes, runs: int) -> list[str]:
     for seed in range(runs):
         found = search_labels(costs, Limits(seed=seed))
         # The peer values our answer too, which shows that both minimise the same thing.
-        if not np.isclose(_valued(model, costs.per_set(found.answer)), found.cost):
+        if not np.isclose(_valued(model, costs.per_set(found.selected)), -found.value):
             raise RuntimeError(f"{name}: pylibmgm disagrees about the objective")
-        ours.append((found.cost, found.elapsed))
+        ours.append((-found.value, found.elapsed))
         began = time.perf_counter()
         solution = pylibmgm.solver.solve_mgm(model, pylibmgm.solver.OptimizationLevel.EXHAUSTIVE)
         seconds = time.perf_counter() - began

@@ -9,9 +9,9 @@ from scipy.optimize import quadratic_assignment
 from benchmarks.labeling.peers import rrwm
 from benchmarks.solver.markdown import duration, table
 from benchmarks.solver.suite import read_suite
+from coterie._runtime.limits import Limits
 from coterie.formats.reading import Reading, read_any
 from coterie.formats.tables import TableStyle
-from coterie.search.methods import Limits
 from coterie.search.permutations import QuadraticAssignment, search_permutations
 
 _SECONDS, _SEEDS = 2.0, 10
@@ -41,13 +41,15 @@ def report(data: Path) -> str:
     for instance in read_suite(data, ["assignment"]):
         problem, best = read_any(instance.path, Reading(), TableStyle()), instance.objective
         runs = [
-            search_permutations(_shuffled(problem, seed), Limits(_SECONDS, None, best, seed))
+            search_permutations(
+                _shuffled(problem, seed), Limits(time_limit=_SECONDS, target=-best, seed=seed)
+            )
             for seed in range(_SEEDS)
         ]
         one = _shuffled(problem, 0)
-        costs = max(run.cost for run in runs), _scipy(one, best), _pygmtools(one)
+        costs = max(-run.value for run in runs), _scipy(one, best), _pygmtools(one)
         gaps.append([cost / best - 1 for cost in costs])
-        reached = f"{sum(run.cost <= best for run in runs)} of {_SEEDS}"
+        reached = f"{sum(-run.value <= best for run in runs)} of {_SEEDS}"
         median = duration(float(np.median([run.elapsed for run in runs])))
         rows.append([instance.name, reached, median, *(f"{gap:.2%}" for gap in gaps[-1])])
     rows.append(["At the best known value", "", "", *(np.array(gaps) <= 0).sum(axis=0)])

@@ -10,7 +10,7 @@ from benchmarks.solver.arguments import data_parser
 from benchmarks.solver.markdown import duration, table
 from benchmarks.solver.shuffle import as_problem, shuffled
 from benchmarks.solver.suite import FAMILIES, Instance, read_suite, spread
-from coterie.search.particle_filter import paper_gamma
+from coterie.search.particles.engine import paper_gamma
 
 _PARTICLES = (10, 50, 500, 2000)
 _PAPER_PARTICLES = 500

@@ -4,9 +4,9 @@ import math
 import numpy as np
 import pytest
 
+from coterie._runtime.limits import Limits
 from coterie.matching.cycles import MultiCosts, PairCosts, consistent_labels, search_labels
 from coterie.matching.cycles.rematch import rematch
-from coterie.search.methods import Limits
 
 
 def instance(seed, sizes, edges):
@@ -53,8 +53,8 @@ def test_the_optimum_of_tiny_problems(seed, edges, unlisted):
     least = min(cost_of(labels, costs, unlisted) for labels in every_labeling(sizes))
     whole = MultiCosts(sizes, costs, unlisted)
     found = search_labels(whole, Limits(iterations=150))
-    assert found.cost == pytest.approx(least)
-    assert found.cost == pytest.approx(cost_of(whole.per_set(found.answer), costs, unlisted))
+    assert -found.value == pytest.approx(least)
+    assert -found.value == pytest.approx(cost_of(whole.per_set(found.selected), costs, unlisted))
     assert whole.lower_bound() <= least + 1e-9
 
 

@@ -74,9 +74,14 @@ def test_a_vector_of_zeros_and_ones_is_not_taken_for_indices():
         Problem(WEIGHTS).value([0, 0, 1, 1])
 
 
-def test_an_index_that_is_also_another_items_name_gets_a_warning(caplog):
-    problem = Problem.from_graph(nx.path_graph([1, 2, 3, 4]))
-    problem.with_rules(exclude=problem.index([2]), include=[0])
-    assert not caplog.text
-    problem.with_rules(exclude=[1])
-    assert "exclude: 1 is read as an index, of the item named 2" in caplog.text
+@pytest.mark.parametrize("labels", [["GK", "gk"], ["GK", "GK "], [1, "1"], ["e\u0301", "\xe9"]])
+def test_one_group_in_two_spellings_is_refused(labels):
+    with pytest.raises(InputError, match="look like one label"):
+        Problem([5, 4], groups=labels)
+
+
+def test_the_advice_for_a_triangle_keeps_its_values():
+    upper = np.triu(np.arange(1, 10).reshape(3, 3))
+    with pytest.raises(InputError, match=r"give \(A \+ A.T\) / 2"):
+        Problem(upper)
+    assert Problem((upper + upper.T) / 2).value([0, 1, 2]) == upper.sum()

@@ -99,7 +99,7 @@ def test_what_is_no_matrix_is_refused(weights):
         ({"include": [3]}, "include: index 3 is out of range for 3 items"),
         ({"exclude": [-1]}, "exclude: index -1 is out of range"),
         ({"include": [10**30]}, "out of range"),
-        ({"include": ["ana"]}, "Problem.index converts names"),
+        ({"include": ["ana"]}, "found 'ana'"),
         ({"include": [True, False, True]}, "flatnonzero"),
         ({"include": [0.5]}, "expected item indices"),
         ({"groups": [0, 1]}, "expected 3 labels"),

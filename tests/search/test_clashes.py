@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from coterie import InfeasibleError, Problem, Rule, solve
-from coterie.search.clashes import shrinking
+from coterie.search.analysis.clashes import shrinking
 from oracle import optimum, random_case
 
 

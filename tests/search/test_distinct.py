@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from coterie import InfeasibleError, InputError, Problem, solve, solve_distinct
+from coterie import CoterieWarning, InfeasibleError, InputError, Problem, solve, solve_distinct
 from oracle import indicator, random_case, random_weights, valid_selections
 
 
@@ -125,27 +125,28 @@ def test_an_answer_that_meets_its_bound_is_optimal():
     assert [(result.bound, result.status) for result in results] == [(0, "optimal")] * 3
 
 
-def test_swamping_weights_are_warned_of_once(caplog):
+def test_swamping_weights_are_warned_of_once():
     weights = 0.37 * random_weights(60)
     weights[0, 1] = weights[1, 0] = -1e18
-    solve_distinct(Problem(weights), 3, method="tabu", iterations=2000)
-    assert caplog.text.count("Some weights") == 1
+    with pytest.warns(CoterieWarning, match="Some weights") as caught:
+        results = solve_distinct(Problem(weights), 3, method="tabu", iterations=2000)
+    assert [result.warnings for result in results] == [(caught[0].message,)] * 3
+    assert len(caught) == 1
 
 
-def test_a_short_list_without_a_proof_is_warned_of(caplog):
-    assert len(solve_distinct(Problem([1, 2]), 9)) == 4
-    assert "Found" not in caplog.text
+def test_a_short_list_without_a_proof_is_warned_of():
+    assert [result.warnings for result in solve_distinct(Problem([1, 2]), 9)] == [()] * 4
     problem = Problem(np.arange(5000), size=2)
-    assert len(solve_distinct(problem, 2, min_difference=5, iterations=1000)) == 1
-    assert "Found 1 of 2" in caplog.text
+    with pytest.warns(CoterieWarning, match="Found 1 of 2"):
+        assert len(solve_distinct(problem, 2, min_difference=5, iterations=1000)) == 1
 
 
-def test_a_list_that_the_time_limit_cut_short_is_warned_of(caplog):
+def test_a_list_that_the_time_limit_cut_short_is_warned_of():
     def dawdle(result):
         time.sleep(0.3 * (result.value == 9))
 
-    assert len(solve_distinct(Problem([1, 2, 3, 4]), 9, time_limit=0.3, callback=dawdle)) <= 2
-    assert "no proof that they are all" in caplog.text
+    with pytest.warns(CoterieWarning, match="no proof that they are all"):
+        assert len(solve_distinct(Problem([1, 2, 3, 4]), 9, time_limit=0.3, callback=dawdle)) <= 2
 
 
 def test_ctrl_c_keeps_the_answers_so_far():

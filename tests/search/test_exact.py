@@ -7,8 +7,11 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-from coterie import InfeasibleError, Problem, solve
-from coterie.search.exact import forest, team
+from coterie import InfeasibleError, InputError, Problem, solve
+from coterie._runtime.limits import Limits
+from coterie._runtime.runner import Runner
+from coterie.search.driver import checker_for
+from coterie.search.exact import decomposition, parallel
 from coterie.search.exact.tree import Avoided, Tree
 from coterie.search.presolve import build_model
 from oracle import indicator, keeps_rules, optimum, random_case, random_weights
@@ -70,15 +73,15 @@ def test_items_that_conflict_with_nothing_are_not_branched_on():
 @pytest.fixture
 def short_turns(monkeypatch):
     """Branches change hands after nearly every node."""
-    monkeypatch.setattr(team, "_SOLO_WORK", 0)
-    monkeypatch.setattr(team, "_TURN", 300)
+    monkeypatch.setattr(parallel, "_SOLO_WORK", 0)
+    monkeypatch.setattr(parallel, "_TURN", 300)
 
 
-def by_a_team(problem, threads=1):
+def by_a_parallel_tree(problem, threads=1):
     """The value, the bounds on the way, the selection and the number of members who worked."""
     model, bounds = build_model(problem), []
     tree = Tree(model, model.items, Avoided(), whole=problem.objective.whole)
-    crowd = team.Team(tree, threads, np.inf)
+    crowd = parallel.ParallelTree(tree, Runner(checker_for(problem), Limits(threads=threads)))
     while not crowd.finished:
         crowd.advance(np.inf)
         bounds.append(max(crowd.bound, crowd.best_value))
@@ -88,7 +91,7 @@ def by_a_team(problem, threads=1):
 
 
 @pytest.mark.parametrize("kind", ["pairs", "scores", "equal"])
-def test_a_team_agrees_with_one_tree(short_turns, kind):
+def test_a_parallel_tree_agrees_with_one_tree(short_turns, kind):
     shared = 0
     for seed in range(30):
         weights, rules = random_case(seed, 22 if kind == "pairs" else 80)
@@ -101,19 +104,19 @@ def test_a_team_agrees_with_one_tree(short_turns, kind):
             best = solve(problem, method="exact").value
         except InfeasibleError:
             continue
-        value, bounds, selected, members = by_a_team(problem)
+        value, bounds, selected, members = by_a_parallel_tree(problem)
         assert (value, min(bounds), problem.value(selected)) == pytest.approx([best] * 3), seed
         assert not problem.violations(selected)
         shared += members > 2
     assert shared > 5
 
 
-def test_a_team_takes_the_same_course_on_any_number_of_threads(short_turns):
+def test_a_parallel_tree_takes_the_same_course_on_any_number_of_threads(short_turns):
     problem = Problem(random_weights(24), groups=np.arange(24) // 2)
-    assert by_a_team(problem, 1) == by_a_team(problem, 3)
+    assert by_a_parallel_tree(problem, 1) == by_a_parallel_tree(problem, 3)
 
 
-def test_a_team_keeps_to_a_count_of_nodes(short_turns):
+def test_a_parallel_tree_keeps_to_a_count_of_nodes(short_turns):
     problem = Problem(random_weights(100))
     one, many = (solve(problem, method="exact", iterations=3001, threads=k) for k in (1, 3))
     assert (one.moves, many.moves, one.bound) == (3001, 3001, many.bound)
@@ -136,7 +139,7 @@ def test_cliques_agree_with_networkx(count, density, weighted):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_a_forest_agrees_with_a_list_of_all_cliques(seed, monkeypatch):
+def test_a_decomposition_agrees_with_a_list_of_all_cliques(seed, monkeypatch):
     random = np.random.default_rng(seed)
     graph = nx.gnp_random_graph(120, 0.03, seed=seed)
     for _ in range(3):
@@ -149,10 +152,10 @@ def test_a_forest_agrees_with_a_list_of_all_cliques(seed, monkeypatch):
     valid = [own for own in cliques if keeps_rules(indicator(own, 120), rules[seed % 4]).all()]
     best = max(map(problem.value, valid))
 
-    monkeypatch.setattr(forest, "_LEAST_ITEMS", 0)
+    monkeypatch.setattr(decomposition, "_LEAST_ITEMS", 0)
     model = build_model(problem)
-    assert forest.suits_a_forest(model)
-    trees = forest.Forest(model, whole=problem.objective.whole)
+    assert decomposition.suits_decomposition(model)
+    trees = decomposition.Decomposition(model, whole=problem.objective.whole)
     while not trees.finished:
         assert max(trees.bound, trees.best_value) >= best - 1e-9
         trees.advance(nodes=5)
@@ -203,11 +206,10 @@ def test_a_callback_can_stop_a_hopeless_proof():
     assert all(a.bound >= b.bound >= b.value >= a.value for a, b in itertools.pairwise(seen))
 
 
-def test_too_many_items_get_the_heuristic_and_a_warning(caplog):
+def test_a_problem_past_the_reach_of_a_proof_is_refused():
     chain = scipy.sparse.diags_array([np.ones(4999), np.ones(4999)], offsets=[-1, 1])
-    result = solve(Problem(chain, size=4), method="exact", iterations=2000)
-    assert result.value == 6 <= result.bound
-    assert "the tabu search runs alone" in caplog.text
+    with pytest.raises(InputError, match="this problem has 5,000"):
+        solve(Problem(chain, size=4), method="exact", iterations=2000)
 
 
 def test_embeddings_are_proved():

@@ -6,7 +6,7 @@ import pytest
 import scipy.sparse
 
 from coterie import InputError, Problem, explain, solve
-from coterie.search import neighbours
+from coterie.search.analysis import neighbours
 from oracle import random_case, random_weights, valid_selections
 
 

@@ -1,6 +1,7 @@
 """Answers against brute force, CP-SAT and planted optima."""
 
 import itertools
+import warnings
 
 import networkx as nx
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 import scipy.sparse
 from ortools.sat.python import cp_model
 
-from coterie import InfeasibleError, Problem, solve
+from coterie import CoterieWarning, InfeasibleError, Problem, solve
 from coterie.search import presolve
 from oracle import indicator, keeps_rules, optimum, random_case, random_weights
 
@@ -139,13 +140,16 @@ def test_a_target_that_only_rounding_reaches_is_not_reached(method):
     assert result.stop_reason != "target"
 
 
-def test_weights_that_swamp_the_others_get_a_warning(caplog):
+def test_weights_that_swamp_the_others_get_a_warning_that_filters_can_escalate():
     problem = Problem([0.5, 1, 0.1, 0.9, 0.3, -1e16, 0.8, 0.4])
-    assert solve(problem).value == pytest.approx(4)
-    solve(Problem([0.5, -1e6, 0.25]), method="tabu")
-    assert "typical" not in caplog.text
-    solve(problem, method="tabu")
-    assert "use conflicts, include or exclude" in caplog.text
+    with pytest.warns(CoterieWarning, match="use conflicts, include or exclude") as caught:
+        result = solve(problem)
+    assert (result.value, result.warnings) == (pytest.approx(4), (caught[0].message,))
+    assert caught[0].filename == __file__
+    with warnings.catch_warnings(action="error"):
+        solve(Problem([0.5, -1e6, 0.25]), method="tabu")
+        with pytest.raises(CoterieWarning):
+            solve(problem)
 
 
 def test_a_clique_planted_in_a_large_sparse_graph_is_found():

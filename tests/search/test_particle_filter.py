@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import chisquare
 
 from coterie import InputError, ParticleFilter, Problem, solve
-from coterie.search import particle_filter
+from coterie.search.particles import engine as particle_filter
 from oracle import indicator, keeps_rules, optimum, random_case, random_weights
 
 WEIGHTS = np.array(

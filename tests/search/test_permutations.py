@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from coterie.search.methods import Limits
+from coterie._runtime.limits import Limits
 from coterie.search.permutations import QuadraticAssignment, search_permutations
 from coterie.search.permutations.kernels.exchanges import advance
 from coterie.search.permutations.kernels.layout import identity_layout
@@ -38,10 +38,10 @@ def test_the_optimum_of_tiny_problems(size):
     places = np.array(list(itertools.permutations(range(size))))
     least = (flows * distances[places[:, :, None], places[:, None]]).sum(axis=(1, 2)).min()
     found = search_permutations(QuadraticAssignment(flows, distances), Limits())
-    assert sorted(found.answer) == list(range(size))
-    assert found.cost == pytest.approx(least)
-    assert found.bound <= found.cost
-    assert (found.stop_reason == "proved") == found.optimal == (size < 7)
+    assert sorted(found.selected) == list(range(size))
+    assert -found.value == pytest.approx(least)
+    assert -found.bound <= -found.value
+    assert (found.stop_reason == "proved") == (found.status == "optimal") == (size < 7)
 
 
 def test_a_seed_gives_one_answer_on_any_number_of_threads():
@@ -49,18 +49,18 @@ def test_a_seed_gives_one_answer_on_any_number_of_threads():
         search_permutations(instance(30), Limits(iterations=50_000, seed=3, threads=threads))
         for threads in (1, 3)
     )
-    assert (one.answer.tolist(), one.moves) == (three.answer.tolist(), 50_000)
+    assert (one.selected.tolist(), one.moves) == (three.selected.tolist(), 50_000)
 
 
 def test_ways_to_stop():
     problem = instance(30)
     assert search_permutations(problem, Limits(time_limit=0.01)).stop_reason == "time"
     target = problem.cost(np.arange(30)) - 100
-    assert search_permutations(problem, Limits(target=target)).stop_reason == "target"
+    assert search_permutations(problem, Limits(target=-target)).stop_reason == "target"
 
     def interrupt(_):
         raise KeyboardInterrupt
 
-    found = search_permutations(problem, Limits(), interrupt)
-    assert (found.stop_reason, found.cost) == ("interrupted", problem.cost(found.answer))
-    assert found.cost < target
+    found = search_permutations(problem, Limits(callback=interrupt))
+    assert (found.stop_reason, -found.value) == ("interrupted", problem.cost(found.selected))
+    assert -found.value < target

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from coterie import InputError, NoSolutionError, Problem, solve
-from coterie.search import tabu
+from coterie.search.tabu import engine as tabu
 from oracle import random_weights
 
 

@@ -26,6 +26,12 @@ def check_version(version: Any, known: int) -> None:
         )
 
 
+def check_keys(entry: dict[str, Any], known: set[str], place: str) -> None:
+    """Of a stored object, in which a misspelt rule must not pass as no rule."""
+    for key in sorted(entry.keys() - known):
+        raise InputError(f'unknown key "{key}" in {place}; expected {", ".join(sorted(known))}')
+
+
 def one_of(value: Any, choices: Collection[str], place: str) -> str:
     """A word out of a few, typed in any letter case."""
     if not isinstance(value, str) or value.lower() not in choices:
@@ -96,10 +102,7 @@ def indices(values: Any, count: int, place: str) -> Indices:
     if array.size and array.dtype.kind not in "iu":
         items = array.ravel().tolist()
         if odd := [item for item in items if type(item) is not int]:
-            hint = {
-                str: "; Problem.index converts names",
-                bool: "; numpy.flatnonzero converts a mask",
-            }.get(type(odd[0]), "")
+            hint = "; numpy.flatnonzero converts a mask" * (type(odd[0]) is bool)
             raise InputError(Argument(place), f": expected item indices, found {odd[0]!r}{hint}")
     outside = (array < 0) | (array >= count) if array.size else array.astype(bool)
     if outside.any():

@@ -45,6 +45,13 @@ def typical_size(values: NDArray[Any]) -> float:
     return float(np.partition(sizes, len(sizes) // 4)[len(sizes) // 4]) if len(sizes) else 0.0
 
 
+def positions_of(items: Indices, count: int) -> Indices:
+    """Where each of `count` indices stands in `items`, or -1."""
+    positions = np.full(count, -1)
+    positions[items] = np.arange(len(items))
+    return positions
+
+
 class Rows(NamedTuple):
     """Lists of indices, end to end: row i is ``columns[starts[i]:starts[i + 1]]``, sorted."""
 
@@ -90,11 +97,11 @@ class Rows(NamedTuple):
         """The row of each entry."""
         return np.repeat(np.arange(len(self.starts) - 1), self.lengths())
 
-    def homes(self, count: int) -> Indices:
+    def main_sets(self, count: int) -> Indices:
         """For each of `count` columns, one row that holds it, or else a number of its own."""
-        homes = np.arange(count) + len(self.starts)
-        homes[self.columns] = self.owners()
-        return homes
+        main_sets = np.arange(count) + len(self.starts)
+        main_sets[self.columns] = self.owners()
+        return main_sets
 
     def entries(self, rows: Indices) -> tuple[Indices, Indices]:
         """The entries of some rows: the row of each, and its position in `columns`."""
@@ -103,6 +110,26 @@ class Rows(NamedTuple):
         positions = (ends - lengths.cumsum()).repeat(lengths)
         positions += np.arange(len(positions))
         return rows.repeat(lengths), positions
+
+    def take(self, rows: Indices) -> Rows:
+        """Only these rows."""
+        starts = np.append(0, self.lengths()[rows].cumsum())
+        return Rows(starts, self.columns[self.entries(rows)[1]])
+
+    def restricted(self, rows: Indices, positions: Indices) -> tuple[Rows, Indices]:
+        """Only these rows, with columns renamed by `positions`, where -1 drops one.
+
+        Also returns where the entries that remain were stored.
+        """
+        stored = self.entries(rows)[1]
+        columns = positions.astype(np.int32).take(self.columns.take(stored))
+        kept = np.flatnonzero(columns >= 0)
+        starts = kept.searchsorted(np.append(0, self.lengths()[rows].cumsum()))
+        return Rows(starts, columns[kept]), stored[kept]
+
+    def stacked(self, more: Rows) -> Rows:
+        starts = np.append(self.starts, self.starts[-1] + more.starts[1:])
+        return Rows(starts, np.append(self.columns, more.columns))
 
     def count_marked(self, marked: NDArray[np.bool_]) -> Indices:
         """How many marked columns each row has."""

@@ -5,8 +5,9 @@ import functools
 import gc
 import hashlib
 import logging
-import threading
+import sys
 from collections.abc import Callable, Iterator
+from inspect import ismodule
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -17,6 +18,9 @@ from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.types.misc import unliteral
+
+from coterie._base import clock
+from coterie._base.warnings import warn
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -48,31 +52,28 @@ class _Cache(FunctionCache):  # type: ignore[misc]
                 _warn_of_no_cache(str(error.strerror))
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        folder = Path(self._py_func.__code__.co_filename).parent
-        return super()._index_key(signature, codegen), _source_digest(folder), numba.__version__
+        digest = _source_digest(self._py_func.__module__)
+        return super()._index_key(signature, codegen), digest, numba.__version__
 
 
 @functools.cache
 def _warn_of_no_cache(cause: str) -> None:
-    logging.getLogger("coterie").warning(
+    warn(
         f"The compiled code cannot be kept ({cause}), so every run will compile it. "
         "Set NUMBA_CACHE_DIR to a folder of your own."
     )
 
 
 @functools.cache
-def _source_digest(folder: Path) -> str:
-    """Stands for a folder of kernels, the helpers here, and the layout of the search's tuples."""
-    here = Path(__file__).parent
-    layouts = {here.parent / "search" / "model.py", here.parent / "search" / "styles.py"}
-    paths = sorted(
-        {
-            *folder.glob("*.py"),
-            *here.glob("*.py"),
-            *here.parent.glob("search/kernels/*.py"),
-            *layouts,
-        }
-    )
+def _source_digest(module: str) -> str:
+    """Stands for a module of kernels, and all of Coterie's modules that it takes anything from."""
+    found = [module]
+    for name in found:
+        for value in vars(sys.modules[name]).values():
+            source = getattr(value, "__name__" if ismodule(value) else "__module__", None)
+            if isinstance(source, str) and source.startswith("coterie.") and source not in found:
+                found.append(source)
+    paths = sorted(Path(str(sys.modules[name].__file__)) for name in found)
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
 
 
@@ -138,14 +139,13 @@ class _Notice(event.Listener):  # type: ignore[misc]
         pass
 
 
-_loading = threading.Lock()
 _OBJECTS_PER_COLLECTION = 200_000
 
 
 @contextlib.contextmanager
 def announcing_compilation() -> Iterator[None]:
-    """Log a warning if kernels called inside have to be compiled, not just loaded."""
-    with _loading, event.install_listener("numba:compile", _Notice()):
+    """Stop the clock, and log a notice if kernels called inside have to be compiled."""
+    with clock.paused(), event.install_listener("numba:compile", _Notice()):
         # The compiler's millions of small objects would keep the collector busy for seconds.
         thresholds = gc.get_threshold()
         gc.set_threshold(_OBJECTS_PER_COLLECTION)
@@ -153,3 +153,11 @@ def announcing_compilation() -> Iterator[None]:
             yield
         finally:
             gc.set_threshold(*thresholds)
+
+
+def loader(function: Function) -> Function:
+    """Mark a function that runs kernels on tiny inputs, so that they are compiled or loaded.
+
+    It runs once for any arguments, and its time counts against no limit.
+    """
+    return cast(Function, functools.cache(announcing_compilation()(function)))

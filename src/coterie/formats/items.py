@@ -56,6 +56,7 @@ class ItemsTable:
         """`problem` with these groups, and with these scores, times `sign`, in place of its own."""
         table, items = self._table, self._items(problem)
         weights, rules = problem.objective, problem.rules
+        assert isinstance(weights, PairObjective)
         if self._score is not None:
             given = [row for row, cell in enumerate(table.cells(self._score)) if cell]
             values = table.subset(given).numbers([self._score])[:, 0]

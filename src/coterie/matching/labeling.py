@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from coterie._base.arguments import as_array, finite_number, one_of, real_array
 from coterie._base.arrays import Floats, Indices
 from coterie._base.errors import Argument, InputError
+from coterie._runtime.limits import Limits
 from coterie.matching import annealing
 from coterie.matching.assignments import assign
 from coterie.matching.energy import Energy, checked_neighbours
-from coterie.search.methods import Limits, checked_limits
 from coterie.search.solver import solve_step
 
 METHODS = ("auto", "icm", "annealed-icm", "relaxation", "annealed-relaxation")
@@ -112,7 +112,7 @@ def label_sites(
         )
     nulls = finite_number(null_site, "null_site"), finite_number(null_pair, "null_pair")
     energy = Energy(unary.astype(np.float64), rows, blocks, *nulls, bool(one_to_one))
-    limits = checked_limits(time_limit=time_limit, seed=seed, threads=threads)
+    limits = Limits.checked(time_limit=time_limit, seed=seed, threads=threads)
     return minimise(energy, method, start, limits)
 
 

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from coterie._base.arguments import check_finite, finite_number, real_array
 from coterie._base.arrays import Floats
 from coterie._base.errors import Argument, InputError
+from coterie._runtime.limits import Limits
 from coterie.matching.arguments import per_component
 from coterie.matching.energy import Energy, checked_neighbours
 from coterie.matching.labeling import Labeling, minimise
-from coterie.search.methods import checked_limits
 
 _NULL_PER_COMPONENT, _CAP_PER_NULL = 2.0, 4.0
 _MOST_POINTS = 10_000
@@ -144,7 +144,7 @@ def match_structures(
         blocks[rows.starts[site] : rows.starts[site + 1]] = np.minimum(mean, cap)
     site_costs = unary.costs(scene.properties, model.properties)
     energy = Energy(site_costs, rows, blocks, v10, v20, bool(one_to_one))
-    limits = checked_limits(time_limit=time_limit, seed=seed, threads=threads)
+    limits = Limits.checked(time_limit=time_limit, seed=seed, threads=threads)
     return minimise(energy, method, start, limits)
 
 

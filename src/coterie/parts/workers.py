@@ -12,7 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 from coterie._base.arguments import whole_number
 from coterie._runtime import Pool, checked_executor
-from coterie.search.methods import available_cores
+from coterie._runtime.limits import available_cores
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")

@@ -1,14 +1,14 @@
 """Arguments that carry their own labels, such as pandas objects, put into the items' order."""
 
-import logging
 import os
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from coterie._base.arguments import real_array
-from coterie._base.arrays import Indices
+from coterie._base.arrays import Indices, Rows
 from coterie._base.errors import InputError
 from coterie._base.messages import located
 from coterie.problem.names import Names, checked_names, find, quoted
@@ -85,16 +85,6 @@ def named_rows(table: Any, names: Any, place: str) -> tuple[Names, Any]:
     return checked, in_order(table, checked, columns=False)
 
 
-def warn_of_numbered_names(given: Any, names: Names, place: str) -> None:
-    """Of indices that were typed, and not found by `Problem.index`, and may be meant as names."""
-    if isinstance(names, range) or not isinstance(given, list | tuple | set):
-        return
-    typed = {k for k in given if type(k) is int and names[k] != k}
-    for k in sorted(typed.intersection(names) if typed else ())[:1]:
-        message = "%s: %d is read as an index, of the item named %r; Problem.index converts names"
-        logging.getLogger("coterie").warning(message, place, k, names[k])
-
-
 def per_item(values: Any, names: Names, missing: Any) -> Any:
     """One value per item, from a sequence, a pandas series or a mapping from names."""
     if not isinstance(values, Mapping):
@@ -103,3 +93,52 @@ def per_item(values: Any, names: Names, missing: Any) -> Any:
     for item, value in zip(find(values, names), values.values(), strict=True):
         listed[item] = value
     return listed
+
+
+def grouped(labels: Any, names: Names, place: str) -> tuple[list[Any], Rows]:
+    """The distinct labels in order of appearance, and the items that have each.
+
+    `labels` has one entry per item, or maps from names. None, "", NaN and NA are no label.
+    """
+    if isinstance(labels, Mapping) and not all(isinstance(v, Hashable) for v in labels.values()):
+        raise InputError(f"{place}: expected a label for each name; sets go in at_most_one")
+    labels = per_item(labels, names, None)
+    if isinstance(labels, str | set) or not isinstance(labels, Iterable):
+        raise InputError(f"{place}: expected one label per item, found a {type(labels).__name__}")
+    listed = labels.tolist() if hasattr(labels, "tolist") else list(labels)
+    try:
+        present = [label for label in dict.fromkeys(listed) if not _is_missing(label)]
+    except TypeError:
+        item = next((k for k, label in enumerate(listed) if not isinstance(label, Hashable)), 0)
+        raise InputError(
+            f"{place}[{item}]: expected a label, found {listed[item]!r}; sets go in at_most_one"
+        ) from None
+    if len(listed) != len(names):
+        raise InputError(
+            f"{place}: expected {len(names)} labels, one per item, found {len(listed)}"
+        )
+    _check_spelling(present, place)
+    numbers = {label: k for k, label in enumerate(present)}
+    groups = np.array([numbers.get(label, -1) for label in listed], np.int64)
+    items = np.flatnonzero(groups >= 0)
+    return present, Rows.from_entries(len(present), groups[items], items)
+
+
+def _is_missing(label: Any) -> bool:
+    """NaN and NaT differ from themselves, and pandas's NA does not know whether it does."""
+    same = label == label
+    return label is None or not isinstance(same, bool | np.bool_) or not same or label == ""
+
+
+def _check_spelling(labels: list[Any], place: str) -> None:
+    """Two spellings of one label would let two of its items past a hard rule."""
+    if set(map(type, labels)) <= {int}:
+        return
+    seen: dict[str, Any] = {}
+    for label in labels:
+        plain = unicodedata.normalize("NFKC", " ".join(str(label).split())).casefold()
+        if (first := seen.setdefault(plain, label)) is not label:
+            raise InputError(
+                f"{place}: {first!r} and {label!r} look like one label; spell them alike or, if "
+                "they are two, number the labels, as numpy.unique_inverse does"
+            )

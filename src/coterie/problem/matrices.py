@@ -12,6 +12,12 @@ from coterie._base.errors import InputError
 _BAND = 256
 """Rows compared at a time, which keeps temporary arrays small."""
 
+_ONE_TRIANGLE = {
+    "graph": "A + numpy.triu(A, 1).T + numpy.tril(A, -1).T, in which each edge counts once",
+    "conflict_matrix": "A | A.T",
+}
+"""What to give instead of a triangular matrix. These arguments count a pair once, not twice."""
+
 
 def is_sparse(matrix: Any) -> bool:
     """Whether this is a SciPy sparse matrix. Importing SciPy to ask takes a third of a second."""
@@ -87,9 +93,10 @@ def _differ(above: Floats, below: NDArray[Any], source: NDArray[Any]) -> NDArray
 
 
 def _refuse_asymmetry(place: str, i: int, j: int, above: float, below: float) -> NoReturn:
+    remedy = _ONE_TRIANGLE.get(place, "(A + A.T) / 2, in which each pair still counts once")
     raise InputError(
         f"{place}: expected a symmetric matrix, found {above:.12g} at [{i}, {j}] "
         f"and {below:.12g} at [{j}, {i}]"
-        + "; if pairs fill one triangle only, add its mirror image"
+        + f"; if A fills one triangle only, give {remedy}"
         * (not above or not below)
     )

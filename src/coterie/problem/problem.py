@@ -4,30 +4,30 @@ from __future__ import annotations
 
 import os
 from collections.abc import Hashable, Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from coterie._base import files
-from coterie._base.arguments import index_set, item_scores
+from coterie._base.arguments import indices, item_scores, one_of
 from coterie._base.arrays import Indices
 from coterie._base.errors import Argument, InputError
-from coterie.problem import checker, storage
+from coterie.problem import storage
 from coterie.problem.features import FeaturePairs
 from coterie.problem.graph import read_graph
 from coterie.problem.labels import (
-    in_order,
     named_matrix,
     named_rows,
     per_item,
-    warn_of_numbered_names,
 )
-from coterie.problem.names import Names, find
+from coterie.problem.names import Lookup, Names, find
+from coterie.problem.objective import Objective
 from coterie.problem.rules import Rules
 from coterie.problem.weights import PairObjective
 
-Items = Iterable[int] | ArrayLike
+Items = Iterable[Hashable] | ArrayLike
 ItemSets = Iterable[Items] | Mapping[Any, Items]
 
 
@@ -36,7 +36,7 @@ class Problem:
 
     This is equation (1) of Wang et al., "Maximal Cliques that Satisfy Hard Constraints"
     (NIPS 2011), with signed weights and more kinds of rule. Arguments are copied, never changed.
-    Rules take indices; `index` converts names.
+    Rules take names or indices.
 
     Parameters
     ----------
@@ -58,6 +58,9 @@ class Problem:
         How many items are chosen: exactly, at least, at most.
     names
         One distinct name per item. By default a pandas object's labels, or else the indices.
+    by
+        "name" or "index": how to read the items in these rules. It is needed only where items are
+        named by whole numbers, and a number in a rule could mean either of two items.
 
     Attributes
     ----------
@@ -71,7 +74,7 @@ class Problem:
     """
 
     names: Names
-    objective: PairObjective
+    objective: Objective
     rules: Rules
 
     def __init__(
@@ -89,6 +92,7 @@ class Problem:
         min_size: int = 0,
         max_size: int | None = None,
         names: Iterable[Hashable] | None = None,
+        by: str | None = None,
     ) -> None:
         if hasattr(weights, "is_directed"):
             raise InputError(
@@ -96,8 +100,8 @@ class Problem:
             )
         self.names, weights = named_matrix(weights, names, "weights")
         self.objective = PairObjective.from_matrix(weights)
-        self.rules = Rules.none(len(self.names))
-        self.rules = self._more_rules(
+        self.rules = Rules.none(len(self.names)).extended(
+            Lookup(self.names, by),
             include=include,
             exclude=exclude,
             groups=groups,
@@ -168,26 +172,32 @@ class Problem:
         """Write weights, rules and names as versioned JSON, gzipped if `path` ends in ``.gz``."""
         storage.save(path, self.objective, self.rules, self.names)
 
-    def with_rules(self, **rules: Any) -> Problem:
+    def with_rules(self, *, by: str | None = None, **rules: Any) -> Problem:
         """A problem with these rules, given as to `Problem`, on top of the present ones.
 
         The weights are shared, not copied.
         """
-        return assembled(self.objective, self._more_rules(**rules), self.names)
+        extended = self.rules.extended(self._lookup(by), **rules)
+        return assembled(self.objective, extended, self.names)
 
-    def index(self, names: Any) -> Indices:
-        """The indices of some named items, in the order given. One string counts as one name."""
+    def index(self, names: Any, *, by: str = "name") -> Indices:
+        """The indices of some named items, in the order given. One string counts as one name.
+
+        They count as indices wherever they are used. With ``by="index"``, so do given indices.
+        """
         single = isinstance(names, str) or not isinstance(names, Iterable)
-        return find([names] if single else names, self.names)
+        listed = [names] if single else names
+        if one_of(by, ("name", "index"), "by") == "index":
+            return self._lookup().marked(indices(listed, len(self), "names"))
+        return self._lookup().marked(find(listed, self.names))
 
-    def value(self, selected: Items) -> float:
-        """x'Ax for the items at these indices, whether or not they keep the rules."""
-        return self.objective.value(index_set(selected, len(self), "selected"))
+    def value(self, selected: Items, *, by: str | None = None) -> float:
+        """The value of these items, by name or index, whether or not they keep the rules."""
+        return self.objective.value(self._lookup(by).set(selected, "selected"))
 
-    def violations(self, selected: Items) -> list[str]:
-        """A sentence for each rule that the items at these indices break; none if valid."""
-        items = index_set(selected, len(self), "selected")
-        return list(checker.violations(self.rules, items, self.names))
+    def violations(self, selected: Items, *, by: str | None = None) -> list[str]:
+        """A sentence for each rule that these items, by name or index, break; none if valid."""
+        return list(self.rules.violations(self._lookup(by).set(selected, "selected"), self.names))
 
     def __len__(self) -> int:
         return self.rules.count
@@ -195,26 +205,15 @@ class Problem:
     def __repr__(self) -> str:
         return f"<Problem of {len(self)} items>"
 
-    def _more_rules(self, **rules: Any) -> Rules:
-        known = Rules.extended.__kwdefaults__ or {}
-        for rule in sorted(rules.keys() - known):
-            raise TypeError(f"no rule is called {rule!r}; the rules are {', '.join(known)}")
-        groups = rules.get("groups")
-        if isinstance(groups, Mapping) and not all(
-            isinstance(g, Hashable) for g in groups.values()
-        ):
-            raise InputError(
-                Argument("groups"), ": expected a label for each name; sets go in at_most_one"
-            )
-        rules["groups"] = per_item(groups, self.names, None)
-        rules["conflict_matrix"] = in_order(rules.get("conflict_matrix"), self.names)
-        extended = self.rules.extended(**rules)
-        for rule in "include", "exclude":
-            warn_of_numbered_names(rules.get(rule), self.names, rule)
-        return extended
+    def _lookup(self, by: str | None = None) -> Lookup:
+        return self.lookup if by is None else Lookup(self.names, by)
+
+    @cached_property
+    def lookup(self) -> Lookup:
+        return Lookup(self.names)
 
 
-def assembled(objective: PairObjective, rules: Rules, names: Names) -> Problem:
+def assembled(objective: Objective, rules: Rules, names: Names) -> Problem:
     """A problem from parts that are already checked."""
     problem = Problem.__new__(Problem)
     problem.objective, problem.rules, problem.names = objective, rules, names

@@ -2,50 +2,36 @@
 
 import json
 import os
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from coterie._base import arguments, files, limits
-from coterie._base.arrays import Rows
 from coterie._base.errors import InputError
 from coterie._base.json_text import check_json, parse_json
 from coterie._base.messages import located
 from coterie._base.text import decoded
 from coterie.problem import stored_features
-from coterie.problem.features import FeaturePairs
 from coterie.problem.names import Names, checked_names
+from coterie.problem.objective import Objective
 from coterie.problem.repeats import first_mentions, pair_keys
-from coterie.problem.rules import Rules, Sets
+from coterie.problem.rules import STORED_KEYS, Rules
 from coterie.problem.weights import PairObjective
 
 FORMAT = "coterie-problem"
 VERSION = 1
 
-_PLAIN_RULES = ("include", "exclude", "conflicts", "min_size", "max_size")
-_KEYS = {"format", "version", "items", "names", "scores", "pairs", "features", "sets", "compatible"}
+_KEYS = {"format", "version", "items", "names", "scores", "pairs", "features", *STORED_KEYS}
 
 
-def save(path: str | os.PathLike[str], weights: PairObjective, rules: Rules, names: Names) -> None:
-    sets, pairs = rules.sets, _stored_pairs(weights, str(path))
+def save(path: str | os.PathLike[str], objective: Objective, rules: Rules, names: Names) -> None:
     document = {
         "format": FORMAT,
         "version": VERSION,
         "items": rules.count,
         "names": None if names == range(rules.count) else [_stored(name) for name in names],
-        "scores": weights.scores.tolist(),
-        **pairs,
-        "include": rules.include.tolist(),
-        "exclude": rules.exclude.tolist(),
-        "sets": [
-            {"label": label, "exact": bool(sets.exact[k]), "items": sets.members.row(k).tolist()}
-            for k, label in enumerate(sets.labels)
-        ],
-        "conflicts": rules.conflicts.pairs().tolist(),
-        "compatible": None if rules.compatible is None else rules.compatible.pairs().tolist(),
-        "min_size": rules.min_size,
-        "max_size": rules.max_size,
+        **objective.stored(str(path)),
+        **rules.stored(),
     }
     pieces = []
     for key, value in document.items():
@@ -58,40 +44,23 @@ def save(path: str | os.PathLike[str], weights: PairObjective, rules: Rules, nam
     files.write_bytes(path, content)
 
 
-def _stored_pairs(weights: PairObjective, place: str) -> dict[str, Any]:
-    pairs = weights.features or weights.pairs
-    if isinstance(pairs, FeaturePairs):
-        return {"features": stored_features.encoded(pairs, place)}
-    first, second, halves = pairs.upper()
-    limits.check(3 * len(first), limits.MAX_VALUES, "values", place)
-    return {"pairs": list(zip(first.tolist(), second.tolist(), (2 * halves).tolist(), strict=True))}
-
-
-def parse(
-    content: bytes, place: str, encoding: str = "UTF-8"
-) -> tuple[PairObjective, Rules, Names]:
+def parse(content: bytes, place: str, encoding: str = "UTF-8") -> tuple[Objective, Rules, Names]:
     """The parts of a problem, from the content of the file `place`."""
     document = parse_json(decoded(content, place, encoding), place)
     with located(place):
         return _parts(document)
 
 
-def _parts(document: Any) -> tuple[PairObjective, Rules, Names]:
+def _parts(document: Any) -> tuple[Objective, Rules, Names]:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f'expected a problem file, which has "format": "{FORMAT}"')
     arguments.check_version(document.get("version"), VERSION)
-    _check_keys(document, _KEYS.union(_PLAIN_RULES), "the file")
+    arguments.check_keys(document, _KEYS, "the file")
     given = {key: value for key, value in document.items() if value is not None}
     count = arguments.whole_number(given.get("items"), "items")
     arguments.check_item_count(count, "items")
 
-    compatible = None
-    if "compatible" in given:
-        pairs = arguments.index_pairs(given["compatible"], count, "compatible")
-        compatible = Rows.from_pairs(count, *pairs.T)
-    rules = Rules.none(count, compatible)
-    rules = rules.extended(**{key: given[key] for key in _PLAIN_RULES if key in given})
-    rules = replace(rules, sets=_sets(_list(given, "sets"), count))
+    rules = Rules.loaded(given, count)
     names = [_restored(name) for name in _list(given, "names")] if "names" in given else None
     return _weights(given, count), rules, checked_names(names, count)
 
@@ -119,25 +88,6 @@ def _weights(given: dict[str, Any], count: int) -> PairObjective:
 
     kept = first_mentions(pair_keys(*ends.T), values, disagreement)
     return PairObjective.from_edges(scores, ends[kept, 0], ends[kept, 1], values[kept])
-
-
-def _sets(entries: list[Any], count: int) -> Sets:
-    members, exact, labels = [], [], []
-    for k, entry in enumerate(entries):
-        place = f"sets[{k}]"
-        if not isinstance(entry, dict) or not isinstance(entry.get("exact", False), bool):
-            raise InputError(f'{place}: expected {{"items": [...], "exact": true or false}}')
-        _check_keys(entry, {"label", "exact", "items"}, place)
-        members.append(arguments.index_set(entry.get("items"), count, place))
-        exact.append(entry.get("exact", False))
-        labels.append(str(entry.get("label", place)))
-    return Sets(Rows.from_lists(members), np.array(exact, bool), tuple(labels))
-
-
-def _check_keys(entry: dict[str, Any], known: set[str], place: str) -> None:
-    """A misspelt rule must not pass as no rule."""
-    for key in sorted(entry.keys() - known):
-        raise InputError(f'unknown key "{key}" in {place}; expected {", ".join(sorted(known))}')
 
 
 def _list(given: dict[str, Any], key: str) -> list[Any]:

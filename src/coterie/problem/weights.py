@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from coterie._base import limits
 from coterie._base.arguments import check_item_count, item_scores, real_array
-from coterie._base.arrays import Floats, Indices, Rows, sample, typical_size
+from coterie._base.arrays import Floats, Indices, Rows, positions_of, sample, typical_size
 from coterie._base.errors import Argument, InputError
-from coterie.problem import matrices
+from coterie.problem import matrices, stored_features
 from coterie.problem.features import FeaturePairs
+from coterie.problem.objective import Objective
+from coterie.problem.rules import Rules
 
 TABULATED_FEATURES = 4096
 """Up to so many embeddings get a matrix, on which the search does better than on shortlists."""
@@ -53,6 +57,11 @@ class DensePairs(NamedTuple):
         """What each item earns together with `items`."""
         return 2 * self.values[items, : len(self.values)].sum(axis=0)  # type: ignore[no-any-return]
 
+    def among(self, items: Indices) -> DensePairs:
+        values = matrices.padded_square(len(items))
+        values[:, : len(items)] = self.values[items[:, None], items]
+        return DensePairs(values)
+
     def upper(self) -> tuple[Indices, Indices, Floats]:
         rows, columns = np.nonzero(np.triu(self.values != 0))
         return rows, columns, self.values[rows, columns]
@@ -91,6 +100,10 @@ class SparsePairs(NamedTuple):
         halves = np.bincount(self.rows.columns[positions], self.values[positions], count)
         return 2 * halves.astype(np.float64)
 
+    def among(self, items: Indices) -> SparsePairs:
+        rows, stored = self.rows.restricted(items, positions_of(items, len(self.rows.starts) - 1))
+        return SparsePairs(rows, self.values[stored])
+
     def upper(self) -> tuple[Indices, Indices, Floats]:
         owners = self.rows.owners()
         above = owners < self.rows.columns
@@ -107,19 +120,17 @@ AnyPairs = DensePairs | SparsePairs | FeaturePairs
 
 
 @dataclass(frozen=True, eq=False)
-class PairObjective:
-    """A symmetric matrix, as its diagonal and the rest, with facts that every search needs."""
+class PairObjective(Objective):
+    """x'Ax for a symmetric A, held as its diagonal and the rest, with facts that searches need."""
 
     scores: Floats
     pairs: AnyPairs
-    upside: Floats
+    max_gain: Floats
     """The most that an item can add to a value: its score and the positive part of its row."""
     swing: float
     """The most that adding or dropping one item can change a value."""
     whole: bool
-    """Whether every value is a whole number, and every gain is exact in float64."""
     ill_conditioned: bool
-    """Whether the largest weights swamp the typical ones in a running sum."""
 
     @classmethod
     def from_parts(cls, scores: Floats, pairs: AnyPairs) -> PairObjective:
@@ -199,6 +210,47 @@ class PairObjective:
     def value(self, selected: Indices) -> float:
         """x'Ax for distinct indices."""
         return float(self.scores[selected].sum()) + self.pairs.total(selected)
+
+    @property
+    def linear(self) -> bool:
+        """Whether only items score, and no pair does."""
+        return isinstance(self.pairs, SparsePairs) and not len(self.pairs.values)
+
+    def bound(self, rules: Rules, free: Indices) -> float:
+        """The value if the best items that fit the size each earned all their positive pairs."""
+        gains, included, base = self.max_gain[free], len(rules.include), 0.0
+        if included:
+            gains += self.pairs.earnings(rules.include)[free]
+            base = self.value(rules.include)
+        if self.linear and "sets" in rules.kinds:
+            # A set yields one item at most. With scores alone, this is often the optimum itself.
+            main_sets = rules.sets.members.main_sets(rules.count)
+            best = np.full(main_sets.max(initial=0) + 1, -np.inf)
+            np.maximum.at(best, main_sets[free], gains)
+            gains = best[best > -np.inf]
+        size = max(int(np.count_nonzero(gains > 0)), rules.min_size - included)
+        size = min(size, rules.largest_size - included, len(gains))
+        if 0 < size < len(gains):
+            gains.partition(-size)
+        bound = base + float(gains[len(gains) - size :].sum())
+        return float(math.floor(bound)) if self.whole else bound
+
+    def restricted(self, items: Indices, fixed: Indices) -> PairObjective:
+        pairs = self.pairs
+        if isinstance(pairs, FeaturePairs):
+            scores = self.scores[items] + pairs.dots(pairs.summed(fixed), items)
+            few = FeaturePairs(pairs.vectors[items], pairs.scale, pairs.squares[items])
+            return self.from_features(scores, few)
+        return self.from_parts((self.scores + pairs.earnings(fixed))[items], pairs.among(items))
+
+    def stored(self, place: str) -> dict[str, Any]:
+        scores, pairs = self.scores.tolist(), self.features or self.pairs
+        if isinstance(pairs, FeaturePairs):
+            return {"scores": scores, "features": stored_features.encoded(pairs, place)}
+        first, second, halves = pairs.upper()
+        limits.check(3 * len(first), limits.MAX_VALUES, "values", place)
+        listed = zip(first.tolist(), second.tolist(), (2 * halves).tolist(), strict=True)
+        return {"scores": scores, "pairs": list(listed)}
 
 
 def _sample(scores: Floats, pairs: AnyPairs) -> Floats:

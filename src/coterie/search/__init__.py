@@ -1,10 +1,10 @@
 """How a problem is answered. Numba is loaded by the first call of `solve`, not by this import."""
 
+from coterie._runtime.result import Result
+from coterie.search.analysis.distinct import solve_distinct
+from coterie.search.analysis.explanation import Contribution, explain
 from coterie.search.batch import solve_many
-from coterie.search.distinct import solve_distinct
-from coterie.search.explanation import Contribution, explain
-from coterie.search.methods import ParticleFilter
-from coterie.search.result import Result
+from coterie.search.settings import ParticleFilter
 from coterie.search.solver import solve
 
 __all__ = [

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
+from threading import Event
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, overload
 
 from coterie._base.arguments import one_of
 from coterie._base.errors import Argument, CoterieError, InputError
+from coterie._runtime.pool import Pool
+from coterie._runtime.result import Result, uninterrupted
 from coterie.problem import Problem
-from coterie.search.arguments import checked_problem, checked_settings
-from coterie.search.methods import ParticleFilter, Settings
-from coterie.search.result import Result
+from coterie.search.settings import ParticleFilter, Settings, checked_problem, checked_settings
 from coterie.search.solver import search
 
 if TYPE_CHECKING:
@@ -67,11 +69,6 @@ def solve_many(
         For a problem with no answer, ``"raise"`` raises its error with a note of its position, and
         ``"return"`` lists the error in its place.
     """
-    from concurrent.futures import ThreadPoolExecutor
-    from threading import Event
-
-    from coterie._runtime import Pool
-
     listed = _checked_problems(problems)
     errors = one_of(errors, ("raise", "return"), "errors")
     settings = checked_settings(
@@ -83,15 +80,12 @@ def solve_many(
         executor=executor,
     )
     halt, results = Event(), list[Result | CoterieError]()
-    own = settings._replace(threads=1, executor=None, halt=None if executor else halt)
-    work = partial(_attempt, own)
-    with (
-        ThreadPoolExecutor(settings.threads, "coterie") as pool,
-        Pool(work, executor=settings.executor or pool, shared=_repeated_parts(listed)) as crew,
-    ):
+    own = replace(settings, threads=1, executor=None, expired=None if executor else halt.is_set)
+    work, shared = partial(_attempt, own), _repeated_parts(listed)
+    with Pool(work, threads=settings.threads, executor=settings.executor, shared=shared) as pool:
         try:
             # Problems differ in length, so many are kept out, lest one long one idle the workers.
-            for result in crew.map(listed, ahead=8 * max(2, crew.slots)):
+            for result in pool.map(listed, ahead=8 * max(2, pool.slots)):
                 if errors == "raise" and isinstance(result, CoterieError):
                     result.add_note(f"This is problems[{len(results)}].")
                     raise result
@@ -103,7 +97,7 @@ def solve_many(
 
 def _attempt(settings: Settings, problem: Problem) -> Result | CoterieError:
     try:
-        return search(problem, settings)
+        return uninterrupted(search(problem, settings))
     except CoterieError as error:
         return error.with_traceback(None)
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from coterie._base.arrays import Bits, Floats, Indices, Rows
 
 NO_PAIRS, DENSE, SPARSE = range(3)
@@ -45,15 +47,27 @@ class Model(NamedTuple):
     """The open items again, as a list."""
     gain: Floats
     """What each item adds to the included ones."""
-    promise: Floats
+    max_gain: Floats
     """The most that each item can add to any selection."""
     base: float
     """The value of the included items."""
     min_size: int
     max_size: int
-    needy: Indices
+    uncovered: Indices
     """The exactly-one sets that hold no included item."""
     covers: Floats
     """How many of those sets each item is in."""
     bonus: float
     """What covering one of them is made to seem worth."""
+
+
+def flip_work(model: Model) -> float:
+    """The rough nanoseconds of adding an item. They follow from sizes, never from a clock."""
+    conflicts = model.conflicts
+    cost = len(model.gain) * (0.25 if model.pairs.kind == DENSE else 0.025)
+    if not len(conflicts.table):
+        set_sizes = conflicts.sets.lengths()[conflicts.sets_of.columns]
+        cost += np.bincount(conflicts.sets_of.owners(), set_sizes, 1).max()
+        for rows in (conflicts.listed, conflicts.compatible):
+            cost += rows.lengths().max(initial=0)
+    return float(cost)

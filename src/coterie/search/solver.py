@@ -5,11 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from coterie._runtime.result import Result, uninterrupted
 from coterie.problem import Problem
 from coterie.problem.problem import Items
-from coterie.search.arguments import checked_problem, checked_selection, checked_settings
-from coterie.search.methods import ParticleFilter, Settings
-from coterie.search.result import Result, uninterrupted
+from coterie.search.settings import (
+    ParticleFilter,
+    Settings,
+    checked_problem,
+    checked_selection,
+    checked_settings,
+)
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -53,7 +58,7 @@ def solve(
         By default one per core. At most eight are used, except on many embeddings under a time
         limit. The particle filter uses one.
     start
-        Indices, or an earlier result, to search from. The answer is no worse than a valid start;
+        Items, or an earlier result, to search from. The answer is no worse than a valid start;
         a start that breaks rules is only a hint.
     callback
         Called every few milliseconds with the best `Result` so far; less often with an executor or
@@ -90,12 +95,13 @@ def solve_step(problem: Problem, **arguments: Any) -> Result:
     return uninterrupted(solve(problem, **arguments))
 
 
-def search(problem: Problem, settings: Settings) -> Result:
+def subsearch(problem: Problem, **settings: Any) -> Result:
+    """A search within an engine, with fields of `Settings` that need no check."""
+    return uninterrupted(search(problem, Settings(**settings), nested=True))
+
+
+def search(problem: Problem, settings: Settings, *, nested: bool = False) -> Result:
     """`solve`, for checked settings."""
-    from coterie.search.driver import Search  # This loads Numba, which takes half a second.
+    from coterie.search.driver import drive  # This loads Numba, which takes half a second.
 
-    if pairs := problem.objective.features:
-        from coterie.search.features.routing import search_features
-
-        return search_features(problem, pairs, settings)
-    return Search(problem, settings).run()
+    return drive(problem, settings, nested=nested)

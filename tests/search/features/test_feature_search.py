@@ -131,12 +131,10 @@ def test_rows_that_cancel_exactly_are_known_to_be_optimal():
     assert (result.value, result.bound, result.status) == (40, 40, "optimal")
 
 
-def test_methods_that_need_a_matrix_say_so(caplog):
-    problem = Problem.from_features(unit_rows(5000), size=4)
-    assert solve(problem, method="exact", iterations=100).status == "feasible"
-    assert "Branch and bound takes up to" in caplog.text
-    with pytest.raises(InputError, match="particle filter takes up to"):
-        solve(problem, method="particle-filter")
+@pytest.mark.parametrize("method", ["exact", "particle-filter"])
+def test_methods_that_need_a_matrix_say_so(method):
+    with pytest.raises(InputError, match=f'"{method}" takes up to 4,096'):
+        solve(Problem.from_features(unit_rows(5000), size=4), method=method)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])

@@ -1,15 +1,16 @@
 """``coterie solve`` for the files whose answer is a permutation, or labels for many graphs."""
 
+from dataclasses import replace
 from typing import Any
 
 from coterie._base.arrays import Indices
 from coterie._base.errors import InputError
+from coterie._runtime.limits import Limits
+from coterie._runtime.result import Result
 from coterie.cli.solve import answers
 from coterie.cli.terminal import output, status_line
 from coterie.matching.cycles import MultiCosts, search_labels
-from coterie.search.methods import Limits
 from coterie.search.permutations import QuadraticAssignment, search_permutations
-from coterie.search.running import Cheapest
 
 _FILES = "QAPLIB and multi-graph files"
 
@@ -27,23 +28,25 @@ def solve_arrangement(
 ) -> None:
     with status_line() as show:
 
-        def progress(best: Cheapest) -> None:
+        def progress(best: Result) -> None:
             if show:
-                show(answers.as_progress(best.cost, best.elapsed))
+                show(answers.as_progress(-best.value, best.elapsed))
 
+        target = None if limits.target is None else -limits.target
+        negated = replace(limits, target=target, callback=progress if show else None)
         if isinstance(source, QuadraticAssignment):
-            found = search_permutations(source, limits, progress)
-            content, description = _permutation(found.answer)
+            found = search_permutations(source, negated)
+            content, description = _permutation(found.selected)
         else:
-            found = search_labels(source, limits, progress)
-            content, description = _labels(source, found.answer)
+            found = search_labels(source, negated)
+            content, description = _labels(source, found.selected)
     answer = answers.Answer(
-        objective=found.cost,
+        objective=0.0 - found.value,
         minimised=True,
         content=content,
         description=description,
-        optimal=found.optimal,
-        bound=found.bound,
+        optimal=found.status == "optimal",
+        bound=0.0 - found.bound,
         stop_reason=found.stop_reason,
         seconds=found.elapsed,
     )

@@ -7,6 +7,7 @@ from typer import Argument, Option
 import coterie
 from coterie._base.arguments import whole_number
 from coterie._base.errors import InputError
+from coterie._runtime.limits import Limits
 from coterie.cli.cluster import cluster
 from coterie.cli.flags import (
     DECIMAL,
@@ -24,9 +25,8 @@ from coterie.cli.terminal import output, status_line
 from coterie.formats import ProblemFile
 from coterie.formats.reading import FORMATS, Reading, read_any
 from coterie.formats.tables import TableStyle
-from coterie.search.arguments import checked_settings
-from coterie.search.distinct.solver import ranked
-from coterie.search.methods import checked_limits, checked_method
+from coterie.search.analysis.distinct.solver import ranked
+from coterie.search.settings import checked_settings
 from coterie.search.solver import search
 
 
@@ -94,7 +94,7 @@ def solve(
 
         others = {"save": save, "top": top, "explain": explain or None, "scheduler": scheduler}
         refuse_flags(chosen, [*rules.given(), *(k for k in others if others[k] is not None)])
-        solve_arrangement(source, checked_limits(target=target, **limits), as_json=as_json)
+        solve_arrangement(source, Limits.checked(target=target, **limits), as_json=as_json)
         return
     problem = rules.laid_on(source.problem)
     if save is not None:
@@ -141,7 +141,7 @@ def _progress(best: coterie.Result, source: ProblemFile) -> str:
 
 def _method(name: str, **settings: Any) -> "str | coterie.ParticleFilter":
     given = {setting: value for setting, value in settings.items() if value is not None}
-    method = checked_method(name)
-    if given and isinstance(method, str):
+    method = checked_settings(method=name).method
+    if given and method != "particle-filter":
         raise InputError(f"--{next(iter(given))} needs --method particle-filter")
     return coterie.ParticleFilter(**given) if given else method

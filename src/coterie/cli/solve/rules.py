@@ -33,6 +33,7 @@ class RuleFlags(NamedTuple):
             size=self.size,
             min_size=self.min_size or 0,
             max_size=self.max_size,
+            by="index",
         )
 
 

@@ -1,14 +1,17 @@
 """The cheapest labels for many sets."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 
 import numpy as np
 
 from coterie._base.arrays import Indices
+from coterie._runtime.limits import Limits
+from coterie._runtime.result import Result, uninterrupted
+from coterie._runtime.runner import Checker, Runner, Step
+from coterie._runtime.schedule import Schedule
+from coterie._runtime.streams import StreamPlan
 from coterie.matching.cycles.costs import MultiCosts, PairCosts
-from coterie.search.methods import Limits
-from coterie.search.running import Cheapest, Minimisation, Progress
 
 _PATIENCE = 4
 
@@ -22,22 +25,21 @@ def consistent_labels(
 ) -> list[Indices]:
     """An array per set, with the least `MultiCosts`. Equal labels match; -1 matches nothing."""
     whole = MultiCosts(sizes, costs, unlisted)
-    found = search_labels(whole, Limits(seed=seed))
-    if found.stop_reason == "interrupted":
-        raise KeyboardInterrupt
-    return whole.per_set(found.answer)
+    return whole.per_set(uninterrupted(search_labels(whole, Limits(seed=seed))).selected)
 
 
-def search_labels(costs: MultiCosts, limits: Limits, progress: Progress | None = None) -> Cheapest:
-    """Search on one thread, until a limit is met or, with none, until rebuilds gain nothing."""
-    from coterie.matching.cycles.stream import CycleStream  # These load Numba.
-    from coterie.search.plans import load_kernels
-    from coterie.search.schedule import Plan
+def search_labels(costs: MultiCosts, limits: Limits) -> Result:
+    """Search on one thread, until a limit is met or, with none, until rebuilds gain nothing.
 
-    if any(len(block.edge_costs) for block in costs.blocks.values()):
-        load_kernels(False)
-    limited = limits.time_limit is not None or limits.iterations is not None
-    search = Minimisation(costs.total, np.arange(len(costs.set_of)), limits)
-    stream = CycleStream(costs, limits.seed, math.inf if limited else _PATIENCE)
-    plan = Plan(lambda _: stream, 1, 1, limits.iterations)
-    return search.run(plan, costs.lower_bound(), progress)
+    The result's `selected` holds a label per point. Values, and the target, are minus the cost.
+    """
+    from coterie.matching.cycles.stream import CycleStream  # This loads Numba.
+
+    def steps() -> Generator[Step, None, None]:
+        apart = np.arange(len(costs.set_of))
+        yield Step(0, apart, -costs.total(apart), -costs.lower_bound(), urgent=True)
+        stream = CycleStream(costs, limits.seed, math.inf if limits.limited else _PATIENCE)
+        yield from Schedule([StreamPlan(lambda: stream, 1, 1)], run, limits.iterations).steps()
+
+    run = Runner(Checker(lambda labels: (labels, -costs.total(labels))), limits)
+    return run.result(run.run(steps()))

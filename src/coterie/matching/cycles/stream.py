@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coterie._base.arrays import Indices
+from coterie._runtime.streams import Stream
 from coterie.matching.cycles.costs import MultiCosts
 from coterie.matching.cycles.rematch import rematch
-from coterie.search.streams import Stream
 
 _ROUNDING, _REMEMBERED = 1e-10, 8
 _CLOSE = 0.02
@@ -29,11 +29,11 @@ class CycleStream(Stream):
         self._labels, self._cost = np.arange(len(costs.set_of)), 0.0
         self._best = self._labels, self._cost
         self._polished: deque[float] = deque(maxlen=_REMEMBERED)
-        self._moves, self._finished = self._rounds(patience), False
+        self._moves, self.finished = self._rounds(patience), False
 
     def advance(self, moves: int, target: float) -> int:
         made = sum(1 for _ in itertools.islice(self._moves, moves))
-        self._finished = made < moves
+        self.finished = made < moves
         return made
 
     @property
@@ -42,10 +42,6 @@ class CycleStream(Stream):
 
     def best_items(self) -> Indices:
         return self._best[0]
-
-    @property
-    def finished(self) -> bool:
-        return self._finished
 
     def _rounds(self, patience: float) -> Iterator[None]:
         idle = 0

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from coterie._base.arguments import finite_number
 from coterie._base.arrays import Indices, distinct
 from coterie._base.errors import Argument, InputError
+from coterie._runtime.limits import Limits
 from coterie.matching.arguments import check_pinned_once, checked_pairs
 from coterie.matching.graphs import attributes
 from coterie.matching.graphs.gains import Gains
@@ -17,7 +18,6 @@ from coterie.matching.graphs.graph import AttributedGraph
 from coterie.matching.graphs.search import GraphSearch
 from coterie.matching.graphs.significance import p_value
 from coterie.matching.results import Matching
-from coterie.search.methods import checked_limits
 
 MAX_PAIRS, MAX_ARCS, MAX_ENTRIES = 10_000_000, 2_000_000, 20_000_000
 
@@ -84,7 +84,7 @@ def match_graphs(
     InfeasibleError
         If a node is pinned twice.
     """
-    limits = checked_limits(time_limit=time_limit, seed=seed, threads=threads)
+    limits = Limits.checked(time_limit=time_limit, seed=seed, threads=threads)
     if not 0 <= finite_number(mismatch, "mismatch") <= 1e6:
         raise InputError(
             Argument("mismatch"), f": expected a number from 0 to a million, found {mismatch}"

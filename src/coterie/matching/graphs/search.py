@@ -9,11 +9,11 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from coterie._base.arrays import Floats, Indices, distinct
+from coterie._runtime.limits import Limits
 from coterie.matching.assignments import assignment_problem
 from coterie.matching.graphs.gains import Gains
 from coterie.matching.graphs.isomorphism import isomorphism
 from coterie.matching.graphs.relaxed import SoftMatching
-from coterie.search.methods import Limits
 from coterie.search.solver import solve_step
 
 _WHOLE_ENTRIES, _SHORTLIST_ENTRIES, _LONGEST_SHORTLIST = 1_500_000, 200_000, 4

@@ -15,8 +15,8 @@ from coterie.parts.learning.job import Job
 from coterie.parts.learning.patches import Patches
 from coterie.problem import Problem
 from coterie.search import Result
-from coterie.search.methods import ParticleFilter
-from coterie.search.particle_filter import paper_gamma
+from coterie.search.particles.engine import paper_gamma
+from coterie.search.settings import ParticleFilter
 from coterie.search.solver import solve_step
 
 RADIUS = 0.2

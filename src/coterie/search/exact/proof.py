@@ -2,13 +2,11 @@
 
 import math
 import sys
-import time
-from collections.abc import Iterator
 
-from coterie.search.exact.forest import Forest, suits_a_forest
-from coterie.search.exact.team import Team
-from coterie.search.exact.tree import MOST_ITEMS, STEP, Avoided, Tree
-from coterie.search.incumbent import Incumbent
+from coterie._runtime.runner import Runner, Step, Steps
+from coterie.search.exact.decomposition import Decomposition, suits_decomposition
+from coterie.search.exact.parallel import ParallelTree
+from coterie.search.exact.tree import MOST_ITEMS, STEP, Avoided, Tree, load_kernels
 from coterie.search.model import Model
 
 _LEAST_STEP = 1e5
@@ -22,13 +20,15 @@ class Proof:
     The tree is built only once the `allowance` pays for that.
     """
 
-    def __init__(self, model: Model, avoided: Avoided, threads: int, *, whole: bool) -> None:
-        self._model, self._avoided, self._threads, self._whole = model, avoided, threads, whole
-        self._split = not avoided.selections and suits_a_forest(model)
-        self._tree: Team | Forest | None = None
+    def __init__(self, model: Model, avoided: Avoided, run: Runner, *, counted: bool) -> None:
+        self._model, self._avoided, self._run = model, avoided, run
+        self._counted = counted
+        """Whether nodes count as moves."""
+        self._split = not avoided.selections and suits_decomposition(model)
+        self._tree: ParallelTree | Decomposition | None = None
         self.possible = self._split or len(model.items) <= MOST_ITEMS
         """Whether the tables that the bounds need would fit."""
-        self.price = Forest.price(model) if self._split else Tree.price(len(model.items))
+        self.price = Decomposition.price(model) if self._split else Tree.price(len(model.items))
         self.allowance = 0.0
         self.nodes = 0
 
@@ -43,34 +43,31 @@ class Proof:
             return math.inf
         return self._tree.work * max(1 / self._tree.progress - 1, 0.25)
 
-    def steps(self, best: Incumbent, deadline: float, nodes: int | None = None) -> Iterator[int]:
-        """Spend the allowance, up to `nodes` in all, on a better answer and a lower bound.
-
-        Yields the nodes made, every few milliseconds.
-        """
+    def steps(self, nodes: int | None = None) -> Steps:
+        """Spend the allowance, up to `nodes` in all, on a better answer and a lower bound."""
         most = min(sys.maxsize if nodes is None else nodes, sys.maxsize)
-        while self.nodes < most and (tree := self._affordable_tree(deadline)):
-            known = best.checked_value()
+        while self.nodes < most and (tree := self._affordable_tree()):
+            known = self._run.best()[1]
             work = self.allowance - self.price - tree.work
             made = tree.advance(work, known=known, nodes=most - self.nodes)
             self.nodes += made
-            if tree.best_value > known:
-                best.offer(tree.best_items(), tree.best_value)
-            if best.found:
-                best.bound = min(best.bound, max(tree.bound, best.checked_value()))
-            yield made
+            items = tree.best_items() if tree.best_value > known else None
+            yield Step(made * self._counted, items, tree.best_value, urgent=known > -math.inf)
+            if self._run.found:
+                yield Step(bound=max(tree.bound, self._run.best()[1]))
 
-    def _affordable_tree(self, deadline: float) -> Team | Forest | None:
+    def _affordable_tree(self) -> ParallelTree | Decomposition | None:
         spent = self.price + (self._tree.work if self._tree else 0.0)
         if not self.possible or self.finished or self.allowance < spent + _LEAST_STEP:
             return None
         if self._tree is None:
-            if self.price > STEP and time.perf_counter() + _SLOW_MACHINE * self.price > deadline:
+            if self.price > STEP and _SLOW_MACHINE * self.price > self._run.seconds_left():
                 return None
-            model, whole = self._model, self._whole
+            load_kernels()
+            model, whole = self._model, self._run.checker.whole
             if self._split:
-                self._tree = Forest(model, whole=whole)
+                self._tree = Decomposition(model, whole=whole)
             else:
                 tree = Tree(model, model.items, self._avoided, whole=whole)
-                self._tree = Team(tree, self._threads, deadline)
+                self._tree = ParallelTree(tree, self._run)
         return self._tree

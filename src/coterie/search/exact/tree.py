@@ -8,11 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie._base.arrays import Bits, Floats, Indices, Rows, aligned_zeros
+from coterie._jit import loader
 from coterie._jit.buffers import new_bits, new_floats, pack, unpack
 from coterie.search.exact.kernels.descent import explore
-from coterie.search.exact.kernels.layout import Ground, new_bench, new_endgame, new_stack
+from coterie.search.exact.kernels.layout import NodeData, new_endgame, new_stack, new_workspace
 from coterie.search.exact.kernels.numbering import restrict, smallest_last
 from coterie.search.model import NO_PAIRS, Model
+from coterie.search.presolve import sample_model
 
 STEP = 4e6
 """So much work takes a few milliseconds."""
@@ -63,7 +65,7 @@ class Tree:
     ) -> None:
         conflicts, shares, signed = model.conflicts, _NO_SHARES, False
         if items is None:
-            items, free = np.arange(len(model.promise)), model.open
+            items, free = np.arange(len(model.max_gain)), model.open
             avoided_bits = avoided.as_bits(items) & free
         else:
             items = _ordered(model, items)
@@ -73,10 +75,10 @@ class Tree:
         gain = model.gain[items]
         equal = len(gain) and not len(shares) and 0 < gain[0] == gain.min() == gain.max()
         self._items = items
-        self._ground = Ground(
+        self._data = NodeData(
             conflicts=conflicts,
             shares=shares,
-            needy=_needy_sets(model, items, anchor),
+            uncovered=_uncovered_sets(model, items, anchor),
             avoided=avoided_bits,
             difference=avoided.difference,
             min_size=model.min_size,
@@ -85,18 +87,18 @@ class Tree:
             whole=whole,
             signed=signed,
         )
-        self._plant(free, gain, model.base)
+        self._reset(free, gain, model.base)
 
-    def _plant(self, free: Bits, gain: Floats, base: float) -> None:
-        ground = self._ground
-        self.stack = stack = new_stack(ground, free, gain, base)
-        self._state, self._now = (ground, stack, new_bench(ground, stack), new_endgame()), stack.now
+    def _reset(self, free: Bits, gain: Floats, base: float) -> None:
+        data = self._data
+        self.stack = stack = new_stack(data, free, gain, base)
+        self._state, self._now = (data, stack, new_workspace(data, stack), new_endgame()), stack.now
         self._now["careful"] = 1
 
     def idle_twin(self) -> "Tree":
         """A finished search that shares this one's tables, and may be handed its branches."""
         twin = copy.copy(self)
-        twin._plant(self.stack.free[0], self.stack.gain[0], 0.0)
+        twin._reset(self.stack.free[0], self.stack.gain[0], 0.0)
         twin._now["depth"] = -1
         return twin
 
@@ -108,6 +110,7 @@ class Tree:
     @classmethod
     def counting(cls, model: Model, *, renumber: bool = True) -> "Tree":
         """The search in which every item is worth 1. Its first dive takes whatever fits."""
+        load_kernels()
         pairs = model.pairs._replace(kind=NO_PAIRS)
         model = model._replace(pairs=pairs, gain=np.ones(len(model.gain)), base=0.0)
         small = renumber and len(model.items) <= _RENUMBERED_TO_SEEK
@@ -156,14 +159,21 @@ class Tree:
     def bound(self) -> float:
         """What no selection exceeds in the part of the tree that is still to come."""
         bound = float(self.stack.levels["bound"][: self._now["depth"] + 1].max(initial=-np.inf))
-        return float(np.floor(bound)) if self._ground.whole else bound
+        return float(np.floor(bound)) if self._data.whole else bound
+
+
+@loader
+def load_kernels() -> None:
+    model = sample_model()
+    Tree(model, model.items, Avoided(), whole=True).advance()
+    smallest_last(new_bits(0, 0), model.items[:0], model.items[:0])
 
 
 def first_fit_size(model: Model) -> int:
     """How many items are chosen by taking each in turn unless something blocks it."""
     if not model.conflicts.any:
         return model.max_size
-    unruled = model._replace(min_size=0, needy=model.needy[:0])
+    unruled = model._replace(min_size=0, uncovered=model.uncovered[:0])
     tree = Tree.counting(unruled, renumber=False)
     tree.advance(math.inf)
     return int(tree.best_value)
@@ -175,7 +185,7 @@ def _ordered(model: Model, items: Indices) -> Indices:
         return items
     if not conflicts.clique and len(conflicts.listed.columns) <= len(conflicts.sets.columns):
         # The sets are the best classes, and greedy colouring finds those that lie together.
-        return items[conflicts.sets.homes(len(model.promise))[items].argsort(kind="stable")]
+        return items[conflicts.sets.main_sets(len(model.max_gain))[items].argsort(kind="stable")]
     order = np.arange(len(items))
     smallest_last(_restricted(model, items, False)[0], order, np.empty_like(order))
     return items[order]
@@ -190,17 +200,17 @@ def _restricted(model: Model, items: Indices, paired: bool) -> tuple[Bits, Float
     return table, shares, signed
 
 
-def _needy_sets(model: Model, items: Indices, anchor: int | None) -> Rows:
+def _uncovered_sets(model: Model, items: Indices, anchor: int | None) -> Rows:
     """An anchor is a set of one."""
     if anchor is not None:
-        starts, columns = _needy_sets(model, items, None)
+        starts, columns = _uncovered_sets(model, items, None)
         columns = np.append(columns, np.flatnonzero(items == anchor)).astype(np.int32)
         return Rows(np.append(starts, len(columns)), columns)
-    if not len(model.needy):
+    if not len(model.uncovered):
         return Rows.empty(0)
-    sets, places = model.conflicts.sets, np.full(len(model.promise), -1)
+    sets, places = model.conflicts.sets, np.full(len(model.max_gain), -1)
     places[items] = np.arange(len(items))
-    owners, positions = sets.entries(model.needy)
+    owners, positions = sets.entries(model.uncovered)
     members = places[sets.columns[positions]]
-    rows = model.needy.searchsorted(owners[members >= 0])
-    return Rows.from_entries(len(model.needy), rows, members[members >= 0])
+    rows = model.uncovered.searchsorted(owners[members >= 0])
+    return Rows.from_entries(len(model.uncovered), rows, members[members >= 0])

@@ -5,7 +5,7 @@ import numpy as np
 from coterie._base.arrays import Indices
 from coterie.search.features import scan
 from coterie.search.features.bulk import ascend
-from coterie.search.features.catalogue import Catalogue
+from coterie.search.features.indexed import IndexedProblem
 from coterie.search.features.picks import champions, fill, largest
 
 _MOST_COMPANIONS = 64
@@ -16,19 +16,19 @@ _CLOSE_ENTRIES = 2**20
 
 
 def restart(
-    catalogue: Catalogue,
+    indexed: IndexedProblem,
     promising: Indices,
     size: int,
     random: np.random.Generator,
     late: scan.Late,
 ) -> Indices:
     """A selection of about `size` items with no conflict, grown from the best of many anchors."""
-    pairs, include = catalogue.pairs, catalogue.rules.include
-    available = catalogue.open_beside(include)
+    pairs, include = indexed.pairs, indexed.rules.include
+    available = indexed.open_beside(include)
     share = scan.MOST_QUERIES // 4
     anchors = np.concatenate(
         [
-            _close_items(catalogue, np.flatnonzero(available), 2 * share, random, late),
+            _close_items(indexed, np.flatnonzero(available), 2 * share, random, late),
             random.permutation(promising)[:share],
             random.choice(np.flatnonzero(available), share),
         ]
@@ -39,26 +39,30 @@ def restart(
     sums = base + size / 2 * pairs.vectors[anchors].astype(np.float64)
     for grown in _GROWTH:
         count = 1 + int(grown * (min(size, _MOST_COMPANIONS) - 1))
-        hits = scan.best_companions(pairs, catalogue.scores, sums, barred, count, late)
-        circles = [_one_per_home(catalogue, items[items >= 0]) for items in hits.items]
+        hits = scan.best_companions(pairs, indexed.scores, sums, barred, count, late)
+        circles = [_one_per_home(indexed, items[items >= 0]) for items in hits.items]
         sums = np.array([base + size / len(items) * pairs.summed(items) for items in circles])
-    best = np.argmax([catalogue.value(np.append(include, items)) for items in circles])
-    return ascend(catalogue, fill(catalogue, catalogue.scores + pairs.dots(sums[best])), late)
+    best = np.argmax([indexed.value(np.append(include, items)) for items in circles])
+    return ascend(indexed, fill(indexed, indexed.scores + pairs.dots(sums[best])), late)
 
 
-def _one_per_home(catalogue: Catalogue, ranked: Indices) -> Indices:
-    homes = np.unique_inverse(catalogue.homes[ranked])[1]
-    return ranked[champions(-np.arange(len(ranked), dtype=np.float64), homes)]
+def _one_per_home(indexed: IndexedProblem, ranked: Indices) -> Indices:
+    main_sets = np.unique_inverse(indexed.main_sets[ranked])[1]
+    return ranked[champions(-np.arange(len(ranked), dtype=np.float64), main_sets)]
 
 
 def _close_items(
-    catalogue: Catalogue, items: Indices, count: int, random: np.random.Generator, late: scan.Late
+    indexed: IndexedProblem,
+    items: Indices,
+    count: int,
+    random: np.random.Generator,
+    late: scan.Late,
 ) -> Indices:
     """Items with a very similar partner: a small tight cluster has no other sign among millions.
 
     Sorting by the side of some random planes that each item lies on makes such partners neighbours.
     """
-    vectors = catalogue.pairs.vectors
+    vectors = indexed.pairs.vectors
     planes = random.standard_normal((32, vectors.shape[1])).astype(vectors.dtype)
     middles = np.median(scan.products(vectors[random.choice(items, 255)], planes), axis=0)
     codes = np.empty(len(vectors), np.uint32)
@@ -69,5 +73,5 @@ def _close_items(
     for top in range(0, len(closeness), step):
         rows = vectors.take(order[top : top + step + 1], axis=0)
         closeness[top : top + step] = np.einsum("ij,ij->i", rows[:-1], rows[1:])
-    closeness[catalogue.homes[order[:-1]] == catalogue.homes[order[1:]]] = -np.inf
+    closeness[indexed.main_sets[order[:-1]] == indexed.main_sets[order[1:]]] = -np.inf
     return order[largest(closeness, count)]

@@ -7,7 +7,7 @@ all items, and change with every step, so no shortlist made beforehand holds the
 import numpy as np
 
 from coterie._base.arrays import Indices
-from coterie.search.features.catalogue import Catalogue
+from coterie.search.features.indexed import IndexedProblem
 from coterie.search.features.picks import largest
 from coterie.search.features.scan import Late
 
@@ -17,13 +17,13 @@ _FOLLOWERS = 8
 
 
 def rebuild(
-    catalogue: Catalogue, selected: Indices, random: np.random.Generator, late: Late
+    indexed: IndexedProblem, selected: Indices, random: np.random.Generator, late: Late
 ) -> tuple[Indices, Indices]:
     """A valid selection, which may be worse, and the items of the beam's last steps."""
-    kept = _ruin(catalogue, selected, random)
+    kept = _ruin(indexed, selected, random)
     paths, values = np.zeros((1, 0), np.int64), np.zeros(1)
     for _ in range(len(selected) - len(kept)):
-        hits = catalogue.best_additions(
+        hits = indexed.best_additions(
             kept, list(paths), max(_FOLLOWERS, _WIDTH // len(paths)), late
         )
         parent, rank = np.nonzero(hits.items >= 0)
@@ -35,14 +35,14 @@ def rebuild(
         best = largest(reached, _WIDTH)
         paths, values = longer[best], reached[best]
     rebuilt = np.sort(np.append(kept, paths[values.argmax()]))
-    return rebuilt if catalogue.is_valid(rebuilt) else selected, paths.ravel()
+    return rebuilt if indexed.rules.allows(rebuilt) else selected, paths.ravel()
 
 
-def _ruin(catalogue: Catalogue, selected: Indices, random: np.random.Generator) -> Indices:
+def _ruin(indexed: IndexedProblem, selected: Indices, random: np.random.Generator) -> Indices:
     """Of a random third of the items, drop in turn the one that is missed least."""
-    movable = random.permutation(catalogue.movable(selected))
+    movable = random.permutation(indexed.movable(selected))
     exposed = movable[: max(len(movable) // 3, _DEPTH)]
     for _ in range(min(_DEPTH, len(exposed))):
-        item = exposed[catalogue.gains(selected, exposed).argmin()]
+        item = exposed[indexed.gains(selected, exposed).argmin()]
         selected, exposed = selected[selected != item], exposed[exposed != item]
     return selected

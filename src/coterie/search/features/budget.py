@@ -3,25 +3,17 @@
 import math
 from collections.abc import Iterator
 
-from coterie.problem.features import FeaturePairs
-from coterie.search.methods import Settings
-
 ROUND_MOVES = 15_000
 CHECK_MOVES = 2_000
 
 _WIDEST_LAP = 8
-_DEFAULT_NANOSECONDS = 2e9
-_FEWEST_ROUNDS, _MOST_ROUNDS = 8, 24
 
 
-class Budget:
+class MoveBudget:
     """The moves that are left. The rounds of a lap all start from the best selection so far."""
 
-    def __init__(self, pairs: FeaturePairs, settings: Settings, slots: int) -> None:
-        self._left: float = settings.iterations or math.inf
-        if settings.iterations is None and settings.time_limit is None:
-            affordable = _DEFAULT_NANOSECONDS // (5000 * ROUND_MOVES + 1.5 * pairs.vectors.nbytes)
-            self._left = ROUND_MOVES * (1 + min(max(affordable, _FEWEST_ROUNDS), _MOST_ROUNDS))
+    def __init__(self, moves: int | None, slots: int) -> None:
+        self._left: float = moves or math.inf
         # With a count of moves, the answer must not depend on who makes them.
         narrow = max(2, self._left / ROUND_MOVES / 8)
         self._width = slots if self._left == math.inf else int(min(narrow, _WIDEST_LAP))

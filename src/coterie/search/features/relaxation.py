@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie._base.arrays import Floats, Indices
-from coterie.search.features.catalogue import Catalogue
+from coterie.search.features.indexed import IndexedProblem
 from coterie.search.features.picks import Choice, largest
 from coterie.search.features.scan import Late
 
@@ -30,29 +30,29 @@ class Relaxation(NamedTuple):
     """Per item: how well it suits a good selection, whatever else is in it."""
 
 
-def relax(catalogue: Catalogue, late: Late) -> Relaxation:
-    choice = Choice.beside(catalogue, catalogue.rules.include)
-    by_lengths = _by_lengths(catalogue, choice)
-    if catalogue.pairs.scale >= 0 or choice.most <= 1:
+def relax(indexed: IndexedProblem, late: Late) -> Relaxation:
+    choice = Choice.beside(indexed, indexed.rules.include)
+    by_lengths = _by_lengths(indexed, choice)
+    if indexed.pairs.scale >= 0 or choice.most <= 1:
         return by_lengths
-    by_tangent = _by_tangent(catalogue, choice, late)
+    by_tangent = _by_tangent(indexed, choice, late)
     return by_tangent._replace(bound=min(by_lengths.bound, by_tangent.bound))
 
 
-def _by_lengths(catalogue: Catalogue, choice: Choice) -> Relaxation:
+def _by_lengths(indexed: IndexedProblem, choice: Choice) -> Relaxation:
     """As if each item were parallel, or opposite, to the longest others."""
-    pairs, include = catalogue.pairs, catalogue.rules.include
+    pairs, include = indexed.pairs, indexed.rules.include
     lengths = np.sqrt(pairs.squares)
     longest = lengths[choice.items][largest(lengths[choice.items], choice.most - 1)].sum()
-    gains = catalogue.gains(include) if len(include) else catalogue.scores
+    gains = indexed.gains(include) if len(include) else indexed.scores
     merits = gains + abs(pairs.scale) / 2 * longest * lengths
     best = merits[choice.items[choice.best(merits[choice.items])]]
-    return Relaxation(_safe_sum(np.append(best, catalogue.value(include))), merits)
+    return Relaxation(_safe_sum(np.append(best, indexed.value(include))), merits)
 
 
-def _by_tangent(catalogue: Catalogue, choice: Choice, late: Late) -> Relaxation:
-    pairs, include = catalogue.pairs, catalogue.rules.include
-    own = catalogue.scores - pairs.scale / 2 * pairs.squares
+def _by_tangent(indexed: IndexedProblem, choice: Choice, late: Late) -> Relaxation:
+    pairs, include = indexed.pairs, indexed.rules.include
+    own = indexed.scores - pairs.scale / 2 * pairs.squares
     point, working = np.zeros(pairs.vectors.shape[1]), np.zeros(0, np.int64)
     best, mixture = Relaxation(np.inf, own), None
     for turn in range(_PASSES):
@@ -67,7 +67,7 @@ def _by_tangent(catalogue: Catalogue, choice: Choice, late: Late) -> Relaxation:
             break
         working = np.union1d(np.union1d(working, chosen), choice.promising(values, _NEWCOMERS))
         mixture = mixture or _Mixture(float(own[selected].sum()), pairs.summed(selected))
-        point, mixture = _descend(catalogue, choice.among(working), own, mixture)
+        point, mixture = _descend(indexed, choice.among(working), own, mixture)
     return best
 
 
@@ -79,10 +79,10 @@ class _Mixture(NamedTuple):
 
 
 def _descend(
-    catalogue: Catalogue, choice: Choice, own: Floats, mixture: _Mixture
+    indexed: IndexedProblem, choice: Choice, own: Floats, mixture: _Mixture
 ) -> tuple[Floats, _Mixture]:
     """The point with the lowest bound among these items, and where the steps ended."""
-    pairs, include = catalogue.pairs, catalogue.rules.include
+    pairs, include = indexed.pairs, indexed.rules.include
     vectors, owns = pairs.vectors[choice.items], own[choice.items]
     fixed = _Mixture(float(own[include].sum()), pairs.summed(include))
     lowest, point = np.inf, mixture.vector

@@ -1,22 +1,19 @@
 """One round of the search: a task for a thread or a worker, which depends on its seed alone."""
 
-import threading
-import time
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from coterie._base import clock
 from coterie._base.arrays import Indices
-from coterie._jit import announcing_compilation
+from coterie._jit import loader
+from coterie._runtime.runner import Step
 from coterie.problem.features import FeaturePairs
-from coterie.search import plans
-from coterie.search.driver import Search
 from coterie.search.features import anchors, beam, scan, shortlist
-from coterie.search.features.catalogue import Catalogue
-from coterie.search.methods import Settings
-from coterie.search.result import uninterrupted
+from coterie.search.features.indexed import IndexedProblem
+from coterie.search.solver import subsearch
+from coterie.search.tabu.engine import load_kernel
 
 
 class Round(NamedTuple):
@@ -26,45 +23,40 @@ class Round(NamedTuple):
     seconds: float
 
 
-class Found(NamedTuple):
-    """A valid selection, and the moves that were made in finding it."""
-
-    selected: Indices
-    moves: int
-
-
 @dataclass(frozen=True, eq=False)
-class Explorer:
-    catalogue: Catalogue
+class RoundSolver:
+    indexed: IndexedProblem
     core: Indices
     """The items of most merit, which are on every shortlist."""
-    halt: threading.Event | None = None
+    expired: scan.Late = bool
+    """Whether the whole search is over; on another machine, that is not known."""
 
-    def __call__(self, task: Round) -> Found:
+    def __call__(self, task: Round) -> Step:
         """Move away from a selection by looking at all items, and search the shortlist there."""
-        catalogue, selected = self.catalogue, task.selected
+        indexed, selected = self.indexed, task.selected
         random = np.random.default_rng(task.seed)
-        load_kernels(catalogue.pairs.vectors.dtype)
-        deadline = time.perf_counter() + task.seconds
+        load_kernels(indexed.pairs.vectors.dtype)
+        deadline = clock.now() + task.seconds
 
         def late() -> bool:
-            return time.perf_counter() >= deadline or bool(self.halt and self.halt.is_set())
+            return clock.now() >= deadline or self.expired()
 
         if late():
-            return Found(selected, 0)
+            return Step(0, selected)
         try:
-            if catalogue.pairs.scale < 0:
-                start, suggested = beam.rebuild(catalogue, selected, random, late)
+            if indexed.pairs.scale < 0:
+                start, suggested = beam.rebuild(indexed, selected, random, late)
                 return self.refine(start, suggested, task.moves, random, late)
-            size = len(catalogue.movable(selected)) or catalogue.rules.largest_size
-            fresh = anchors.restart(catalogue, self.core, size, random, late)
+            size = len(indexed.movable(selected)) or indexed.rules.largest_size
+            fresh = anchors.restart(indexed, self.core, size, random, late)
         except scan.OutOfTime:
-            return Found(selected, 0)
+            return Step(0, selected)
         # A coherent selection drifts as it improves, so its shortlist is drawn up twice.
-        start = fresh if catalogue.is_valid(fresh) else selected
-        start, made = self.refine(start, fresh, task.moves // 2, random, late)
-        end, more = self.refine(start, selected, task.moves - task.moves // 2, random, late)
-        return Found(end, made + more)
+        start = fresh if indexed.rules.allows(fresh) else selected
+        first = self.refine(start, fresh, task.moves // 2, random, late)
+        assert first.items is not None
+        second = self.refine(first.items, selected, task.moves - task.moves // 2, random, late)
+        return second._replace(moves=first.moves + second.moves)
 
     def refine(
         self,
@@ -73,31 +65,28 @@ class Explorer:
         moves: int,
         random: np.random.Generator,
         late: scan.Late,
-    ) -> Found:
+    ) -> Step:
         """Tabu search on the shortlist around a valid selection."""
         if not moves or late():
-            return Found(selected, 0)
-        catalogue, most = self.catalogue, shortlist.MOST_FREED
+            return Step(0, selected)
+        indexed, most = self.indexed, shortlist.MOST_FREED
         # Chance picks half, or the same few items of a large selection would be tried forever.
-        freed = shortlist.weakest(catalogue, selected, most // 2)
-        others = random.permutation(np.setdiff1d(catalogue.movable(selected), freed))
+        freed = shortlist.weakest(indexed, selected, most // 2)
+        others = random.permutation(np.setdiff1d(indexed.movable(selected), freed))
         freed = np.append(freed, others[: most // 2])
         suggested = np.append(self.core, random.permutation(np.unique(suggested))[: 2 * most])
-        small = shortlist.around(catalogue, selected, freed, suggested)
+        small = shortlist.around(indexed, selected, freed, suggested)
         seed, start = int(random.integers(2**62)), small.narrowed(selected)
-        settings = Settings(
-            "tabu", iterations=moves, seed=seed, start=start, callback=lambda _: late(), quiet=True
+        result = subsearch(
+            small.problem, method="tabu", iterations=moves, seed=seed, start=start, expired=late
         )
-        result = uninterrupted(Search(small.problem, settings).run())
-        return Found(small.widened(result.selected), result.moves)
+        return Step(result.moves, small.widened(result.selected))
 
 
-@cache
+@loader
 def load_kernels(precision: np.dtype[np.floating]) -> None:
-    """Compile or load the kernels by running them once, before any clock starts."""
-    plans.load_kernels(False)
-    with announcing_compilation():
-        ones = np.ones((1, 1))
-        pairs = FeaturePairs.checked(ones.astype(precision), 1.0)
-        scan.best_companions(pairs, ones[0], ones, np.zeros(1, np.int64), 1, bool)
-        scan.products(ones, ones)
+    load_kernel()
+    ones = np.ones((1, 1))
+    pairs = FeaturePairs.checked(ones.astype(precision), 1.0)
+    scan.best_companions(pairs, ones[0], ones, np.zeros(1, np.int64), 1, bool)
+    scan.products(ones, ones)

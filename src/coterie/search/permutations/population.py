@@ -1,45 +1,52 @@
 """A memetic search: children of good permutations, each improved by a short tabu search."""
 
-from functools import cache
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from coterie._base.arrays import Indices
-from coterie._jit import announcing_compilation
-from coterie.search.methods import Limits
+from coterie._jit import loader
+from coterie._runtime.runner import Runner, Steps
+from coterie._runtime.schedule import Schedule
+from coterie._runtime.streams import Stream, StreamPlan, moves_per_step
 from coterie.search.permutations.assignment import QuadraticAssignment
 from coterie.search.permutations.kernels.exchanges import advance
 from coterie.search.permutations.kernels.layout import Layout, Terms, copied, identity_layout
-from coterie.search.schedule import Plan
-from coterie.search.streams import Stream, moves_per_step
 
-_DEFAULT_NANOSECONDS = 2e9
+_DEFAULT_WORK = 1e9
 
 
-class Breed(NamedTuple):
+class MemeticParameters(NamedTuple):
     """The settings of one stream. Lengths are in moves per item."""
 
     members: int
-    walk: int
+    tabu_length: int
     """How long the tabu search improves each child."""
     tenure: float
     """An item stays away from a place that it left for up to this long."""
 
 
-# Structured problems want many short walks, and uniformly random ones a few long ones.
-BREEDS = (Breed(20, 3, 3.0), Breed(10, 30, 0.5), Breed(30, 2, 1.5), Breed(12, 2, 2.0))
+# Structured problems want many short tabu searches, and random ones a few long ones.
+_MIX = (
+    MemeticParameters(20, 3, 3.0),
+    MemeticParameters(10, 30, 0.5),
+    MemeticParameters(30, 2, 1.5),
+    MemeticParameters(12, 2, 2.0),
+)
 
 
 class Population(Stream):
-    def __init__(self, terms: Terms, layout: Layout, breed: Breed, seed: list[int]) -> None:
-        self._terms, self._breed, self._random = terms, breed, np.random.default_rng(seed)
+    def __init__(
+        self, terms: Terms, layout: Layout, parameters: MemeticParameters, seed: list[int]
+    ) -> None:
+        self._terms, self._parameters, self._random = terms, parameters, np.random.default_rng(seed)
         self._layout = copied(layout, int(self._random.integers(2**62)))
         self._size = size = len(layout.places)
-        self._members, self._costs = np.zeros((breed.members, size), np.int64), np.zeros(0)
+        self._members, self._costs = np.zeros((parameters.members, size), np.int64), np.zeros(0)
         self._best, self._least = layout.places.copy(), np.inf
         self._left = self._idle = 0
-        self.step = moves_per_step(_move_nanoseconds(size))
+        self.step = moves_per_step(_move_work(size))
 
     def advance(self, moves: int, target: float) -> int:
         layout, made = self._layout, 0
@@ -47,7 +54,7 @@ class Population(Stream):
             if not self._left:
                 self._begin(self._child())
             count = min(moves - made, self._left)
-            advance(self._terms, layout, max(2, int(self._breed.tenure * self._size)), count)
+            advance(self._terms, layout, max(2, int(self._parameters.tenure * self._size)), count)
             made, self._left = made + count, self._left - count
             if (cost := float(layout.now["least"])) < self._least:
                 self._best, self._least = layout.best.copy(), cost
@@ -67,7 +74,7 @@ class Population(Stream):
         layout.goal[:] = places
         layout.now["placed"], layout.now["least"] = 0, np.inf
         # Reaching the child takes up to one exchange per item.
-        self._left = (1 + self._breed.walk) * self._size
+        self._left = (1 + self._parameters.tabu_length) * self._size
 
     def _child(self) -> Indices:
         """Each item's place in one of two parents, if still free; the rest at random."""
@@ -98,27 +105,28 @@ class Population(Stream):
             self._costs, self._idle = costs[:0], 0
 
 
-def plan(problem: QuadraticAssignment, limits: Limits) -> Plan:
-    terms, layout = identity_layout(*problem)
-    size, iterations = len(layout.places), limits.iterations
-    if iterations is None and limits.time_limit is None:
-        affordable = int(_DEFAULT_NANOSECONDS / _move_nanoseconds(size))
-        iterations = min(100 * size**3, max(affordable, 4 * size))
-    return Plan(
-        lambda k: Population(terms, layout, BREEDS[k], [limits.seed, k]),
-        # Where one walk outlasts a slice many times over, a second stream only delays the first.
-        len(BREEDS) if size <= 300 else 1,
-        50 * size,
-        iterations,
-    )
+def steps(problem: QuadraticAssignment, run: Runner) -> Steps:
+    load_kernel()
+    (terms, layout), limits = identity_layout(*problem), run.limits
+    size, moves = len(layout.places), limits.iterations
+    if not limits.limited:
+        moves = min(100 * size**3, max(int(_DEFAULT_WORK / _move_work(size)), 4 * size))
+    # Where one tabu search outlasts a slice many times over, a second stream only delays the first.
+    plans = [
+        StreamPlan(
+            partial(Population, terms, layout, parameters, [limits.seed, k]),
+            50 * size,
+            moves_per_step(_move_work(size)),
+        )
+        for k, parameters in enumerate(_MIX if size <= 300 else _MIX[:1])
+    ]
+    return Schedule(plans, run, moves).steps()
 
 
-@cache
+@loader
 def load_kernel() -> None:
-    """Compile or load the kernel by running it once, before any clock starts."""
-    with announcing_compilation():
-        advance(*identity_layout(np.ones((2, 2)), np.ones((2, 2))), 2, 1)
+    advance(*identity_layout(np.ones((2, 2)), np.ones((2, 2))), 2, 1)
 
 
-def _move_nanoseconds(size: int) -> float:
-    return 100 + 10 * size + 0.3 * size**2
+def _move_work(size: int) -> float:
+    return 50 + 5 * size + 0.15 * size**2

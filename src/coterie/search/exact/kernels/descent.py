@@ -1,13 +1,13 @@
-"""The depth-first walk. A branch chooses an item, and its later siblings go without."""
+"""The depth-first search. A branch chooses an item, and its later siblings go without."""
 
 from coterie._jit import bitsets, inline, kernel
 from coterie._jit.simd import LANES, load, natural, splat, store
 from coterie.search.exact.kernels.endgame import enter, play
-from coterie.search.exact.kernels.layout import Bench, Endgame, Ground, Stack
+from coterie.search.exact.kernels.layout import Endgame, NodeData, Stack, Workspace
 from coterie.search.exact.kernels.nodes import AGAIN, ENDGAME, MANY, assess, items_wanted
 from coterie.search.exact.kernels.validity import bar_above, keep_if_better
 from coterie.search.exact.kernels.words import highest_bit
-from coterie.search.kernels.relations import find_conflicts
+from coterie.search.relations import find_conflicts
 
 _ENDGAME_NODE = 350
 _ENDGAME_NODES = 1000
@@ -17,9 +17,9 @@ _LEAF_DEPTH = 6
 
 @kernel
 def explore(
-    ground: Ground,
+    data: NodeData,
     stack: Stack,
-    bench: Bench,
+    workspace: Workspace,
     game: Endgame,
     known: float,
     target: float,
@@ -33,19 +33,19 @@ def explore(
     """
     now, made = stack.now, 0
     if known >= now.bar:
-        now.bar = bar_above(known, ground.whole)
+        now.bar = bar_above(known, data.whole)
     while made < nodes and now.work < work and now.depth >= 0 and now.best < target:
         level = stack.levels[natural(now.depth)]
         if now.inner >= 0:
-            made += _play_on(ground, stack, game, min(nodes - made, _ENDGAME_NODES))
+            made += _play_on(data, stack, game, min(nodes - made, _ENDGAME_NODES))
         elif level.fresh:
             level.fresh, level.again = 0, 1
-            _follow(ground, stack, game, assess(ground, stack, bench))
+            _follow(data, stack, game, assess(data, stack, workspace))
             made += 1
         elif bitsets.next_member(stack.branches[natural(now.depth)], 0) >= 0:
             if now.depth + 1 == len(stack.levels):
                 break
-            _descend(ground, stack, _last_branch(stack))
+            _descend(data, stack, _last_branch(stack))
         else:
             now.done += level.share
             now.depth -= 1
@@ -58,7 +58,7 @@ def explore(
 
 
 @inline
-def _follow(ground: Ground, stack: Stack, game: Endgame, verdict: int) -> None:
+def _follow(data: NodeData, stack: Stack, game: Endgame, verdict: int) -> None:
     now, depth = stack.now, natural(stack.now.depth)
     level = stack.levels[depth]
     if verdict == MANY:
@@ -71,7 +71,7 @@ def _follow(ground: Ground, stack: Stack, game: Endgame, verdict: int) -> None:
     elif verdict == AGAIN:
         level.fresh = 1
     elif verdict == ENDGAME:
-        now.work += 8 * enter(game, ground.conflicts.table, stack.free[depth])
+        now.work += 8 * enter(game, data.conflicts.table, stack.free[depth])
         now.inner = now.wanted = 0
 
 
@@ -85,7 +85,7 @@ def _last_branch(stack: Stack) -> int:
 
 
 @inline
-def _descend(ground: Ground, stack: Stack, item: int) -> None:
+def _descend(data: NodeData, stack: Stack, item: int) -> None:
     depth = natural(stack.now.depth)
     level, child = stack.levels[depth], stack.levels[depth + 1]
     free, fewer = stack.free[depth], stack.free[depth + 1]
@@ -96,24 +96,24 @@ def _descend(ground: Ground, stack: Stack, item: int) -> None:
     bitsets.put(stack.branches[depth], item, False)
     bitsets.put(free, item, False)
     bitsets.put(stack.chosen, item, True)
-    find_conflicts(ground.conflicts, item, fewer)
+    find_conflicts(data.conflicts, item, fewer)
     for k in range(0, len(free), LANES):
         store(fewer, k, load(free, k) & ~load(fewer, k))
-    gain = stack.gain[depth if len(ground.shares) else 0]
+    gain = stack.gain[depth if len(data.shares) else 0]
     child.value, child.bound, child.fresh = level.value + gain[natural(item)], level.bound, 1
-    if len(ground.shares):
+    if len(data.shares):
         # Every depth has its own sums, so a huge weight leaves no rounding behind when it goes.
-        row = ground.shares[natural(item)]
+        row = data.shares[natural(item)]
         for k in range(0, len(gain), LANES):
             store(stack.gain[depth + 1], k, load(gain, k) + splat(2.0) * load(row, k))
     stack.now.depth += 1
 
 
 @inline
-def _play_on(ground: Ground, stack: Stack, game: Endgame, nodes: int) -> int:
+def _play_on(data: NodeData, stack: Stack, game: Endgame, nodes: int) -> int:
     now = stack.now
-    now.wanted = max(now.wanted, items_wanted(ground, stack))
-    if now.depth + now.wanted > ground.max_size:
+    now.wanted = max(now.wanted, items_wanted(data, stack))
+    if now.depth + now.wanted > data.max_size:
         now.inner = -1
         return 0
     now.inner, made = play(game, now.inner, now.wanted, nodes)
@@ -121,7 +121,7 @@ def _play_on(ground: Ground, stack: Stack, game: Endgame, nodes: int) -> int:
     if now.inner == now.wanted:
         for k in range(now.inner):
             bitsets.put(stack.chosen, game.items[game.frames[k, 4]], True)
-        keep_if_better(ground, stack, stack.levels[now.depth].value + now.inner * ground.unit)
+        keep_if_better(data, stack, stack.levels[now.depth].value + now.inner * data.unit)
         for k in range(now.inner):
             bitsets.put(stack.chosen, game.items[game.frames[k, 4]], False)
         now.wanted += 1

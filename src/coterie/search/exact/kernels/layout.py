@@ -41,13 +41,13 @@ _NOW = np.dtype(
 )
 
 
-class Ground(NamedTuple):
+class NodeData(NamedTuple):
     """The problem. A node at depth d has chosen d items; those that may join them are free."""
 
     conflicts: Conflicts
     shares: Floats
     """Half of what each pair earns; minus infinity if it conflicts. No rows if none earns."""
-    needy: Rows
+    uncovered: Rows
     avoided: Bits
     """Selections from which an answer has to differ in `difference` items."""
     difference: int
@@ -74,7 +74,7 @@ class Stack(NamedTuple):
     now: Any
 
 
-class Bench(NamedTuple):
+class Workspace(NamedTuple):
     """Room for assessing one node."""
 
     left: Bits
@@ -84,8 +84,8 @@ class Bench(NamedTuple):
     ends: Indices
     blocks: Indices
     """Where the vectors that hold a free item begin."""
-    hope: Floats
-    outlook: Floats
+    item_bound: Floats
+    selection_bound: Floats
     peak: Floats
     ranked: Floats
     slots: Floats
@@ -105,24 +105,33 @@ class Endgame(NamedTuple):
     """Per forced item: its class, and the items that it ruled out."""
 
 
-def new_stack(ground: Ground, free: Bits, gain: Floats, base: float) -> Stack:
+def new_stack(data: NodeData, free: Bits, gain: Floats, base: float) -> Stack:
     """Rows that the search never reaches are never touched, and so take no memory."""
-    depth = min(ground.max_size, _STACK_BYTES // (2 * free.nbytes)) + 1
+    depth = min(data.max_size, _STACK_BYTES // (2 * free.nbytes)) + 1
     bits = new_bits(64 * len(free), 2 * depth + 2)
-    gains = aligned_zeros((depth if len(ground.shares) else 1, -(-len(gain) // 8) * 8), np.float64)
+    gains = aligned_zeros((depth if len(data.shares) else 1, -(-len(gain) // 8) * 8), np.float64)
     levels = np.zeros(depth, _LEVEL)
     bits[2], gains[0, : len(gain)], levels[0] = free, gain, (base, np.inf, 1.0, 0, 1, 0)
     now = new_record(_NOW, -np.inf, -np.finfo(float).max, 0, 0, 0, 0, -1, 0)
     return Stack(levels, bits[2 : depth + 2], bits[depth + 2 :], gains, bits[0], bits[1], now)
 
 
-def new_bench(ground: Ground, stack: Stack) -> Bench:
+def new_workspace(data: NodeData, stack: Stack) -> Workspace:
     count = stack.gain.shape[1]
     bits, lists = new_bits(64 * len(stack.chosen), 2), np.empty((3, count + 1), np.int64)
-    numbers = aligned_zeros((4 + (SLOTS if len(ground.shares) else 0), count), np.float64)
-    hope, outlook, peak, ranked = numbers[:4]
-    return Bench(
-        bits[0], bits[1], lists[0], lists[1], lists[2], hope, outlook, peak, ranked, numbers[4:]
+    numbers = aligned_zeros((4 + (SLOTS if len(data.shares) else 0), count), np.float64)
+    item_bound, selection_bound, peak, ranked = numbers[:4]
+    return Workspace(
+        bits[0],
+        bits[1],
+        lists[0],
+        lists[1],
+        lists[2],
+        item_bound,
+        selection_bound,
+        peak,
+        ranked,
+        numbers[4:],
     )
 
 

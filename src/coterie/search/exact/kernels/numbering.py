@@ -5,8 +5,8 @@ import numpy as np
 from coterie._base.arrays import Bits, Floats, Indices
 from coterie._jit import bitsets, kernel
 from coterie._jit.simd import natural
-from coterie.search.kernels.relations import add_row, find_conflicts
 from coterie.search.model import Conflicts, Pairs
+from coterie.search.relations import add_row, find_conflicts
 
 
 @kernel

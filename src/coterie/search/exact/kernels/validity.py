@@ -3,7 +3,7 @@
 from coterie._base.arrays import Bits
 from coterie._jit import bitsets, inline
 from coterie._jit.simd import count_bits, natural
-from coterie.search.exact.kernels.layout import Ground, Stack
+from coterie.search.exact.kernels.layout import NodeData, Stack
 
 COVERED = -1
 
@@ -12,9 +12,9 @@ _LEAST_FLOAT = 5e-324
 
 
 @inline
-def neediest_set(ground: Ground, free: Bits, chosen: Bits) -> int:
+def tightest_set(data: NodeData, free: Bits, chosen: Bits) -> int:
     """Of the exactly-one sets without an item, the one with the fewest left; or `COVERED`."""
-    rows, neediest, fewest = ground.needy, COVERED, 64 * len(free) + 1
+    rows, tightest, fewest = data.uncovered, COVERED, 64 * len(free) + 1
     for row in range(len(rows.starts) - 1):
         left, covered = 0, False
         for k in range(rows.starts[row], rows.starts[row + 1]):
@@ -22,27 +22,27 @@ def neediest_set(ground: Ground, free: Bits, chosen: Bits) -> int:
             covered |= bitsets.has(chosen, member)
             left += bitsets.has(free, member)
         if not covered and left < fewest:
-            neediest, fewest = row, left
-    return neediest
+            tightest, fewest = row, left
+    return tightest
 
 
 @inline
-def distance_allows(ground: Ground, chosen: Bits, free: Bits, need: int, room: int) -> bool:
+def distance_allows(data: NodeData, chosen: Bits, free: Bits, need: int, room: int) -> bool:
     """Whether adding `need` to `room` free items can end far enough from each avoided selection."""
-    for row in range(len(ground.avoided)):
+    for row in range(len(data.avoided)):
         distance = novel = 0
         for k in range(len(free)):
-            distance += count_bits(chosen[k] ^ ground.avoided[row, k])
-            novel += count_bits(free[k] & ~ground.avoided[row, k])
-        if distance + min(room, novel) - max(need - novel, 0) < ground.difference:
+            distance += count_bits(chosen[k] ^ data.avoided[row, k])
+            novel += count_bits(free[k] & ~data.avoided[row, k])
+        if distance + min(room, novel) - max(need - novel, 0) < data.difference:
             return False
     return True
 
 
 @inline
-def keep_if_better(ground: Ground, stack: Stack, value: float) -> None:
+def keep_if_better(data: NodeData, stack: Stack, value: float) -> None:
     if value >= stack.now.bar:
-        stack.now.best, stack.now.bar = value, bar_above(value, ground.whole)
+        stack.now.best, stack.now.bar = value, bar_above(value, data.whole)
         bitsets.copy(stack.chosen, stack.best)
 
 

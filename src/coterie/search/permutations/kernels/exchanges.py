@@ -2,8 +2,8 @@
 
 from coterie._jit import inline, kernel
 from coterie._jit.simd import LANES, at_least, load, lowest_bit, natural, splat, store
-from coterie.search.kernels.walk import below
 from coterie.search.permutations.kernels.layout import Layout, Terms
+from coterie.search.tabu.kernels.state import below
 
 _ROUNDING = 1e-13
 

@@ -1,0 +1,128 @@
+"""The valid selections one step away from another: by an addition, a drop or an exchange."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coterie._base.arrays import Floats, Indices, distinct
+from coterie.problem import Problem
+from coterie.problem.rules import Rules
+from coterie.problem.weights import AnyPairs, DensePairs, PairObjective, SparsePairs
+
+_BAND_ENTRIES = 2**18
+_PAIRED_BAND = 2**12
+_SPARSE_BAND = 64
+_NOBODY, _SEVERAL = -1, -2
+
+
+class Neighbours:
+    """Around a valid selection, given as sorted indices."""
+
+    def __init__(self, problem: Problem, selected: Indices) -> None:
+        rules, weights = problem.rules, problem.objective
+        assert isinstance(weights, PairObjective)
+        self._pairs, self._selected = weights.pairs, selected
+        self.gains = weights.scores + weights.pairs.earnings(selected)
+        """What an unchosen item would add, and what a chosen one contributes."""
+        self._blocker = _blockers(rules, selected)
+        self.unblocked = np.flatnonzero(self._blocker == _NOBODY)
+        """The items that could be added, size apart."""
+        members = rules.sets.members
+        exact = members.columns[rules.sets.exact.repeat(members.lengths())]
+        self._covers = np.bincount(exact, minlength=rules.count)
+        # No other item can stand in for an included one.
+        self._covers[rules.include] = -1
+
+    def unneeded(self) -> NDArray[np.bool_]:
+        """Which chosen items could be dropped, size apart."""
+        return np.equal(self._covers[self._selected], 0)
+
+    def replacements(self) -> tuple[Indices, Floats]:
+        """For each chosen item, the best to take its place or -1, and the change in value."""
+        selected = self._selected
+        best, gain = np.full(len(selected), -1), np.full(len(selected), -np.inf)
+        for old, new, gains in (*self._best_unblocked(), *self._best_blocked()):
+            places = selected.searchsorted(old)
+            better = gains > gain[places]
+            best[places[better]], gain[places[better]] = new[better], gains[better]
+        return best, gain - self.gains[selected]
+
+    def _best_unblocked(self) -> Iterator[tuple[Indices, Indices, Floats]]:
+        for old, others in self._contests():
+            band = max(1, _BAND_ENTRIES // len(old))
+            for first in range(0, len(others), band):
+                some = others[first : first + band]
+                gains = self.gains[some] - _earned(self._pairs, old[:, None], some)
+                yield old, some[gains.argmax(axis=1)], gains.max(axis=1)
+
+    def _contests(self) -> Iterator[tuple[Indices, Indices]]:
+        """Chosen items that could be dropped, and the unblocked items that may replace them best.
+
+        With sparse weights these are their partners, and enough of the best to hold a stranger.
+        """
+        droppable, pairs = self._selected[self.unneeded()], self._pairs
+        if not isinstance(pairs, SparsePairs):
+            yield from [(droppable, self.unblocked)] if len(droppable) else []
+            return
+        ranked = self.unblocked[(-self.gains[self.unblocked]).argsort(kind="stable")]
+        lengths = pairs.rows.lengths()
+        for first in range(0, len(droppable), _SPARSE_BAND):
+            old = droppable[first : first + _SPARSE_BAND]
+            partners = pairs.rows.columns[pairs.rows.entries(old)[1]]
+            partners = partners[self._blocker[partners] == _NOBODY]
+            yield old, distinct(np.append(ranked[: lengths[old].max() + 1], partners))
+
+    def _best_blocked(self) -> Iterator[tuple[Indices, Indices, Floats]]:
+        """An item with one blocker shares all its exactly-one sets with it, so counts can tell."""
+        lone = np.flatnonzero(self._blocker >= 0)
+        lone = lone[self._covers[lone] == self._covers[self._blocker[lone]]]
+        lone = lone[self._blocker[lone].argsort(kind="stable")]
+        for first in range(0, len(lone), _PAIRED_BAND):
+            new = lone[first : first + _PAIRED_BAND]
+            old = self._blocker[new]
+            gains = self.gains[new] - _earned(self._pairs, old, new)
+            tops = np.lexsort((-gains, old))[np.diff(old, prepend=-1) > 0]
+            yield old[tops], new[tops], gains[tops]
+
+
+def _blockers(rules: Rules, selected: Indices) -> Indices:
+    """For each item, the one chosen item that keeps it out; else `_NOBODY` or `_SEVERAL`."""
+    count, members = rules.count, rules.sets.members
+    chosen = np.zeros(count, bool)
+    chosen[selected] = True
+    held = np.flatnonzero(chosen[members.columns])
+    sets = members.starts.searchsorted(held, "right") - 1
+    owners, positions = rules.conflicts.entries(selected)
+    blocking: list[NDArray[Any]] = [members.columns[held].repeat(members.lengths()[sets]), owners]
+    blocked: list[NDArray[Any]] = [members.columns[members.entries(sets)[1]]]
+    blocked.append(rules.conflicts.columns[positions])
+    barred = [selected, rules.exclude]
+    if rules.compatible is not None:
+        owners, positions = rules.compatible.entries(selected)
+        friends = rules.compatible.columns[positions]
+        strangers = len(selected) - np.bincount(friends, minlength=count)
+        blocked.append(np.flatnonzero(strangers == 1))
+        blocking.append(selected.sum() - np.bincount(friends, owners, count)[blocked[-1]])
+        barred.append(np.flatnonzero(strangers > 1))
+    items, by = np.concatenate(blocked), np.concatenate(blocking).astype(np.int64)
+    blocker = np.full(count, _NOBODY)
+    blocker[items] = by
+    blocker[np.concatenate([items[blocker[items] != by], *barred])] = _SEVERAL
+    return blocker
+
+
+def _earned(pairs: AnyPairs, rows: Indices, columns: Indices) -> Floats:
+    """What `rows` earn with `columns`: item by item, or all with all if `rows` is a column."""
+    if isinstance(pairs, DensePairs):
+        return 2 * pairs.values[rows, columns]
+    if not isinstance(pairs, SparsePairs):
+        first, second = (pairs.vectors[k.ravel()].astype(np.float64) for k in (rows, columns))
+        dots: Floats = first @ second.T if rows.ndim == 2 else np.einsum("ij,ij->i", first, second)
+        return pairs.scale * dots
+    owners, positions = pairs.rows.entries(distinct(rows.ravel()))
+    keys = np.append(owners << 32 | pairs.rows.columns[positions], 2**62)
+    wanted = rows << 32 | columns
+    places = keys.searchsorted(wanted)
+    return np.where(keys[places] == wanted, 2 * np.append(pairs.values[positions], 0)[places], 0.0)

@@ -1,5 +1,0 @@
-"""The best answers that differ from one another."""
-
-from coterie.search.distinct.solver import solve_distinct
-
-__all__ = ["solve_distinct"]
