@@ -35,14 +35,14 @@ def describe():
 
     def describe(source):
         problem, names = source.problem, source.problem.names
-        scores = [problem.value([item]) for item in range(len(problem))]
+        scores = [problem.value([item], by="index") for item in range(len(problem))]
         found = {name: score for name, score in zip(names, scores, strict=True) if score}
         for j in range(len(problem)):
             for i in range(j):
                 pair = tuple(sorted([names[i], names[j]]))
-                if any("size" not in broken for broken in problem.violations([i, j])):
+                if any("size" not in broken for broken in problem.violations([i, j], by="index")):
                     found[pair] = "conflict"
-                elif weight := problem.value([i, j]) - scores[i] - scores[j]:
+                elif weight := problem.value([i, j], by="index") - scores[i] - scores[j]:
                     found[pair] = weight
         return found
 

@@ -64,8 +64,8 @@ def test_independent_set(read, describe):
 
 def test_a_large_sparse_graph_has_no_complement(read):
     problem = read("a.clq", "p edge 300000 1\ne 1 300000\n").problem
-    assert not problem.violations([0, 299_999])
-    assert problem.violations([0, 1]) == ["1 and 2 conflict"]
+    assert not problem.violations([0, 299_999], by="index")
+    assert problem.violations([0, 1], by="index") == ["1 and 2 conflict"]
 
 
 @pytest.mark.parametrize(

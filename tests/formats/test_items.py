@@ -26,7 +26,7 @@ def test_one_column_of_names_may_hold_spaces(read, write):
 
 def test_scores_follow_the_convention_of_a_numbered_file(read, write):
     source = read("a.qubo", "2 1\n2 2 5\n", items=write("i.csv", "name,score\n2,-7\n"))
-    assert source.objective(source.problem.value([1])) == -7
+    assert source.objective(source.problem.value([1], by="index")) == -7
 
 
 @pytest.mark.parametrize(

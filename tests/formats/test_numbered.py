@@ -14,13 +14,17 @@ DD = "c two by two\np 2 2 3 2\na 2 1 1 -3\na 0 0 0 -1\na 1 0 1 2\ni0 0 1 1\ne 0 
 def test_mdplib_counts_pairs_once_and_fixes_the_size(read, describe):
     source = read("a.txt", MDP)
     assert describe(source) == {(0, 1): 1.5, (0, 2): 4, (1, 2): 2}
-    assert [bool(source.problem.violations(range(k))) for k in (1, 2, 3)] == [True, False, True]
+    assert [bool(source.problem.violations(range(k), by="index")) for k in (1, 2, 3)] == [
+        True,
+        False,
+        True,
+    ]
 
 
 def test_qubo_is_minimised_and_counts_pairs_twice(read):
     source = read("a.sparse", QUBO)
     assert source.problem.names == range(1, 4)
-    assert source.objective(source.problem.value([0, 1, 2])) == -4 + 2 * 3 - 2 * 1
+    assert source.objective(source.problem.value([0, 1, 2], by="index")) == -4 + 2 * 3 - 2 * 1
     assert math.copysign(1, source.objective(0.0)) == 1
 
 
@@ -35,7 +39,9 @@ def test_dd_adds_every_edge_line_and_uses_each_point_once(read, describe):
     assert describe(source) == {0: 1, 1: -2, 2: 3, (0, 2): 3} | dict.fromkeys(
         [(0, 1), (1, 2)], "conflict"
     )
-    assert source.problem.violations([1, 2]) == ['set "right point 1" allows only one of 1 and 2']
+    assert source.problem.violations([1, 2], by="index") == [
+        'set "right point 1" allows only one of 1 and 2'
+    ]
 
 
 @pytest.mark.parametrize(
