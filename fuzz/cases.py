@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from coterie import InputError
+from coterie import CoterieWarning, InputError
 
 TOKENS = [
     *b"1e308 -1e308 1e-320 nan inf null true [] {} 4294967296 9999999 \\u0000 \\ud800".split(),
@@ -28,8 +28,9 @@ class Case(NamedTuple):
         return path
 
     def check(self, folder: Path, content: bytes) -> None:
-        """Any content must work, or get an `InputError` that names a file. No warning may leak."""
+        """Any content works, or gets an `InputError` that names a file. No other warning leaks."""
         with warnings.catch_warnings(action="error"):
+            warnings.simplefilter("ignore", CoterieWarning)
             try:
                 self.use(self.write(folder, content))
             except InputError as error:

@@ -13,10 +13,10 @@ from scipy import sparse
 from coterie import InfeasibleError, NoSolutionError, solve
 from coterie._runtime.limits import Limits
 from coterie.formats.candidate_table import read_candidates
+from coterie.formats.names import NameLookup
 from coterie.formats.points import read_points
-from coterie.formats.reading import ProblemFile, Reading, read_any
+from coterie.formats.reading import ProblemFile, ReadOptions, read_any
 from coterie.formats.tables import TableStyle
-from coterie.formats.typed_names import TypedNames
 from coterie.matching.cycles import MultiCosts, search_labels
 from coterie.search.permutations import search_permutations
 from fuzz.cases import Case
@@ -27,7 +27,7 @@ _BETWEEN = b"\n--member--\n"
 
 
 def _solve(path: Path, **options) -> None:
-    source = read_any(path, Reading(**options), TableStyle())
+    source = read_any(path, ReadOptions(**options), TableStyle())
     if isinstance(source, MultiCosts):
         if len(source.set_of) <= _MOST_SOLVED:
             assert np.isfinite(search_labels(source, _BRIEFLY).value)
@@ -55,7 +55,7 @@ def _points(path: Path, columns: list[str] | None = None) -> None:
 
 
 def _candidates(path: Path) -> None:
-    pairs, scores = read_candidates(path, TableStyle(), TypedNames("abc"), TypedNames(range(3)))
+    pairs, scores = read_candidates(path, TableStyle(), NameLookup("abc"), NameLookup(range(3)))
     assert ((pairs >= 0) & (pairs < 3)).all() and (scores is None or len(scores) == len(pairs))
 
 
@@ -85,7 +85,8 @@ LINES = [
     *_problem("a.clq.b", "dimacs", b"11\np edge 3 2\n\x00\x80\x40"),
     *_problem("a.mis", "dimacs-mis", b"p edge 3 1\ne 1 2\n"),
     *_problem("a.txt", "mdplib", b"3 2\n0 1 1.5\n0 2 4\n1 2 2\n"),
-    *_problem("a.qubo", "qubo", b"3 2\n1 1 -4\n1 2 3\n"),
+    *_problem("a.txt", "qubo", b"1\n3 2\n1 1 -4\n1 2 3\n"),
+    *_problem("a.qubo", "qubo", b"p qubo 0 3 1 1\n0 0 -4\n0 1 3\n"),
     *_problem("a.dd", "dd", _DD),
     *_problem("many.dd", "dd", b"gm 0 1\n" + _DD + b"gm 1 2\np 2 1 1 0\na 0 1 0 -1\n"),
     *_problem("a.dat", "qaplib", b"2\n0 1\n1 0\n\n0 3\n2 0\n"),
@@ -95,7 +96,7 @@ LINES = [
 ]
 
 _EDGES = "Title\nsource,target,weight\nZoë,b,1.5\nb,c,-2\n".encode()
-_ITEMS = b"name,score,group\nb,1.5,x\nc,,x\nd,2,\n"
+_ITEMS = "name,score,group\nb,1.5,x\nc,,x\nd,2,\nZoë,,\n".encode()
 TABLES = [
     *_problem("edges.csv", "edges", _EDGES),
     *_problem("bare.txt", "edges", b"a;b;1,5\nb;c;2\n"),
@@ -103,7 +104,7 @@ TABLES = [
     *_problem("triangle.tsv", "matrix", b"\ta\tb\tc\na\nb\t2\nc\t1\t3\n"),
     *_problem("alone.csv", "items", _ITEMS),
     Case("items.csv", _ITEMS, _items),
-    Case("points.csv", b"name,x,y\na,1.5,2\nb,3,4\nmean,2,3\n", _points),
+    Case("points.csv", b"name,x,y\na,1.5,2\nb,3,4\nmean,2.25,3\n", _points),
     Case("points.txt", b"# 1 X\n# 2 Y\n# 3 Z\n1 2 3\n4 5 6\n", _points),
     Case("picked.csv", b"ra,m,dec\n1,2,3\n4,5,6\n", partial(_points, columns=["ra", "3"])),
     Case("candidates.csv", b"source,target,score\na,0,1.5\nb,2,3\n", _candidates),

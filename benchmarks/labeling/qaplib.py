@@ -10,7 +10,7 @@ from benchmarks.labeling.peers import rrwm
 from benchmarks.solver.markdown import duration, table
 from benchmarks.solver.suite import read_suite
 from coterie._runtime.limits import Limits
-from coterie.formats.reading import Reading, read_any
+from coterie.formats.reading import ReadOptions, read_any
 from coterie.formats.tables import TableStyle
 from coterie.search.permutations import QuadraticAssignment, search_permutations
 
@@ -39,7 +39,7 @@ def _pygmtools(problem: QuadraticAssignment) -> float:
 def report(data: Path) -> str:
     rows, gaps = [], []
     for instance in read_suite(data, ["assignment"]):
-        problem, best = read_any(instance.path, Reading(), TableStyle()), instance.objective
+        problem, best = read_any(instance.path, ReadOptions(), TableStyle()), instance.objective
         runs = [
             search_permutations(
                 _shuffled(problem, seed), Limits(time_limit=_SECONDS, target=-best, seed=seed)

@@ -50,7 +50,9 @@ class Instance:
 
     @functools.cached_property
     def problem(self) -> Problem:
-        return formats.read_problem(self.path, self.format).problem
+        return formats.read_problem(
+            self.path, self.format, minimise=self.sign < 0, maximise=self.sign > 0
+        ).problem
 
 
 def read_suite(data: Path, families: tuple[str, ...] | list[str] = FAMILIES) -> list[Instance]:

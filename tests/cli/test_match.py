@@ -51,6 +51,30 @@ def test_rules_and_candidates_go_by_name(matched):
         assert matched(*HOLES, "--candidates", table)["pairs"] == PAIRS[:3]
 
 
+def test_files_are_written_first_and_do_not_cost_the_answer(run, monkeypatch):
+    def fail(*_):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", fail)
+        ran = run("match", *HOLES, "--save", "pairs.csv")
+    assert (ran.code, ran.out[:8], "cannot write" in ran.errors[0]) == (2, "Matched:", True)
+    saved = []
+    monkeypatch.setattr(
+        "coterie.cli.match.command.output", lambda *_: saved.extend(Path().glob("pairs.*"))
+    )
+    run("match", *HOLES, "--save", "pairs.csv", "--plot", "pairs.svg")
+    assert len(saved) == 2
+
+
+def test_a_number_that_could_be_an_id_or_a_position(run, matched):
+    Path("a.csv").write_text("peg,x,y\n2,0,0\n0,30,0\n3,30,20\n1,0,20\n")
+    flags = "a.csv", "a.csv", "--tolerance", 0.1, "--pin", "2,3"
+    assert 'column "peg" of a.csv; say which with --name' in run("match", *flags).errors[0]
+    assert matched(*flags, "--name", "peg")["labels"] == [2, 3, 0, 1]
+    assert matched(*flags[:-1], "2,2", "--name", "none")["pairs"][2] == [2, 2]
+
+
 def test_saved_names_are_no_formulas_and_serve_as_candidates(run, matched):
     Path("a.csv").write_text("name,x,y\n=1+1,0,0\n@b,-3,0\n-c,0,7\nd,9,9\n")
     flags = "a.csv", "a.csv", "--tolerance", 0.01
@@ -92,7 +116,12 @@ def test_a_second_match_is_shown_and_a_pin_chooses_it(run, matched):
     assert re.search(r"Ambiguous: .*", run("match", *plates).out, re.DOTALL)[0] in guide
     found = matched(*plates)
     assert (found["labels"], found["alternative"]["labels"]) == ([0, 1, 2, 3], [2, 3, 0, 1])
-    assert set(found) - set(found["alternative"]) == {"alternative", "motion", "tolerance"}
+    assert set(found) - set(found["alternative"]) == {
+        "alternative",
+        "motion",
+        "tolerance",
+        "warnings",
+    }
     chosen = matched(*plates, "--pin", "a,c")
     assert (chosen["pairs"], chosen["alternative"]) == (found["alternative"]["pairs"], None)
 
@@ -144,7 +173,7 @@ def test_the_plot_shows_the_names(matched):
         ([*HOLES, "--row-by-row"], 2, "expected equally many points, found 9 and 10"),
         ([*HOLES, "--candidates", "bad.csv"], 2, 'bad.csv, line 3, column "target": '),
         ([*HOLES, "--columns", "x"], 2, "--columns: expected two or three"),
-        ([*HOLES, "--columns", "x,q"], 2, 'drawing.csv: expected a column "q"'),
+        ([*HOLES, "--columns", "x,q"], 2, '--columns: "q" is no column of examples/drawing.csv'),
         ([*HOLES, "--plot", "a.doc"], 2, "--plot: expected a name that ends in .png"),
         ([*HOLES, "--save", FILES[0]], 2, "cannot write: it is an input"),
         ([*FILES, "--tolerance", "0,3"], 2, "expected a number with a decimal point"),

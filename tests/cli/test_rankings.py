@@ -8,7 +8,7 @@ TEAM = ["examples/pairs.csv", "--items", "examples/people.csv", "--size", 4, "--
 def test_top_lists_answers_that_differ(answer):
     found = answer(*TEAM, "--top", 3, "--min-difference", 4, "--method", "exact")
     first, second, third = found.pop("answers")
-    assert found.pop("complete") is False
+    assert (found.pop("complete"), found.pop("warnings")) == (False, [])
     assert first == found and first["selected"] == answer(*TEAM)["selected"]
     assert first["objective"] >= second["objective"] >= third["objective"]
     assert len({*first["selected"]} ^ {*second["selected"]}) >= 4

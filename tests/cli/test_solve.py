@@ -1,5 +1,6 @@
 import csv
 import gc
+import json
 import logging
 from itertools import combinations
 from pathlib import Path
@@ -38,7 +39,7 @@ def best_team(allowed):
 )
 def test_rules_as_flags(answer, flags, allowed):
     found = answer(*TEAM, *flags.split())
-    assert list(found) == ["objective", "selected", "status", "bound", "stop_reason", "seconds"]
+    assert " ".join(found) == "objective sense selected status bound stop_reason seconds warnings"
     assert found["bound"] >= found["objective"] == best_team(allowed)
     assert allowed(set(found["selected"]))
 
@@ -59,7 +60,7 @@ def test_exactly_one_per_group_takes_a_loss(answer):
 
 @pytest.mark.parametrize(
     ("name", "content", "best", "beyond"),
-    [("a.csv", "a,b,0.1\nb,c,0.7\n", 0.8, 0.9), ("a.qubo", "1 1\n1 1 -4\n", -4, -5)],
+    [("a.csv", "a,b,0.1\nb,c,0.7\n", 0.8, 0.9), ("a.qubo", "p qubo 0 1 1 0\n0 0 -4\n", -4, -5)],
 )
 def test_a_missed_target_is_reported(run, name, content, best, beyond):
     Path(name).write_text(content)
@@ -75,17 +76,17 @@ def test_a_call_from_python_leaves_the_garbage_collector_alone(run):
 
 def test_a_minimised_file_keeps_its_convention(answer):
     Path("a.qubo").write_text("3 4\n1 1 -4\n1 2 3\n2 2 -1\n1 3 -1\n")
-    found = answer("a.qubo", "--target", -6)
+    found = answer("a.qubo", "--minimise", "--target", -6)
     assert (found["objective"], found["selected"]) == (-6, [1, 3])
     assert found["bound"] <= -6
     assert found["stop_reason"] in ("target", "proved")
-    assert answer("a.qubo", "--exclude", 1)["selected"] == [2]
+    assert answer("a.qubo", "--minimise", "--exclude", 1)["selected"] == [2]
 
 
 @pytest.mark.parametrize(
     ("name", "content", "printed"),
     [
-        ("a.qubo", "1 1\n1 1 4\n", "0"),
+        ("a.qubo", "p qubo 0 1 1 0\n0 0 4\n", "0"),
         ("a.csv", "a,b,0.1\nb,c,0.2\n", "0.3"),
         ("a.clq", f"p edge 2 1\ne 1 2\nn 1 {2**50}\nn 2 1\n", str(2**50 + 1)),
     ],
@@ -94,6 +95,38 @@ def test_numbers_print_without_noise(run, name, content, printed):
     Path(name).write_text(content)
     assert run("solve", name).out.split()[1] == printed
     assert run("solve", name, "--json").out.startswith(f'{{"objective": {printed},')
+
+
+def test_columns_and_the_sense_as_flags(run, answer):
+    Path("a.csv").write_text("No,Player,Role,Fee,Points\n1,Ana,GK,7,5\n2,Bo,GK,8,6\n3,Cy,DEF,9,3\n")
+    flags = "a.csv", "--name", "Player", "--group", "Role", "--size", 2
+    assert 'columns "Fee", "Points"; name the column with --score' in run("solve", *flags).errors[0]
+    assert "--minimise or --maximise" in run("solve", *flags, "--score", "Fee").errors[0]
+    best, cheapest = (
+        answer(*flags, "--score", "Points"),
+        answer(*flags, "--score", "Fee", "--minimize"),
+    )
+    assert (best["sense"], best["objective"], best["selected"]) == ("maximise", 9, ["Bo", "Cy"])
+    assert (cheapest["sense"], cheapest["objective"]) == ("minimise", 16)
+
+
+def test_warnings_are_printed_and_in_the_json(run):
+    Path("a.csv").write_text("name,score\nAna,5\nBo,4\nTotal,9\n")
+    ran = run("solve", "a.csv", "--json")
+    assert [f"coterie: {text}" for text in json.loads(ran.out)["warnings"]] == ran.errors != []
+
+
+def test_a_file_that_cannot_be_written_does_not_cost_the_answer(run, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    ran = run("solve", PAIRS, "--save", "p.json")
+    assert (ran.code, ran.out[:10], "p.json: cannot write" in ran.errors[0]) == (
+        2,
+        "Objective:",
+        True,
+    )
 
 
 def test_clique_and_names_with_commas(answer):
@@ -196,7 +229,8 @@ def test_a_search_that_ends_without_an_answer(run, monkeypatch, error, code):
     ],
 )
 def test_real_files_reach_their_published_values(answer, data, name, best):
-    found = answer(data / "problems" / name, "--target", best, "--time-limit", 20)
+    sense = "--minimise" if best < 0 else "--maximise"
+    found = answer(data / "problems" / name, sense, "--target", best, "--time-limit", 20)
     assert found["objective"] == best
     assert found["stop_reason"] in ("target", "proved")
 

@@ -23,8 +23,8 @@ def write(tmp_path, monkeypatch):
 
 @pytest.fixture
 def read(write):
-    def read(name, content, format=None, **options):
-        return read_problem(write(name, content), format, **options)
+    def read(file, content, format=None, **options):
+        return read_problem(write(file, content), format, **options)
 
     return read
 

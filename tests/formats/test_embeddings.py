@@ -21,7 +21,7 @@ def test_an_archive_brings_scores_groups_and_names(tmp_path):
     problem = read_problem(path, scale=1).problem
     assert problem.value(problem.index(["b", "c"])) == 12
     assert problem.violations([0, 1]) == ['group "x" allows only one of "a" and "b"']
-    with pytest.raises(InputError, match="for embeddings, give --scale"):
+    with pytest.raises(InputError, match="for embeddings, give scale=1"):
         read_problem(path)
 
 
@@ -55,7 +55,7 @@ def test_a_bad_archive_is_refused_by_name(tmp_path, arrays, message):
 def test_a_scale_and_its_file_must_go_together(tmp_path):
     np.save(tmp_path / "rows.npy", ROWS)
     (tmp_path / "pairs.csv").write_text("source,target\na,b\n")
-    with pytest.raises(InputError, match="for embeddings, give --scale"):
+    with pytest.raises(InputError, match="for embeddings, give scale=1"):
         read_problem(tmp_path / "rows.npy")
     with pytest.raises(InputError, match="is read as matrix"):
         read_problem(tmp_path / "rows.npy", "matrix", scale=1)
@@ -66,5 +66,5 @@ def test_a_scale_and_its_file_must_go_together(tmp_path):
 @pytest.mark.parametrize("shape", [(3, 2), (3, 3)])
 def test_embeddings_without_a_scale_are_pointed_to_it(tmp_path, shape):
     np.save(tmp_path / "rows.npy", np.random.default_rng(0).random(shape))
-    with pytest.raises(InputError, match="for embeddings, give --scale"):
+    with pytest.raises(InputError, match="for embeddings, give scale=1"):
         read_problem(tmp_path / "rows.npy")

@@ -11,9 +11,9 @@ import labelling
 from coterie import InputError
 from coterie.formats import read_dataset, read_problem
 from coterie.formats.candidate_table import read_candidates
+from coterie.formats.names import NameLookup
 from coterie.formats.points import read_points
 from coterie.formats.tables import TableStyle
-from coterie.formats.typed_names import TypedNames
 
 NAMES = ("Zoë", "007", "NA")
 
@@ -30,7 +30,7 @@ def points(path, **style):
 
 
 def candidates(path, **style):
-    pairs, scores = read_candidates(path, TableStyle(**style), *[TypedNames(NAMES)] * 2)
+    pairs, scores = read_candidates(path, TableStyle(**style), *[NameLookup(NAMES)] * 2)
     return sorted(zip(pairs.tolist(), scores.tolist(), strict=True))
 
 
@@ -44,7 +44,7 @@ TABLES = {
     "edges": (problem, "source,target,weight\n" + PAIRS, (NAMES, [(0, 0), (1.5, 0), (-2, 0)])),
     "items": (
         problem,
-        "name,score,group\nZoë,1.5,NA\n007,-2,NA\nNA,4,007\n",
+        "name,score,group\nZoë,1.5,no\n007,-2,no\nNA,4,007\n",
         (NAMES, [(1.5, 0), (-0.5, 1), (2, 0)]),
     ),
     "matrix": (
@@ -131,7 +131,7 @@ def test_two_files_joined_end_to_end(write, kind):
 def test_an_open_decimal_mark_names_the_flag_that_settles_it(write, kind):
     read, text, expected = TABLES[kind]
     path = write("t.csv", german(text).replace("1,5", "1,500"))
-    with pytest.raises(InputError, match=r't.csv, line 2: "1,500" could be .* --decimal comma'):
+    with pytest.raises(InputError, match=r't.csv, line 2: "1,500" could be .* decimal="comma"'):
         read(path)
     assert read(path, decimal="comma") == expected
 
@@ -154,7 +154,7 @@ def yolo(path, **style):
 def saved_problem(path, **style):
     """Its names are kept to the byte, and are found however their accents are typed."""
     found = read_problem(path, **style).problem
-    return [found.value([TypedNames(found.names).index(name)]) for name in NAMES]
+    return [found.value([NameLookup(found.names).index(name)]) for name in NAMES]
 
 
 SAVED = {"format": "coterie-problem", "version": 1, "items": 3, "scores": [1, 2, 3], "names": NAMES}
@@ -218,6 +218,6 @@ def test_coco_ids_may_have_passed_through_a_data_frame(write):
 def test_another_encoding_names_the_flag_that_settles_it(write, name, encoding):
     read, text, expected = (TABLES | DOCUMENTS)[name]
     path = write(name if Path(name).suffix else "t.csv", text.encode(encoding))
-    with pytest.raises(InputError, match=rf"{path}.*: not UTF-8 text.* --encoding"):
+    with pytest.raises(InputError, match=rf"{path}.*: not UTF-8 text.* encoding="):
         read(path)
     assert read(path, encoding=encoding) == expected

@@ -32,25 +32,8 @@ def test_a_stacked_frame_lists_pairs(read, describe):
 
 
 def test_items_under_unknown_headings_are_not_taken_for_pairs(read):
-    with pytest.raises(InputError, match="cannot tell a list of items from a list of pairs"):
+    with pytest.raises(InputError, match="cannot tell what a table holds"):
         read("a.csv", "Employee,Team,Rating\nAna,lead,3\nBo,lead,4\nCy,dev,2\n")
-
-
-@pytest.mark.parametrize(
-    ("text", "warning"),
-    [
-        ("name,score,group\na,1,NA\nb,2,NA\n", '"NA" is read as a group'),
-        (
-            ",a,b,Grand Total\na,0,2,2\nb,2,0,2\nGrand Total,2,2,4\n",
-            'line 4: "Grand Total" is read',
-        ),
-        ("source,target,weight\n1,2.0,3\n2,3.0,1\n", '"2.0" and "2" are different items'),
-        ("nr,from,to,rating\n1,a,b,3\n", 'column "nr" and column "rating" are ignored'),
-    ],
-)
-def test_what_an_export_added_gets_a_warning(read, caplog, text, warning):
-    read("a.csv", text)
-    assert warning in caplog.text
 
 
 def test_many_to_one_pairs_with_a_weight_are_pairs(read):
@@ -81,16 +64,16 @@ def test_a_repeated_header_is_no_item(read):
 
 
 @pytest.mark.parametrize(
-    ("text", "warning"),
+    ("text", "message"),
     [
-        ("Ana,Bo,4\nsource,target,weight\nAna,Cy,1\n", "line 1: read as a title"),
-        ("Survey, March, 2024\n\nAna,Bo,4\nBo,Cy,2\n", "line 1: read as a pair"),
-        (",2.5,-3,1\n2.5,0,4,2\n-3,4,2,1\n1,2,1,0\n", 'such as "2.5" are read as names'),
+        ("Ana,Bo,4\nsource,target,weight\nAna,Cy,1\n", "line 1: this may be a title or data"),
+        ("Survey, March, 2024\n\nAna,Bo,4\nBo,Cy,2\n", "line 1: .* may be a heading or a pair"),
+        (",2.5,-3,1\n2.5,0,4,2\n-3,4,2,1\n1,2,1,0\n", '"2.5" may be a name or a weight'),
     ],
 )
-def test_a_first_row_that_could_be_data_or_not_gets_a_warning(read, caplog, text, warning):
-    read("a.csv", text)
-    assert warning in caplog.text
+def test_a_first_row_that_could_be_data_or_not_is_refused(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read("a.csv", text)
 
 
 def test_a_failed_formula_is_no_corner_of_a_matrix(read):

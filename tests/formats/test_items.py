@@ -25,27 +25,10 @@ def test_one_column_of_names_may_hold_spaces(read, write):
 
 
 def test_scores_follow_the_convention_of_a_numbered_file(read, write):
-    source = read("a.qubo", "2 1\n2 2 5\n", items=write("i.csv", "name,score\n2,-7\n"))
+    source = read(
+        "a.qubo", "2 1\n2 2 5\n", items=write("i.csv", "name,score\n2,-7\n"), minimise=True
+    )
     assert source.objective(source.problem.value([1], by="index")) == -7
-
-
-@pytest.mark.parametrize(
-    ("items", "warning"),
-    [
-        ("name,group\na,x\nb,x\nsee,y\n", '"c" is only in p.csv and "see" only in the items'),
-        ("name,group\na,Lead\nb,lead\n", '"Lead" and "lead" are different groups'),
-        (
-            "name,team\na,x\n",
-            'ignored column "team"; scores go under "score", and groups under "group"',
-        ),
-        ("name,points,group\na,3,x\n", 'ignored column "points";'),
-        ("name,role,score,team\na,x,3,y\n", 'ignored column "role", column "team";'),
-        ("name,score\na,1\nb,1\nc,1\nTotal,3\n", 'line 5: "Total" is read as an item'),
-    ],
-)
-def test_doubtful_readings_are_announced(read, write, caplog, items, warning):
-    read("p.csv", PAIRS, items=write("i.csv", items))
-    assert warning in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -73,16 +56,16 @@ def test_bad_tables(read, write, items, message):
     ],
 )
 @pytest.mark.parametrize("name", ["a.csv", "a.txt"])
-def test_an_items_table_is_a_problem_with_no_pairs(read, describe, caplog, name, content):
+def test_an_items_table_is_a_problem_with_no_pairs(read, describe, name, content):
     source = read(name, content)
     assert source.format == "items"
     assert describe(source) == {"A": 5, "B": 3, "C": 4, ("A", "B"): "conflict"}
-    assert not caplog.records
+    assert not source.warnings
 
 
 def test_a_header_that_suits_items_and_pairs_needs_the_format(read, describe):
     content = "name,role,score\nA,x,5\nB,x,3\n"
-    with pytest.raises(InputError, match="--format edges, or --format items"):
+    with pytest.raises(InputError, match='format="items", and else format="edges"'):
         read("a.csv", content)
     assert describe(read("a.csv", content, "items")) == {"A": 5, "B": 3}
 

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -72,6 +73,22 @@ def test_matrix_market(read, describe, matrix, symmetry):
     assert describe(read("a.mtx", content)) == expected(1, 2, 3)
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "coordinate real general\n2 2 4\n1 2 1\n1 2 2\n2 1 3\n1 1 5\n",
+        "coordinate integer symmetric\n2 2 4\n2 1 1\n1 2 2\n2 2 3\n2 2 3\n",
+        "coordinate pattern symmetric\n3 3 3\n2 1\n2 1\n3 3\n",
+        "coordinate real hermitian\n2 2 1\n2 1 3\n",
+        "array real symmetric\n2 2\n1\n2\n3\n",
+    ],
+)
+def test_matrix_market_is_what_scipy_reads(read, describe, body):
+    source = read("a.mtx", "%%MatrixMarket matrix " + body)
+    problem = Problem(scipy.io.mmread("a.mtx"), names=source.problem.names)
+    assert describe(source) == describe(replace(source, problem=problem))
+
+
 def test_a_saved_problem_keeps_its_rules(tmp_path, describe):
     Problem(A, names=list("abc"), conflicts=[(0, 2)]).save(tmp_path / "problem.gz")
     source = read_problem(tmp_path / "problem.gz")
@@ -89,7 +106,7 @@ BAD = {
     'line 2: .*found 1 in column "b" but 3 on line 3 in column "a"': ",a,b\na,0,1\nb,3,0\n",
     'line 4: .*column "c", found nothing; only a whole diagonal': NAMED[:-2],
     "found nothing; .*with names in words": ",1,2\n1,,1\n2,1,\n",
-    'if it lists pairs, call its columns "source"': "id,u,v,w\n1,7,8,5\n2,8,9,2\n3,7,9,1\n",
+    'for pairs, call the columns "source"': "id,u,v,w\n1,7,8,5\n2,8,9,2\n3,7,9,1\n",
     'line 1: expected a number in column 1, found "nan"': "nan,1\n1,0\n",
     'line 3: expected a number in column "c", found "x"': NAMED.replace("0,-3\n", "0,x\n"),
     'line 4: expected a column called "d"': NAMED.replace("\nc,", "\nd,"),
@@ -110,7 +127,9 @@ BAD = {
     "past the limit": BANNER + "4000000000 4000000000 0\n",
     "calls for 2 entries": BANNER + "2 2 2\n1 1 1\n",
     "line 3: expected a symmetric matrix": BANNER + "2 2 1\n1 2 1\n",
-    "line 4: the pair 2, 1 has weight 2 here but 1": BANNER + "2 2 2\n1 2 1\n2 1 2\n",
+    "line 3: expected a symmetric matrix .*half of each pair": BANNER + "2 2 2\n1 2 1\n2 1 2\n",
+    "line 3: expected an integer": BANNER.replace("real", "integer") + "1 1 1\n1 1 1.5\n",
+    'found "1 1 3,7"': BANNER + "1 1 1\n1 1 3,7\n",
     "line 1: expected a real": BANNER.replace("real", "complex") + "1 1 0\n",
 }
 

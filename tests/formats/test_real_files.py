@@ -36,7 +36,7 @@ def test_every_suite_file_is_recognised(data):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_whole_files_load_and_cut_ones_do_not(data, read, name):
     path = data / "problems" / name
-    assert len(read_problem(path).problem) == SAMPLES[name]
+    assert len(read_problem(path, minimise="qubo" in name).problem) == SAMPLES[name]
     content = unpacked(path)
     half = content[: len(content) // 2]
     for cut in (half, half[: half.rindex(b"\n") + 1], path.read_bytes()[:-40]):

@@ -24,7 +24,7 @@ from coterie import InputError
     ],
 )
 def test_recognised(read, name, content, format):
-    assert read(name, content).format == format
+    assert read(name, content, maximise=format == "qubo").format == format
 
 
 @pytest.mark.parametrize(
@@ -37,13 +37,13 @@ def test_recognised(read, name, content, format):
     ],
 )
 def test_an_open_case_names_the_flag(read, name, content):
-    with pytest.raises(InputError, match=f"^{name}: cannot tell.*--format"):
+    with pytest.raises(InputError, match=f"^{name}: cannot tell.*format="):
         read(name, content)
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
 def test_another_encoding_names_its_own_flag(read, describe, encoding):
     content = "source\ttarget\tweight\r\né\tb\t2\r\n".encode(encoding)
-    with pytest.raises(InputError, match=r"--encoding, such as utf-16 or cp1252$"):
+    with pytest.raises(InputError, match=r"encoding=..., such as utf-16 or cp1252$"):
         read("a.txt", content)
     assert describe(read("a.txt", content, encoding=encoding)) == {("b", "é"): 2}

@@ -15,6 +15,7 @@ _LIBRARIES = {
         "cloudpickle": "cloudpickle",
         "yaml": "pyyaml",
     },
+    "ply": {"trimesh": "trimesh"},
     "cluster": {"distributed": "distributed"},
     "deep": {"torch": "torch", "transformers": "transformers"},
 }

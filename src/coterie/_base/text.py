@@ -1,8 +1,12 @@
 """From bytes to text."""
 
-from coterie._base.errors import InputError
+from coterie._base.errors import Argument, InputError
 
-_REMEDY = "save it as UTF-8, or name its encoding with --encoding, such as utf-16 or cp1252"
+_REMEDY = (
+    "; binary formats cannot be read here, and text in another encoding needs ",
+    Argument("encoding", ...),
+    ", such as utf-16 or cp1252",
+)
 
 
 def decoded(content: bytes, place: str, encoding: str = "UTF-8") -> str:
@@ -13,7 +17,7 @@ def decoded(content: bytes, place: str, encoding: str = "UTF-8") -> str:
         raise InputError(f'{place}: the encoding "{encoding[:40]}" is unknown') from error
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(f"{place}, line {line}: not {encoding} text; {_REMEDY}") from error
+        raise InputError(f"{place}, line {line}: not {encoding} text", *_REMEDY) from error
     if "\0" in text:
-        raise InputError(f"{place}: not {encoding} text, as it holds zero bytes; {_REMEDY}")
+        raise InputError(f"{place}: not {encoding} text, as it holds zero bytes", *_REMEDY)
     return text.removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}")

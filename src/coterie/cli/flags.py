@@ -1,6 +1,7 @@
 """What the commands share in declaring their flags, reading them and blaming them."""
 
 import csv
+from collections.abc import Callable
 from typing import Any
 
 from typer import BadParameter, Option
@@ -17,6 +18,9 @@ SEED = flag("N", "The random seed; 0 by default.")
 THREADS = flag("N", "Use at most N threads.")
 ENCODING = flag("E", "The encoding of the text files, if not UTF-8.")
 DECIMAL = flag("MARK", "point or comma, if a table's numbers leave it open.")
+VERBATIM = Option(
+    "--verbatim", help="Take names and rows as written, even Total or ana beside Ana."
+)
 
 
 def comma_separated(text: str) -> list[str]:
@@ -37,6 +41,18 @@ def check_output(
         wanted = " or ".join(endings)
         raise InputError(f'{name}: expected a name that ends in {wanted}, found "{path}"')
     files.check_writable(path, filter(None, inputs))
+
+
+def write_each(*outputs: tuple[str | None, Callable[[str], None]]) -> list[InputError]:
+    """Write the files that have a path. Failures are returned, to be raised after the answer."""
+    failures = []
+    for path, write in outputs:
+        try:
+            if path is not None:
+                write(path)
+        except InputError as error:
+            failures.append(error)
+    return failures
 
 
 def number(text: str) -> float:

@@ -7,17 +7,24 @@ import numpy as np
 from coterie._base import files
 from coterie._base.arrays import Floats, Indices
 from coterie._base.errors import InputError
+from coterie.formats import columns
 from coterie.formats.cells import as_typed
+from coterie.formats.names import NameLookup
 from coterie.formats.tables import Table, TableStyle, heading, read_table
-from coterie.formats.typed_names import TypedNames
 from coterie.matching.arguments import MAX_CANDIDATES
 from coterie.problem.repeats import first_mentions
 
+_SCORE = {"scores", "similarity", "weight", "confidence"}
+
 
 def read_candidates(
-    path: str | os.PathLike[str], style: TableStyle, source: TypedNames, target: TypedNames
+    path: str | os.PathLike[str],
+    style: TableStyle,
+    source: NameLookup,
+    target: NameLookup,
+    title: str | None = None,
 ) -> tuple[Indices, Floats | None]:
-    """The (k, 2) pairs, and their scores if the table has any."""
+    """The (k, 2) pairs, and any scores, of which higher is better. `title` names their column."""
     table = read_table(files.read_bytes(path), str(path), style, most_rows=MAX_CANDIDATES)
     table = table.without_title()
     header = table.find_header(
@@ -27,14 +34,18 @@ def read_candidates(
     if header is not None:
         table = table.below(header)
         ends = [table.column(side) or 0 for side in ("source", "target")]
-        score = table.column("score", {"scores", "similarity", "weight", "confidence"})
-        if score is None:
-            table.warn_of_unused_numbers("score", ends)
-    elif table.width > 3 or table.rows[0][0] not in source:
+        # A table of saved pairs also has source_x, target_x and so on.
+        used = [
+            k for k, cell in enumerate(table.header) if heading(cell)[:6] in ("source", "target")
+        ]
+        score = columns.of_numbers(table, "score", title, _SCORE | columns.costs(table), used)
+    elif (table.width > 3 and title is None) or source.get(table.rows[0][0]) is None:
         raise InputError(
             f'{path}, line {table.lines[0]}: expected a header with "source", "target" and '
             'perhaps "score", or a source point, a target point and perhaps a score'
         )
+    elif title is not None:
+        score = columns.find(table, title, "score")
     pairs = np.column_stack([_points(table, ends[0], source), _points(table, ends[1], target)])
     if score is None:
         return pairs, None
@@ -47,14 +58,14 @@ def read_candidates(
         )
 
     kept = first_mentions(pairs[:, 0] << 32 | pairs[:, 1], scores, disagreement)
-    return pairs[kept], scores[kept]
+    return pairs[kept], scores[kept] * (-1 if columns.is_cost(table.title(score)) else 1)
 
 
-def _points(table: Table, column: int, known: TypedNames) -> Indices:
+def _points(table: Table, column: int, known: NameLookup) -> Indices:
     names, points = table.names(column), []
     try:
         for name in names:
-            points.append(known.index(as_typed(name) if name not in known else name))
+            points.append(known.index(as_typed(name) if known.get(name) is None else name))
     except InputError as error:
         line = table.lines[len(points)]
         raise InputError(f"{table.place}, line {line}, {table.label(column)}: {error}") from error

@@ -31,11 +31,11 @@ def has_many_graphs(content: bytes) -> bool:
 
 
 def parse(content: bytes, place: str) -> Problem:
-    """The problem of maximising minus the cost. Its items are the assignments."""
+    """The costs as they are written, with the assignments as items."""
     section = read_section(Lines(content, place))
     count, (left, right), (first, second) = len(section.costs), section.pairs.T, section.edges.T
     with located(place):
-        weights = PairObjective.from_edges(-section.costs, first, second, -section.edge_costs)
+        weights = PairObjective.from_edges(section.costs, first, second, section.edge_costs)
     sets = _by_point(left, "left point") | _by_point(right, "right point")
     return assembled(weights, Rules.none(count).extended(at_most_one=sets), range(count))
 

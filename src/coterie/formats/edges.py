@@ -1,19 +1,18 @@
 """Edge tables: two names and perhaps a weight on each row."""
 
-import logging
 import re
 import string
-from collections.abc import Sequence
-from itertools import chain, takewhile
+from itertools import chain
 
 import numpy as np
 
-from coterie._base.arguments import check_item_count
-from coterie._base.errors import InputError
-from coterie._base.messages import located
-from coterie.formats import spelling
+from coterie._base.errors import Argument, InputError
+from coterie._base.messages import shown
+from coterie.formats import columns
+from coterie.formats.columns import Stated
+from coterie.formats.names import VERBATIM, check_spellings
+from coterie.formats.summaries import without_summary
 from coterie.formats.tables import Table, has_headings, heading, is_numeric, is_untitled
-from coterie.problem import Problem, assembled
 from coterie.problem.graph import Graph
 from coterie.problem.repeats import without_repeats
 
@@ -24,28 +23,26 @@ _WEIGHT = {"weight", "weights", "score", "value", "similarity", "affinity", "str
 
 _ATTRIBUTES = re.compile(r" \{(\}$|'[^']*':)")
 
-HEADINGS_REMEDY = 'call its columns "source", "target" and "weight"'
+_HEADINGS = 'for pairs, call the columns "source", "target" and "weight"'
+REMEDY = f"{_HEADINGS}; for items, name their scores with ", Argument("score", ...)
 
-_log = logging.getLogger("coterie")
 
-
-def parse(table: Table, *, clique: bool, more_names: Sequence[str] = ()) -> Problem:
-    """Items come in order of first mention, then those of `more_names` that have no edge."""
-    table, source, target, weight = _layout(table)
+def parse(table: Table, stated: Stated) -> tuple[Graph, str]:
+    """The pairs, with items in order of first mention, and the heading of their weights."""
+    table, source, target, weight = _layout(table, stated.weight)
+    columns.check_sense(table, weight, stated)
+    table = without_summary(table, [source, target], [] if weight is None else [weight])
     ends = list(chain.from_iterable(zip(table.names(source), table.names(target), strict=True)))
-    position = {name: item for item, name in enumerate(dict.fromkeys([*ends, *more_names]))}
+    position = {name: item for item, name in enumerate(dict.fromkeys(ends))}
     if not position:
         raise InputError(f"{table.place}: expected pairs under the header, found none")
-    check_item_count(len(position), table.place)
-    spelling.warn_of_lookalikes(position, "items", table.place)
-    spelling.warn_of_mismatch(set(ends), more_names, table.place)
+    check_spellings(table, position)
 
     first, second = np.array([position[name] for name in ends], np.int64).reshape(-1, 2).T
     values = None if weight is None else table.numbers([weight])[:, 0]
     graph = Graph(tuple(position), first, second, values)
-    graph = without_repeats(graph, np.array(table.lines) - 1, table.place)
-    with located(table.place):
-        return assembled(*graph.weights_and_rules(None, clique=clique), graph.names)
+    title = "" if weight is None else table.title(weight)
+    return without_repeats(graph, np.array(table.lines) - 1, table.place), title
 
 
 def known_header(table: Table) -> int | None:
@@ -62,7 +59,8 @@ def known_header(table: Table) -> int | None:
         named = bool(ends) and not any(_stem(word) in below for word in words & (_SOURCE | _TARGET))
         weighed = any(heading(cell) in _WEIGHT for cell in table.rows[row][2:])
         numbers = any(map(is_numeric, table.rows[row][2:3]))
-        return 0 if numbers and not words & _WEIGHT else 2 * named + weighed
+        plain = {"source", "target"} <= words
+        return 0 if numbers and not (plain or words & _WEIGHT) else 2 * named + weighed
 
     return table.find_header(score)
 
@@ -83,7 +81,7 @@ def _stem(cell: str) -> str:
     return heading(cell).rstrip(string.digits)
 
 
-def _layout(table: Table) -> tuple[Table, int, int, int | None]:
+def _layout(table: Table, title: str | None) -> tuple[Table, int, int, int | None]:
     """The rows of pairs, and the columns of source, target and weight."""
     if has_attributes(table):
         table.refuse(
@@ -91,35 +89,48 @@ def _layout(table: Table) -> tuple[Table, int, int, int | None]:
             "expected a weight, found NetworkX attributes in braces; "
             "write the file with write_weighted_edgelist, or with data=False",
         )
-    header = known_header(table)
-    if header is None:
+    if (header := known_header(table)) is None:
         # A title may hold a separator.
         headed = filter(_has_other_header, (table.without_title(), table.without_title(3)))
         if (found := next(headed, None)) is None:
-            return _by_position(table.without_title())
+            return _by_position(table.without_title(), title)
         table = found
     table = table.below(header or 0)
     source, target = table.column("source", _SOURCE), table.column("target", _TARGET)
-    weight = table.column("weight", _WEIGHT)
-    if source is None or target is None:
-        source = 0 if _is_stacked(table.header) else len(list(takewhile(is_untitled, table.header)))
-        third = source + 2
-        more_numbers = weight is None and any(map(is_numeric, table.cells(third + 1)))
-        if weight not in (None, third) or third >= len(table.header) or more_numbers:
-            raise InputError(f"{table.place}: cannot tell which column is which; {HEADINGS_REMEDY}")
-        return table, source, source + 1, third
-    if weight is None:
-        table.warn_of_unused_numbers("weight", used=(source, target))
-    return table, source, target, weight
+    synonyms = _WEIGHT | columns.costs(table)
+    if source is not None and target is not None:
+        return (
+            table,
+            source,
+            target,
+            columns.of_numbers(table, "weight", title, synonyms, (source, target)),
+        )
+
+    # Under other headings, the pair stands in the first two columns, and next to its numbers.
+    source = 0 if _is_stacked(table.header) else columns.first_titled(table)
+    third = source + 2
+    synonyms |= {heading(table.title(third))} - columns.ROW_IDS - columns.DATES
+    beside = columns.holds_numbers(table, third) or table.width == 2 or title is not None
+    in_front = heading(table.title(source)) in columns.ROW_IDS and len(table.header) > third + 1
+    if beside and not in_front and (third < len(table.header) or not source):
+        weight = columns.of_numbers(table, "weight", title, synonyms, range(third))
+        if all(columns.holds_numbers(table, k) for k in range(third, weight or third)):
+            return table, source, source + 1, weight
+    doubt = f"cannot tell the pair among {columns.listed(table, range(len(table.header)))}"
+    raise InputError(f"{table.place}: {doubt}; ", *REMEDY)
 
 
 def _has_other_header(table: Table) -> bool:
     """Whether the first row is a header, though not in the usual words."""
-    first = table.rows[0]
+    first, later = table.rows[0], [cell for row in table.rows[1:50] for cell in row[:2]]
     if is_untitled(first[0]):
         numbered = first[1:] == list(map(str, range(len(first) - 1)))
         return numbered or _is_stacked(first) or not is_numeric(first[-1])
-    return _stands_apart(table) and len(first) > 2 and bool(first[2]) and not is_numeric(first[2])
+    if first == ["0", "1", "2"][: table.width]:  # These are pandas's default headings.
+        return bool(later) and not any(map(is_numeric, later))
+    if table.width == 2:
+        return bool(later) and all(map(is_numeric, later)) and not any(map(is_numeric, first))
+    return _names_occur_once(table) and any(c and not is_numeric(c) for c in first[2:3])
 
 
 def _is_stacked(header: list[str]) -> bool:
@@ -127,20 +138,23 @@ def _is_stacked(header: list[str]) -> bool:
     return len(header) == 3 and not any(header[:2])
 
 
-def _stands_apart(table: Table) -> bool:
+def _names_occur_once(table: Table) -> bool:
     """Whether there are more rows, and none has a name from the first."""
     later = {cell for row in table.rows[1:] if row != table.rows[0] for cell in row[:2]}
     return len(table.rows) > 1 and later.isdisjoint(table.rows[0][:2])
 
 
-def _by_position(table: Table) -> tuple[Table, int, int, int | None]:
-    like_header = table.width == 2 and not any(map(is_numeric, table.rows[0]))
-    gaps = np.diff(table.lines[:3])
+def _by_position(table: Table, title: str | None) -> tuple[Table, int, int, int | None]:
+    first, gaps = table.rows[0], np.diff(table.lines[:3])
+    like_header = table.width == 2 and not any(map(is_numeric, first))
     like_title = len(gaps) == 2 and gaps[0] > gaps[1]
-    if (like_header or like_title) and _stands_apart(table):
-        message = '%s, line %d: read as a pair; a header must say "source" and "target"'
-        _log.warning(message, table.place, table.lines[0])
-    for row, cell in enumerate(table.cells(3)):
-        if is_numeric(cell):
-            table.refuse(row, "either number could be the weight; add a header that names it")
+    if (like_header or like_title) and not table.verbatim and _names_occur_once(table):
+        doubt = f"{shown(', '.join(first))} may be a heading or a pair; {_HEADINGS}"
+        table.refuse(0, doubt, *VERBATIM)
+    if title is not None:
+        return table, 0, 1, columns.of_numbers(table, "weight", title, (), (0, 1))
+    for row, cells in enumerate(table.rows if table.width > 3 else ()):
+        if any(map(is_numeric, cells[3:])):
+            doubt = "either number could be the weight; give its column's number with "
+            table.refuse(row, doubt, Argument("weight", ...))
     return table, 0, 1, 2 if table.width > 2 else None

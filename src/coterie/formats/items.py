@@ -1,18 +1,19 @@
 """The items table: a name on each row, with its score and its groups."""
 
-import logging
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from coterie._base.errors import InputError
+from coterie._base.errors import Argument, InputError
 from coterie._base.messages import located, shown
-from coterie.formats import spelling
+from coterie._base.warnings import warn
+from coterie.formats import columns
+from coterie.formats.columns import Stated
+from coterie.formats.names import VERBATIM, NameLookup, check_spellings, group_labels, misspelt
+from coterie.formats.summaries import without_summary
 from coterie.formats.tables import Table, has_headings, heading, is_numeric, is_untitled
-from coterie.formats.typed_names import TypedNames
 from coterie.problem import Problem, assembled
-from coterie.problem.rules import Rules
+from coterie.problem.names import Names
 from coterie.problem.weights import PairObjective
 
 _NAME = {"name", "names", "item", "id", "node", "vertex"}
@@ -20,37 +21,56 @@ _SCORE = {"score", "scores", "weight", "value"}
 _GROUP = re.compile(r"groups?\d*")
 """No synonyms: a column such as "team", kept for other reasons, must not become a hard rule."""
 
-_log = logging.getLogger("coterie")
-
 
 class ItemsTable:
-    """Scores and groups, as a problem of their own or to lay over one in any format."""
+    """Scores and groups, `alone` as a problem of their own, or to lay over one in any format."""
 
-    def __init__(self, table: Table) -> None:
-        header = _header(table)
-        if header is None:
-            table.refuse(0, 'expected a header with "name", and perhaps "score" and "group"')
-        self._table = table = table.below(header)
-        self._score = table.column("score", _SCORE)
-        self._groups = [k for k, cell in enumerate(table.header) if _GROUP.fullmatch(heading(cell))]
-        name = table.column("name", _NAME)
-        if name is None and 0 in (self._score, *self._groups):
-            raise InputError(f'{table.place}: expected a column called "name"')
-        self.names = table.names(name or 0)
-        self._warn_of_surprises(name or 0)
+    def __init__(self, table: Table, stated: Stated, *, alone: bool) -> None:
+        header = _header(table, [stated.name, stated.score, *stated.group])
+        if header is None and any(map(is_numeric, (table := table.without_title()).rows[0])):
+            table.refuse(0, 'expected a header, such as "name,score,group"')
+        table = table.below(header or 0)
+        groups = [columns.find(table, title, "group") for title in stated.group]
+        usual = [k for k, cell in enumerate(table.header) if _GROUP.fullmatch(heading(cell))]
+        self._groups = [k for k in dict.fromkeys(groups) if k is not None] if groups else usual
+        score = None if stated.score is None else columns.find(table, stated.score, "score")
+        name = _name_column(table, stated.name, [score, *self._groups])
+        synonyms = _SCORE | (columns.costs(table) if alone else set())
+        score = columns.of_numbers(
+            table,
+            "score",
+            stated.score,
+            synonyms,
+            [name, *self._groups, *(usual if score is None else ())],
+        )
+        columns.check_sense(table, score, stated)
+        self._table = table = without_summary(table, [name], [] if score is None else [score])
+        self._score, self._stated, self.names = score, stated, table.names(name)
+        check_spellings(table, self.names)
+        self._check_unused([name, score, *self._groups])
 
     @property
     def has_groups(self) -> bool:
         return any(any(self._table.cells(column)) for column in self._groups)
 
-    def blank_problem(self) -> Problem:
-        """These items with no scores, pairs or rules."""
-        names, place = tuple(dict.fromkeys(self.names)), self._table.place
-        if not names:
-            raise InputError(f"{place}: expected items under the header, found none")
-        spelling.warn_of_lookalikes(names, "items", place)
-        weights = PairObjective.from_matrix(np.zeros(len(names)))
-        return assembled(weights, Rules.none(len(names)), names)
+    def joined(self, paired: Names, title: str, place: str) -> tuple[str, ...]:
+        """The names in an edge table and then the new ones. `title` heads its weights."""
+        table, names = self._table, tuple(dict.fromkeys([*map(str, paired), *self.names]))
+        unlisted = sorted(set(names).difference(self.names))
+        # An unlisted item may be a listed one in another spelling, and would escape its group.
+        if unlisted and not self.has_groups and len(names) == len(paired):
+            unlisted = misspelt(unlisted, self.names)
+        if unlisted and not table.verbatim:
+            raise InputError(
+                f"{table.place}: no row for {_some(unlisted)} of {place}"
+                + f", which has no {_some(names[len(paired) :])}" * (len(names) > len(paired))
+                + "; correct the spelling or add a row, whose other cells may be empty",
+                *VERBATIM,
+            )
+        if self._score is not None and self._stated.score is None and columns.is_cost(title):
+            doubt = f"{table.label(self._score)} would be added to the {shown(title)} of {place}"
+            columns.ask(table, "score", doubt)
+        return names
 
     def apply(self, problem: Problem, sign: float, *, exactly_one: bool) -> Problem:
         """`problem` with these groups, and with these scores, times `sign`, in place of its own."""
@@ -65,45 +85,67 @@ class ItemsTable:
             with located(table.place):
                 weights = PairObjective.from_parts(scores, weights.pairs)
         for column in self._groups:
-            labels: list[str | None] = [None] * len(problem)
-            for item, label in zip(items, table.cells(column), strict=True):
-                labels[item] = label or None
-            spelling.warn_of_lookalikes(table.cells(column), "groups", table.place)
-            spelling.warn_of_missing_groups(table.cells(column), table.place)
-            rules = rules.extended(groups=labels)
+            labels = dict(zip(items, group_labels(table, column), strict=True))
+            rules = rules.extended(groups=list(map(labels.get, range(len(problem)))))
         if exactly_one:
             exact = rules.sets.exact.copy()
             exact[len(problem.rules.sets.exact) :] = True
             rules = replace(rules, sets=rules.sets._replace(exact=exact))
         return assembled(weights, rules, problem.names)
 
-    def _warn_of_surprises(self, name_column: int) -> None:
-        table = self._table
-        used = {name_column, self._score, *self._groups}
-        if is_untitled(table.header[0]) and all(map(str.isdecimal, table.cells(0))):
-            used.add(0)
-        ignored = [
-            table.label(column)
-            for column, title in enumerate(table.header)
-            if column not in used and (title or any(table.cells(column)))
-        ]
-        if ignored:
-            message = '%s: ignored %s; scores go under "score", and groups under "group"'
-            _log.warning(message, table.place, ", ".join(ignored))
-        if self._score is not None:
-            spelling.warn_of_total(self.names, table.lines, table.place)
+    def _check_unused(self, used: list[int | None]) -> None:
+        """Refuse a table whose groups seem to be under another heading; else name what is left."""
+        table, stated = self._table, self._stated
+        titled = range(columns.first_titled(table), len(table.header))
+        unused = [k for k in titled if k not in used and any(table.cells(k))]
+        if not unused or stated.group:
+            return
+        idle = self._score is None and stated.score is None
+        if not self._groups and (idle or any("group" in table.title(k).lower() for k in unused)):
+            columns.ask(table, "group", f"the groups could be in {columns.listed(table, unused)}")
+        if stated.score is None:
+            warn(f"{table.place}: nothing is read from {columns.listed(table, unused)}")
 
     def _items(self, problem: Problem) -> list[int]:
-        table, known = self._table, TypedNames(problem.names)
+        table, known = self._table, NameLookup(problem.names)
         rows: dict[int, int] = {}
+        remedy = "; if another column holds the names, give ", Argument("name", ...)
         for row, name in enumerate(self.names):
             try:
                 earlier = rows.setdefault(known.index(name), row)
             except InputError as error:
-                table.refuse(row, str(error))
+                table.refuse(row, *error.parts)
             if earlier != row:
-                table.refuse(row, f"{shown(name)} is already on line {table.lines[earlier]}")
+                table.refuse(
+                    row, f"{shown(name)} is already on line {table.lines[earlier]}", *remedy
+                )
         return list(rows)
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(map(shown, names[:5])) + f" and {len(names) - 5:,} more" * (len(names) > 5)
+
+
+def _name_column(table: Table, title: str | None, used: list[int | None]) -> int:
+    """As stated, or by its heading, or else the first, unless that numbers the rows."""
+    if (
+        name := table.column("name", _NAME, "name")
+        if title is None
+        else columns.find(table, title, "name")
+    ) is not None:
+        return name
+    free = [
+        k for k, cell in enumerate(table.header) if k not in used and heading(cell) not in _SCORE
+    ]
+    texts = [k for k in free if not columns.holds_numbers(table, k)]
+    if title is None and 0 in free and (0 in texts or not texts):
+        return 0
+    if title is None and texts[:1] == [columns.first_titled(table)]:
+        return texts[0]
+    there = columns.listed(table, range(len(table.header)))
+    raise InputError(
+        f"{table.place}: cannot tell the names among {there}; give ", Argument("name", ...)
+    )
 
 
 def has_own_header(table: Table) -> bool:
@@ -116,7 +158,9 @@ def has_own_header(table: Table) -> bool:
     titles = set(map(heading, cells))
     later = (row for row in table.rows[header + 1 :] if not has_headings(row, titles))
     below = {cell for row in later for cell in row}
-    kinds = [word in _SCORE or bool(_GROUP.fullmatch(word)) for word in words]
+    kinds = [
+        word in _SCORE or columns.is_cost(word) or bool(_GROUP.fullmatch(word)) for word in words
+    ]
     if not below.isdisjoint(filter(None, cells)) or not any(kinds):
         return False
     if _NAME.isdisjoint(words):
@@ -125,20 +169,22 @@ def has_own_header(table: Table) -> bool:
 
 
 def could_be_meant(table: Table) -> bool:
-    """Whether no name of the first column recurs, and it is headed "name" or stands by groups."""
+    """Whether, under a header, the first two columns could be names and a property of each."""
     header, *rows = table.without_title().rows[_header(table.without_title()) or 0 :]
-    names, seconds = {row[0] for row in rows}, {cell for row in rows for cell in row[1:2]}
-    grouped = len(header) > 2 and not is_numeric(header[2]) and 1 < len(seconds) < len(rows)
+    firsts, seconds = ({cell for row in rows for cell in row[k : k + 1]} for k in (0, 1))
     # A weight is an edge's usual heading, and a score an item's.
-    grouped = grouped and heading(header[2]) not in ("weight", "w")
-    headed = heading(header[0]) in _NAME or (grouped and not is_untitled(header[0]))
-    return headed and len(names) == len(rows) and names.isdisjoint(seconds)
+    scored = len(header) > 2 and not is_numeric(header[2]) and not is_untitled(header[0])
+    scored = scored and heading(header[2]) not in ("weight", "w") and len(firsts) > 1
+    headed = heading(header[0]) in _NAME or scored
+    return headed and len(rows) in (len(firsts), len(seconds)) and firsts.isdisjoint(seconds)
 
 
-def _header(table: Table) -> int | None:
-    return table.find_header(lambda row: _header_score(table.rows[row]))
+def _header(table: Table, stated: Sequence[str | None] = ()) -> int | None:
+    known = _NAME | _SCORE | {heading(title) for title in stated if title and not title.isdecimal()}
 
+    def score(row: int) -> int:
+        return sum(
+            word in known or bool(_GROUP.fullmatch(word)) for word in map(heading, table.rows[row])
+        )
 
-def _header_score(cells: list[str]) -> int:
-    words = list(map(heading, cells))
-    return sum(word in _NAME or word in _SCORE or bool(_GROUP.fullmatch(word)) for word in words)
+    return table.find_header(score)

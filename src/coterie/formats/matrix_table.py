@@ -1,6 +1,5 @@
 """The matrix A as a table, with names along its top, its side, both or neither."""
 
-import logging
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,28 +9,36 @@ import numpy as np
 from coterie._base.arrays import Floats
 from coterie._base.errors import InputError
 from coterie._base.messages import located, shown
-from coterie.formats import spelling
-from coterie.formats.edges import HEADINGS_REMEDY
+from coterie.formats.columns import Stated, check_sense
+from coterie.formats.edges import REMEDY
+from coterie.formats.names import VERBATIM, check_spellings
+from coterie.formats.summaries import without_summary
 from coterie.formats.tables import Table, is_numeric, is_untitled
 from coterie.problem import Problem, assembled
 from coterie.problem.rules import Rules
 from coterie.problem.weights import PairObjective
 
 
-def parse(table: Table) -> Problem:
+def parse(table: Table, stated: Stated) -> Problem:
     body, columns = layout(table)
+    height, margin = len(body.rows), range(columns.start)
+    body = without_summary(body, margin, columns)
+    if height == len(columns) > len(body.rows):  # A pivot table's totals are also its last column.
+        columns = columns[: len(body.rows)]
+    check_sense(body, 0 if margin else None, stated)
     if len(body.rows) != len(columns) or not columns:
-        raise InputError(
-            f"{table.place}: expected a square matrix, found {len(body.rows)} rows "
-            f"of {len(columns)} numbers; if it lists pairs, {HEADINGS_REMEDY}"
+        found = (
+            f"{len(body.rows)} rows of {len(columns)} numbers up to {body.label(columns.stop - 1)}"
         )
+        raise InputError(f"{table.place}: expected a square matrix, found {found}; ", *REMEDY)
     names = body.names(0) if columns.start else body.header[: len(columns)]
     if names and len(set(names)) < len(columns):
         raise InputError(f"{table.place}: expected {len(columns)} different names")
-    spelling.warn_of_total(names, body.lines, table.place)
-    if not _any_text(names) and any(re.match(r"-\d|\d*[.,]\d", name) for name in names):
-        message = "%s: numbers such as %s are read as names; if they are weights, fill the corner"
-        logging.getLogger("coterie").warning(message, table.place, shown(names[0]))
+    check_spellings(table, names)
+    fractions = not _any_text(names) and any(re.match(r"-\d|\d*[.,]\d", name) for name in names)
+    if fractions and not table.verbatim:
+        doubt = f"{shown(names[0])} may be a name or a weight; fill the empty corner with a number"
+        raise InputError(f"{table.place}: {doubt}", *VERBATIM)
     order = _columns_by_name(body, names) if columns.start and body.header else columns
     numbers = _numbers(body, order, named=bool(columns.start and body.header) and _any_text(names))
     try:
@@ -93,8 +100,7 @@ def _numbers(body: Table, order: Sequence[int], *, named: bool) -> Floats:
             f"expected a number in {body.label(order[column])}, found nothing; only a whole "
             "diagonal or triangle may be empty, with names in words along the top and the side",
         )
-    rows = [[cell or "0" for cell in row] + ["0"] * (width - len(row)) for row in body.rows]
-    numbers = replace(body, rows=rows).numbers(order)
+    numbers = body.numbers(order, empty="0")
     return np.where(empty, numbers.T, numbers)
 
 
@@ -115,10 +121,8 @@ def _columns_by_name(body: Table, names: list[str]) -> Sequence[int]:
         return range(1, len(names) + 1)
     columns = {title: column for column, title in enumerate(titles, 1)}
     if columns.keys().isdisjoint(names):
-        raise InputError(
-            f"{body.place}: expected a matrix with the same names along the top and the side; "
-            f"if it lists pairs, {HEADINGS_REMEDY}"
-        )
+        expected = "expected a matrix with the same names along the top and the side"
+        raise InputError(f"{body.place}: {expected}, found {shown(', '.join(titles))}; ", *REMEDY)
     for row, name in enumerate(names):
         if name not in columns:
             body.refuse(row, f"expected a column called {shown(name)} like this row, found none")

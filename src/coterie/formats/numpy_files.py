@@ -1,4 +1,4 @@
-"""The matrix A as ``.npy``, or as ``.npz`` from NumPy or SciPy."""
+"""The matrix A, or embeddings, as ``.npy`` or ``.npz``."""
 
 import io
 from typing import Any
@@ -8,25 +8,27 @@ from numpy.typing import NDArray
 
 from coterie._base import limits
 from coterie._base.arguments import check_item_count
-from coterie._base.errors import InputError
+from coterie._base.errors import Argument, InputError
+from coterie._base.messages import located
 from coterie._base.npy import NPY, NPZ, foreign_errors, read_npy, read_npz
 from coterie.problem import Problem, assembled
 from coterie.problem.rules import Rules
 from coterie.problem.weights import PairObjective
 
-_EMBEDDINGS = "; for embeddings, give --scale 1 (alike) or --scale -1 (diverse)"
+_EMBEDDINGS = "; for embeddings, give ", Argument("scale", 1), " (alike) or -1 (diverse)"
+_ARRAYS = ("features", "scores", "groups", "names")
 
 MAGIC = (NPY, NPZ)
 
 
-def parse(content: bytes, place: str) -> Problem:
+def parse_matrix(content: bytes, place: str) -> Problem:
     with foreign_errors(place):
-        matrix = _matrix(arrays(content, place), content, place)
+        matrix = _matrix(_arrays(content, place), content, place)
     if matrix.dtype.kind not in "biuf":
         raise InputError(f"{place}: expected real numbers, found {matrix.dtype}")
     if matrix.ndim == 2 and matrix.shape[0] != matrix.shape[1]:
         expected = f"expected a square matrix, found shape {matrix.shape}"
-        raise InputError(f"{place}: matrix: {expected}{_EMBEDDINGS}")
+        raise InputError(f"{place}: matrix: {expected}", *_EMBEDDINGS)
     if matrix.dtype.itemsize > 8:
         with np.errstate(all="ignore"):  # What overflows is then refused as infinite.
             matrix = matrix.astype(np.float64)
@@ -34,12 +36,34 @@ def parse(content: bytes, place: str) -> Problem:
         weights = PairObjective.from_matrix(matrix, "matrix")
     except InputError as error:
         could_be = content.startswith(NPY) and matrix.ndim == 2 and bool(np.isfinite(matrix).all())
-        raise InputError(f"{place}: {error}{_EMBEDDINGS * could_be}") from error
+        raise InputError(f"{place}: {error}", *_EMBEDDINGS * could_be) from error
     count = len(weights.scores)
     return assembled(weights, Rules.none(count), range(count))
 
 
-def arrays(content: bytes, place: str) -> dict[str, NDArray[Any]]:
+def parse_embeddings(content: bytes, place: str, scale: float) -> Problem:
+    if not content.startswith(MAGIC):
+        raise InputError(f"{place}: expected embeddings as a .npy or .npz file")
+    arrays = _arrays(content, place)
+    if len(arrays) == 1:
+        arrays = {"features": arrays.popitem()[1]}
+    if "features" not in arrays or not arrays.keys() <= set(_ARRAYS):
+        raise InputError(
+            f'{place}: expected the array "features", and perhaps "scores", "groups" and "names", '
+            f"found {', '.join(arrays) or 'none'}"
+        )
+    for name, array in arrays.items():
+        labels = name in ("groups", "names")
+        if array.dtype.kind not in "biuf" + "U" * labels or (labels and array.ndim != 1):
+            expected = "a number or a text per item" if labels else "real numbers"
+            raise InputError(
+                f"{place}: {name}: expected {expected}, found {array.dtype} of shape {array.shape}"
+            )
+    with located(place):
+        return Problem.from_features(scale=scale, **arrays)
+
+
+def _arrays(content: bytes, place: str) -> dict[str, NDArray[Any]]:
     """The file's arrays by name. They are read-only."""
     return {"": read_npy(content, place)} if content.startswith(NPY) else read_npz(content, place)
 
@@ -48,8 +72,8 @@ def _matrix(arrays: dict[str, NDArray[Any]], content: bytes, place: str) -> Any:
     if len(arrays) == 1:
         return arrays.popitem()[1]
     if not {"format", "shape", "data"} <= arrays.keys():
-        hint = "; for embeddings, give --scale" * ("features" in arrays)
-        raise InputError(f"{place}: expected one array, found {', '.join(arrays) or 'none'}{hint}")
+        found, hint = ", ".join(arrays) or "none", _EMBEDDINGS * ("features" in arrays)
+        raise InputError(f"{place}: expected one array, found {found}", *hint)
 
     from scipy import sparse
 

@@ -6,28 +6,31 @@ import warnings
 
 import numpy as np
 
-from coterie._base import limits
+from coterie._base import extras, limits
 from coterie._base.arrays import Floats
 from coterie._base.errors import InputError
 from coterie.matching.points.arguments import MAX_POINTS
 
 MAGIC = (b"ply\n", b"ply\r")
 
-_VERTICES = re.compile(rb"element[ \t]+vertex[ \t]+(\d{1,30})")
-_HEADER = 2**16
+_VERTICES = re.compile(rb"(?m)^element[ \t]+vertex[ \t]+(\d{1,30})")
+_BITS = {b"char": 8, b"short": 16, b"int": 32, b"float": 32, b"double": 64}
 
 
 def parse(content: bytes, place: str) -> Floats:
-    if claim := _VERTICES.search(content[:_HEADER]):
-        limits.check(int(claim[1]), MAX_POINTS, "points", place)
-
+    claim = _VERTICES.search(content[: 2**16])
+    limits.check(count := int(claim[1]) if claim else -1, MAX_POINTS, "points", place)
+    extras.require("ply", "Reading PLY files")
     from trimesh.exchange.ply import load_ply
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            mesh = load_ply(io.BytesIO(content), fix_texture=False, skip_materials=True)
-        promised = mesh["metadata"]["_ply_raw"]["vertex"]["length"]
+            mesh = load_ply(
+                io.BytesIO(_without_faces(content, count)), fix_texture=False, skip_materials=True
+            )
         points = np.asarray(mesh.get("vertices", ()), np.float64)
+        if len(points) != count:
+            raise ValueError(f"{len(points):,} vertices")
     except MemoryError:
         raise
     except Exception as error:  # A damaged file raises any of a dozen kinds.
@@ -35,9 +38,16 @@ def parse(content: bytes, place: str) -> Floats:
             f"{place}: expected a PLY file whose vertices have x, y and z; "
             f"it is truncated, damaged or something else ({error!r})"
         ) from error
-    if len(points) != promised:
-        raise InputError(
-            f"{place}: the header calls for {promised:,} vertices, but the file ends with "
-            f"{len(points):,}; the file looks truncated"
-        )
     return points
+
+
+def _without_faces(content: bytes, count: int) -> bytes:
+    """The file up to its last vertex, since trimesh refuses binary faces of mixed sizes."""
+    header, body = re.split(rb"(?m)^end_header[ \t]*\r?\n", content, maxsplit=1)
+    start, vertices, *_ = re.split(rb"(?m)^(?=element\s)", header)
+    if not _VERTICES.match(vertices) or b"property list" in vertices:
+        return content
+    if re.search(rb"format\s+binary", start):
+        kinds = re.findall(rb"(?m)^property\s+u?([a-z]+)(\d*)", vertices)
+        body = body[: count * sum(int(bits or _BITS[kind]) for kind, bits in kinds) // 8]
+    return start + vertices + b"end_header\n" + body

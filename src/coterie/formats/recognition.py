@@ -4,10 +4,11 @@ import codecs
 import re
 from pathlib import PurePath
 
-from coterie._base.errors import InputError
+from coterie._base.errors import Argument, InputError
 from coterie._base.limits import LimitError
+from coterie._base.messages import shown
 from coterie._base.text import decoded
-from coterie.formats import dimacs, edges, items, matrix_market, matrix_table, numpy_files
+from coterie.formats import dimacs, edges, items, matrix_table, numpy_files, triplets
 from coterie.formats.tables import Table, TableStyle, is_numeric, read_top
 
 _SUFFIXES = {
@@ -26,33 +27,35 @@ _LAST_RESORT = {".clq": "dimacs", ".wclq": "dimacs", ".dd": "dd", ".json": "json
 _SAMPLE_ROWS = 50
 
 
-def recognise(content: bytes, place: str, style: TableStyle) -> str:
-    """The name of the format. A file that could be in several gets an error, not a guess."""
+def recognise(content: bytes, place: str, style: TableStyle, *, like_items: bool = False) -> str:
+    """The name of the format. A file that could be in several gets an error, not a guess.
+
+    `like_items` says that the user named a column of an items table.
+    """
     suffixes = [s for s in PurePath(place.lower()).suffixes if s not in (".gz", ".b", ".txt")]
     suffix = suffixes[-1] if suffixes else ""
-    if content.startswith(numpy_files.MAGIC) or matrix_market.MAGIC.match(content):
+    if content.startswith(numpy_files.MAGIC) or triplets.MATRIX_MARKET.match(content):
         return "matrix"
     if suffix in (".npy", ".npz", ".mtx"):
         raise InputError(f"{place}: does not start as a {suffix} file does")
-    if suffix in (".csv", ".tsv"):
+    if suffix in (".csv", ".tsv") or like_items:
         table = read_top(content, place, style, _SAMPLE_ROWS)
+        if like_items and not edges.names_both_ends(table):
+            return "items"
         if found := _table_format(table):
             return found
-        if items.could_be_meant(table):
-            raise InputError(
-                f"{place}: cannot tell a list of items from a list of pairs; "
-                'use --format edges, or --format items with the header "name,score,group"'
-            )
         raise InputError(
-            f"{place}: cannot tell a list of pairs from a matrix; "
-            'add the header "source,target,weight", or use --format edges or --format matrix'
+            f"{place}: cannot tell what a table holds that starts with "
+            f"{', '.join(map(shown, table.without_title().rows[0][:20]))}; for items give ",
+            *(Argument("score", ...), " or ", Argument("format", "items"), ", and else "),
+            *(Argument("format", "edges"), " or ", Argument("format", "matrix")),
         )
     found = _SUFFIXES.get(suffix) or _by_opening(content, suffix) or _LAST_RESORT.get(suffix)
     if found := found or _unnamed_table_format(content, place, style):
         return found
     # Where the file is not text in this encoding, that is the thing to put right first.
     decoded(content, place, style.encoding)
-    raise InputError(f"{place}: cannot tell the format; name it with --format")
+    raise InputError(f"{place}: cannot tell the format; name it with ", Argument("format", ...))
 
 
 def _by_opening(content: bytes, suffix: str) -> str | None:
@@ -65,6 +68,8 @@ def _by_opening(content: bytes, suffix: str) -> str | None:
         return "dimacs"
     if re.match(rb"p([ \t]+\d+){4}\n|gm\s+\d+\s+\d+\n", head):
         return "dd"
+    if re.match(rb"p\s+qubo\s|\d+\n\d+[ \t]+\d+\n\d+[ \t]+\d+[ \t]+\S+\n", head):
+        return "qubo"
     if re.match(rb'\{\s*"', head):
         return "json"
     if re.match(rb"\d+[ \t]+\d+\n\d+[ \t]+\d+[ \t]+\S+\n", head):

@@ -140,7 +140,7 @@ def test_ignored_boxes_are_regions_and_not_objects(tmp_path, texts):
 def test_other_encodings_are_named_or_read(tmp_path, name):
     texts = labelling.LAYOUTS[name][0]
     save(tmp_path, {path: text.encode("cp1252") for path, text in texts.items()})
-    with pytest.raises(InputError, match=r"not UTF-8 text.*--encoding"):
+    with pytest.raises(InputError, match=r"not UTF-8 text.*encoding="):
         read_dataset(tmp_path)
     assert contents(read_dataset(tmp_path, encoding="cp1252")) == TRUTH
 
@@ -149,7 +149,7 @@ def test_other_encodings_are_named_or_read(tmp_path, name):
 def test_utf_16_is_named_or_read(tmp_path, layout):
     texts = labelling.LAYOUTS[layout][0]
     save(tmp_path, {path: text.encode("utf-16") for path, text in texts.items()})
-    with pytest.raises(InputError, match=r"not UTF-8 text.*--encoding, such as utf-16"):
+    with pytest.raises(InputError, match=r"not UTF-8 text.*encoding=..., such as utf-16"):
         read_dataset(tmp_path)
     assert contents(read_dataset(tmp_path, encoding="utf-16")) == TRUTH
 

@@ -8,6 +8,7 @@ import numpy as np
 from coterie._base.arrays import Floats
 from coterie.cli.match import motion
 from coterie.cli.match.inputs import Job
+from coterie.cli.spelling import warning_texts
 from coterie.cli.terminal import printable
 from coterie.formats.cells import csv_line
 from coterie.matching import Matching
@@ -17,7 +18,7 @@ _LISTED = 50
 
 def as_json(match: Matching, job: Job) -> str:
     other = match.alternative and _fields(match.alternative, job)
-    settings = {"motion": job.motion, "tolerance": job.tolerance}
+    settings = {"motion": job.motion, "tolerance": job.tolerance, "warnings": warning_texts()}
     return json.dumps({**_fields(match, job), "alternative": other, **settings})
 
 

@@ -1,21 +1,21 @@
 """``coterie match``."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated
 
 from typer import Argument, Option
 
 import coterie
-from coterie._base import extras, files
+from coterie._base import errors, extras, files
 from coterie._base.errors import InputError
 from coterie.cli.flags import (
     DECIMAL,
     ENCODING,
     SEED,
+    VERBATIM,
     check_output,
     flag,
     number,
+    write_each,
 )
 from coterie.cli.terminal import output
 from coterie.formats.tables import TableStyle
@@ -42,6 +42,9 @@ def match(
     forbid: Annotated[list[str] | None, flag("A,B", "Never match these. Repeatable.")] = None,
     seed: Annotated[int, SEED] = 0,
     columns: Annotated[list[str] | None, flag("X,Y[,Z]", _COLUMNS)] = None,
+    name: Annotated[list[str] | None, flag("COLUMN", "The names, auto, or none. Likewise.")] = None,
+    score: Annotated[str | None, flag("COLUMN", "The candidates' scores, or none.")] = None,
+    verbatim: Annotated[bool, VERBATIM] = False,
     encoding: Annotated[str, ENCODING] = "UTF-8",
     decimal: Annotated[str | None, DECIMAL] = None,
     save: Annotated[str | None, flag("PAIRS.csv", "Also write the pairs as a table.")] = None,
@@ -58,21 +61,23 @@ def match(
         extras.require("vision", "--plot")
     if candidates is not None and row_by_row:
         raise InputError("--candidates and --row-by-row both list the candidates; give only one")
-    style = TableStyle(encoding, decimal)
+    if candidates is None and score is not None:
+        raise InputError("--score needs --candidates")
+    style = TableStyle(encoding, decimal, verbatim)
     if inputs.are_photos(source, target):
-        if candidates or row_by_row or pin or forbid or columns:
+        if candidates or row_by_row or pin or forbid or columns or name:
             raise InputError(
-                "--candidates, --row-by-row, --pin, --forbid and --columns are for point "
+                "--candidates, --row-by-row, --pin, --forbid, --columns and --name are for point "
                 "files, not for photos"
             )
         job = inputs.from_photos(source, target, tolerance, mirror=mirror)
     else:
-        job = inputs.from_point_files(source, target, tolerance, style, columns or [])
-        job = job.row_by_row() if row_by_row else job.with_candidates(candidates, style)
+        job = inputs.from_point_files(source, target, tolerance, style, columns or [], name or [])
+        job = job.row_by_row() if row_by_row else job.with_candidates(candidates, style, score)
     job = job._replace(motion=checked_motion(motion or job.motion, mirror=mirror))
     pinned = job.typed_pairs(pin or [], "--pin")
     forbidden = job.typed_pairs(forbid or [], "--forbid")
-    with _blaming_files(source, target):
+    try:
         found = coterie.match_points(
             job.source.points,
             job.target.points,
@@ -85,23 +90,25 @@ def match(
             mirror=mirror,
             seed=seed,
         )
-    # The answer comes first, so that a file that cannot be written does not cost it.
-    if as_json:
-        output(answers.as_json(found, job))
-    else:
-        output(*answers.as_lines(found, job, mirror=mirror))
-    if save is not None:
-        files.write_bytes(save, answers.as_table(found, job).encode())
-    if plot is not None:
-        answers.draw(plot, found, job, (source, target))
-
-
-@contextmanager
-def _blaming_files(source: str, target: str) -> Iterator[None]:
-    """The matcher knows no file names. What is no flag's fault is theirs, such as their size."""
-    try:
-        yield
     except InputError as error:
-        if str(error).startswith("--"):
-            raise
-        raise InputError(f"{source} and {target}: {error}") from error
+        raise _naming_files(error, source, target) from error
+    failures = write_each(
+        (save, lambda path: files.write_bytes(path, answers.as_table(found, job).encode())),
+        (plot, lambda path: answers.draw(path, found, job, (source, target))),
+    )
+    output(
+        *([answers.as_json(found, job)] if as_json else answers.as_lines(found, job, mirror=mirror))
+    )
+    for failure in failures:
+        raise failure
+
+
+def _naming_files(error: InputError, source: str, target: str) -> InputError:
+    """With paths for the arguments `source` and `target`. An error that names none blames both."""
+    if isinstance(error.parts[0], str):
+        return InputError(f"{source} and {target}: ", *error.parts)
+    paths: dict[object, str] = {
+        errors.Argument("source"): source,
+        errors.Argument("target"): target,
+    }
+    return InputError(*(paths.get(part, part) for part in error.parts))

@@ -13,9 +13,10 @@ from coterie._base.image_suffixes import SUFFIXES
 from coterie._base.messages import located
 from coterie.cli.flags import comma_separated
 from coterie.formats.candidate_table import read_candidates
-from coterie.formats.points import PointFile, read_points
+from coterie.formats.names import NameLookup
+from coterie.formats.point_table import PointFile
+from coterie.formats.points import read_points
 from coterie.formats.tables import TableStyle
-from coterie.formats.typed_names import TypedNames
 from coterie.matching.points.arguments import by_titles
 
 if TYPE_CHECKING:
@@ -39,14 +40,14 @@ class Job(NamedTuple):
             )
         return self._replace(candidates=np.arange(count).repeat(2).reshape(-1, 2))
 
-    def with_candidates(self, path: str | None, style: TableStyle) -> Job:
+    def with_candidates(self, path: str | None, style: TableStyle, score: str | None) -> Job:
         if path is None:
             return self
-        candidates, scores = read_candidates(path, style, *self._known())
+        candidates, scores = read_candidates(path, style, *self._known(), score)
         return self._replace(candidates=candidates, scores=scores)
 
     def typed_pairs(self, texts: list[str], flag: str) -> list[list[int]]:
-        known = self._known()
+        known = self._known() if texts else ()
         pairs: list[list[int]] = []
         for text in texts:
             if len(names := comma_separated(text)) != 2:
@@ -59,8 +60,13 @@ class Job(NamedTuple):
                     pairs[-1].append(own.index(name))
         return pairs
 
-    def _known(self) -> tuple[TypedNames, TypedNames]:
-        return TypedNames(self.source.names), TypedNames(self.target.names)
+    def _known(self) -> tuple[NameLookup, NameLookup]:
+        for ids in filter(None, (self.source.other_ids, self.target.other_ids)):
+            raise InputError(
+                f"a point's number could be its position from 0 or its value in {ids}; "
+                "say which with --name none or --name COLUMN"
+            )
+        return NameLookup(self.source.names), NameLookup(self.target.names)
 
 
 def are_photos(source: str, target: str) -> bool:
@@ -72,12 +78,16 @@ def are_photos(source: str, target: str) -> bool:
 
 
 def from_point_files(
-    source: str, target: str, tolerance: float | None, style: TableStyle, columns: list[str]
+    source: str,
+    target: str,
+    tolerance: float | None,
+    style: TableStyle,
+    columns: list[str],
+    names: list[str],
 ) -> Job:
-    if len(columns) > 2:
-        raise InputError("--columns: expected it once for both files, or once for each")
-    titles = list(map(_titles, columns)) or [None]
-    first, second = read_points(source, style, titles[0]), read_points(target, style, titles[-1])
+    titles, named = _for_each_file(columns, "--columns"), _for_each_file(names, "--name")
+    first = read_points(source, style, _titles(titles[0]), named[0])
+    second = read_points(target, style, _titles(titles[-1]), named[-1])
     if first.points.size and second.points.size and len(first.points.T) != len(second.points.T):
         raise InputError(
             f"{target}: expected {len(first.points.T)} coordinates a point as in {source}, "
@@ -93,9 +103,15 @@ def from_point_files(
     return Job(first, second, tolerance, "rigid")
 
 
-def _titles(text: str) -> list[str] | None:
+def _for_each_file(values: list[str], flag: str) -> list[str | None]:
     """None for ``auto``, which leaves one of the two files to be recognised."""
-    if text.lower() == "auto":
+    if len(values) > 2:
+        raise InputError(f"{flag}: expected it once for both files, or once for each")
+    return [None if value.lower() == "auto" else value for value in values or ["auto"]]
+
+
+def _titles(text: str | None) -> list[str] | None:
+    if text is None:
         return None
     titles = comma_separated(text)
     if not (all(titles) and len(set(titles)) == len(titles) in (2, 3)):

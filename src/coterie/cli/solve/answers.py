@@ -7,8 +7,10 @@ import textwrap
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from coterie.cli.spelling import warning_texts
+
 if TYPE_CHECKING:
-    from coterie import Result
+    from coterie import Contribution, Result
     from coterie.formats import ProblemFile
 
 _REASONS = {
@@ -33,11 +35,12 @@ class Answer(NamedTuple):
     seconds: float
 
     def as_json(self) -> str:
-        return json.dumps(self.as_object())
+        return json.dumps({**self.as_object(), "warnings": warning_texts()})
 
     def as_object(self) -> dict[str, Any]:
         return {
             "objective": tidy(self.objective),
+            "sense": "minimise" if self.minimised else "maximise",
             **self.content,
             "status": "optimal" if self.optimal else "feasible",
             "bound": tidy(self.bound),
@@ -79,6 +82,61 @@ def of_selection(result: Result, source: ProblemFile) -> Answer:
     )
 
 
+def with_contributions(answer: Answer, parts: list[Contribution], source: ProblemFile) -> Answer:
+    """A table takes the place of the list of names. Numbers are in the file's own convention."""
+    entries = [
+        {
+            "item": part.name,
+            "contribution": tidy(source.objective(part.value)),
+            "replacement": part.replacement_name,
+            "change": None if part.change is None else tidy(source.objective(part.change)),
+        }
+        for part in parts
+    ]
+    rows = [
+        ("Item", "Contribution", "Best replacement", "Change"),
+        *(tuple(map(_cell, entry, entry.values())) for entry in entries),
+    ]
+    a, b, c, d = (max(map(len, column)) for column in zip(*rows, strict=True))
+    table = [f"  {row[0]:{a}}  {row[1]:>{b}}  {row[2]:{c}}  {row[3]:>{d}}" for row in rows]
+    return answer._replace(
+        content={**answer.content, "contributions": entries},
+        description=[answer.description[0], *(table if parts else [])],
+    )
+
+
+def _cell(key: str, value: object) -> str:
+    if value is None:
+        return "-"
+    if key in ("item", "replacement"):
+        return str(value)
+    sign = "+" if key == "change" and value else ""
+    return f"{value:{sign}.6g}" if isinstance(value, float) else f"{value:{sign}}"
+
+
+def ranked_json(answers: list[Answer], *, complete: bool) -> str:
+    """The best answer's object, as without ``--top``, which also lists them all."""
+    objects = [answer.as_object() for answer in answers]
+    return json.dumps(
+        {**objects[0], "answers": objects, "complete": complete, "warnings": warning_texts()}
+    )
+
+
+def ranked_lines(
+    answers: list[Answer], wanted: int, *, complete: bool, explained: bool
+) -> list[str]:
+    """`complete` says that there is proved to be no further answer."""
+    lines = []
+    for rank, answer in enumerate(answers, 1):
+        lines += ["", f"Answer {rank} of {len(answers)}", *answer.as_lines(None)]
+    if explained and len(answers) > 1:
+        lines += ["", "A replacement keeps the rules, but may lead to or near another answer."]
+    if len(answers) < wanted:
+        verdict = "exists" if complete else "was found"
+        lines += ["", f"No further answer {verdict}, of the {wanted} asked for."]
+    return lines[1:]
+
+
 def wrapped(words: Iterable[object]) -> list[str]:
     return [f"  {line}" for line in textwrap.wrap(" ".join(map(str, words)), 76)]
 
@@ -88,7 +146,7 @@ def as_progress(objective: float, seconds: float) -> str:
 
 
 def tidy(value: float) -> int | float:
-    """Whole numbers exactly, and others without the last digits, which summing has spoilt."""
+    """Whole numbers exactly, and others to 14 digits, which hides the rounding of a sum."""
     if not value.is_integer() and abs(value) < 1e12:
         value = float(f"{value:.14g}")
     return int(value) if value.is_integer() and abs(value) <= 2**53 else value

@@ -14,16 +14,17 @@ from coterie.cli.flags import (
     ENCODING,
     SEED,
     THREADS,
+    VERBATIM,
     check_output,
     flag,
+    write_each,
 )
 from coterie.cli.solve import answers
-from coterie.cli.solve.contributions import with_contributions
-from coterie.cli.solve.rankings import ranked_json, ranked_lines
 from coterie.cli.solve.rules import RuleFlags
 from coterie.cli.terminal import output, status_line
 from coterie.formats import ProblemFile
-from coterie.formats.reading import FORMATS, Reading, read_any
+from coterie.formats.columns import Stated
+from coterie.formats.reading import FORMATS, ReadOptions, read_any
 from coterie.formats.tables import TableStyle
 from coterie.search.analysis.distinct.solver import ranked
 from coterie.search.settings import checked_settings
@@ -34,6 +35,13 @@ def solve(
     file: Annotated[str, Argument(metavar="FILE", help="The problem, plain or gzipped.")],
     format: Annotated[str | None, flag("F", f"One of {', '.join(FORMATS)}.")] = None,
     items: Annotated[str | None, flag("TABLE", "Items with their scores and groups.")] = None,
+    name: Annotated[str | None, flag("COLUMN", "The items table's names.")] = None,
+    score: Annotated[str | None, flag("COLUMN", "Its scores, or none.")] = None,
+    group: Annotated[list[str] | None, flag("COLUMN", "Its groups, or none. Repeatable.")] = None,
+    weight: Annotated[str | None, flag("COLUMN", "The edge table's weights, or none.")] = None,
+    minimise: Annotated[bool, Option("--minimise", "--minimize", help="Lower is better.")] = False,
+    maximise: Annotated[bool, Option("--maximise", "--maximize", help="Higher is better.")] = False,
+    verbatim: Annotated[bool, VERBATIM] = False,
     size: Annotated[int | None, flag("K", "Choose exactly K items.")] = None,
     min_size: Annotated[int | None, flag("K", "Choose at least K items.")] = None,
     max_size: Annotated[int | None, flag("K", "Choose at most K items.")] = None,
@@ -87,8 +95,9 @@ def solve(
         "threads": threads,
     }
     chosen = _method(method, particles=particles, followers=followers, gamma=gamma)
-    reading = Reading(format, items, exactly_one_per_group, clique, scale)
-    source = read_any(file, reading, TableStyle(encoding, decimal))
+    stated = Stated.of(name, score, group, weight, minimise=minimise, maximise=maximise)
+    options = ReadOptions(format, items, exactly_one_per_group, clique, scale, stated)
+    source = read_any(file, options, TableStyle(encoding, decimal, verbatim))
     if not isinstance(source, ProblemFile):
         from coterie.cli.solve.arrangements import refuse_flags, solve_arrangement
 
@@ -97,8 +106,7 @@ def solve(
         solve_arrangement(source, Limits.checked(target=target, **limits), as_json=as_json)
         return
     problem = rules.laid_on(source.problem)
-    if save is not None:
-        problem.save(save)
+    failures = write_each((save, problem.save))
     with cluster(scheduler) as executor, status_line() as show:
         settings = checked_settings(
             method=chosen,
@@ -114,15 +122,17 @@ def solve(
     listed = [answers.of_selection(result, source) for result in results]
     if explain:
         listed = [
-            with_contributions(answer, coterie.explain(problem, result), source)
+            answers.with_contributions(answer, coterie.explain(problem, result), source)
             for answer, result in zip(listed, results, strict=True)
         ]
     if top is None:
         output(*([listed[0].as_json()] if as_json else listed[0].as_lines(target)))
     elif as_json:
-        output(ranked_json(listed, complete=complete))
+        output(answers.ranked_json(listed, complete=complete))
     else:
-        output(*ranked_lines(listed, top, complete=complete, explained=explain))
+        output(*answers.ranked_lines(listed, top, complete=complete, explained=explain))
+    for failure in failures:
+        raise failure
 
 
 def _check_top(top: int | None, min_difference: int | None, target: float | None) -> None:

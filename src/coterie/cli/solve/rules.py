@@ -9,7 +9,7 @@ import numpy as np
 from coterie._base.errors import InputError
 from coterie._base.messages import located
 from coterie.cli.flags import comma_separated
-from coterie.formats.typed_names import TypedNames
+from coterie.formats.names import NameLookup
 from coterie.problem import Problem
 
 
@@ -25,11 +25,11 @@ class RuleFlags(NamedTuple):
         return [name for name, value in self._asdict().items() if value not in (None, [])]
 
     def laid_on(self, problem: Problem) -> Problem:
-        known = TypedNames(problem.names)
+        known = NameLookup(problem.names)
         return problem.with_rules(
             include=np.array(_each(self.include, known, "--include"), int),
             exclude=np.array(_each(self.exclude, known, "--exclude"), int),
-            conflicts=[_pair(text, known) for text in self.conflict],
+            conflicts=np.array([_pair(text, known) for text in self.conflict], int).reshape(-1, 2),
             size=self.size,
             min_size=self.min_size or 0,
             max_size=self.max_size,
@@ -37,22 +37,22 @@ class RuleFlags(NamedTuple):
         )
 
 
-def _indices(names: list[str], known: TypedNames, flag: str) -> list[int]:
+def _indices(names: list[str], known: NameLookup, flag: str) -> list[int]:
     with located(flag):
         return [known.index(name) for name in names]
 
 
-def _each(names: list[str], known: TypedNames, flag: str) -> list[int]:
+def _each(names: list[str], known: NameLookup, flag: str) -> list[int]:
     """The items of a flag that takes one name at a time."""
     for name in names:
         parts = [part.strip() for part in re.split("[,;]", name)]
-        if name not in known and len(parts) > 1 and any(part in known for part in parts):
+        if known.get(name) is None and len(parts) > 1 and known.get(parts[0]) is not None:
             example = f"{flag} {shlex.quote(parts[0])} {flag} {shlex.quote(parts[1])}"
             raise InputError(f"{flag}: expected one name; repeat the flag, as in {example}")
     return _indices(names, known, flag)
 
 
-def _pair(text: str, known: TypedNames) -> list[int]:
+def _pair(text: str, known: NameLookup) -> list[int]:
     names = comma_separated(text)
     if len(names) != 2 or len(set(pair := _indices(names, known, "--conflict"))) != 2:
         raise InputError(f'--conflict: expected two different names, as in ana,bo, found "{text}"')

@@ -18,7 +18,7 @@ _SAMPLE = 50
 _COMMENT = re.compile(r"[#%](\s|$)|\s*$")
 """A space must follow the sign: ``#python`` is a name."""
 _FENCE = "```"
-"""It comes along when a table is copied from Markdown."""
+"""Surrounds a table that is copied from Markdown."""
 _NUMBERS = re.compile(r"\d +[-+]?\d|\S +\S+ +[-+]?\d")
 """Two numbers, or two names and a number, between spaces."""
 _LEAST_FILLED, _SMALL = 0.01, 1_000_000
@@ -59,7 +59,7 @@ def _normalised(content: bytes, place: str, style: TableStyle) -> bytes:
 
 
 def _check_rows(text: bytes, place: str, most_rows: int) -> None:
-    """Counting bytes takes a hundredth of the time and memory that splitting would."""
+    """Refuse too many rows by counting bytes, at a hundredth of the cost of splitting them."""
     if limits.commonest(text, b"\n\r") > most_rows:
         bare = text.translate(bytes.maketrans(b"\r", b"\n"), b' \t,;|"') + b"\n"
         ends = np.frombuffer(bare, np.uint8) == ord("\n")
@@ -100,7 +100,7 @@ def _split(text: bytes, place: str, style: TableStyle, count: int | None) -> Tab
         margin = min(next(k for k, cell in enumerate(row) if cell) for row in rows)
         rows = [row[margin:] for row in rows]
     comments = [line[1:].strip() for line in above if line[1:].strip()]
-    table = Table(place, rows, numbers, delimiter, style.decimal, comments=comments)
+    table = Table(place, rows, numbers, delimiter, style.decimal, [], comments, style.verbatim)
     _check_shape(table)
     return table
 
@@ -117,7 +117,7 @@ def _check_shape(table: Table) -> None:
 
 
 def _delimiter(sample: list[str]) -> str:
-    """The lower half decides alone where it has numbers, and the upper only a title's prose."""
+    """The likeliest delimiter. Punctuation in a title does not outvote rows of numbers below."""
     bare = [re.sub(r'"[^"]*"', "x", line).strip() for line in sample]
     best, lower = _likeliest(bare), bare[len(bare) // 2 :]
     if best == " " or any(not line[-1:].isdigit() for line in lower):

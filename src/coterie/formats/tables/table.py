@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -14,15 +13,12 @@ import numpy as np
 
 from coterie._base.arguments import one_of
 from coterie._base.arrays import Floats
-from coterie._base.errors import InputError
+from coterie._base.errors import Argument, InputError
 from coterie._base.messages import shown
 from coterie.formats.tables import numerals
 
 TITLE_ROWS = 20
 """How far down a header is looked for."""
-_NAMED_COLUMNS = 4
-
-_log = logging.getLogger("coterie")
 
 
 @dataclass(frozen=True)
@@ -32,6 +28,8 @@ class TableStyle:
     encoding: str = "UTF-8"
     decimal: str | None = None
     """``"point"`` or ``"comma"``; by default the numbers themselves must show which."""
+    verbatim: bool = False
+    """Whether names and rows count as written, even where they look like slips or totals."""
 
     def __post_init__(self) -> None:
         if self.decimal is not None:
@@ -39,8 +37,8 @@ class TableStyle:
         try:
             bytes(4).decode(self.encoding)
         except (LookupError, ValueError) as error:
-            message = f'encoding: expected a name such as cp1252, found "{self.encoding}"'
-            raise InputError(message) from error
+            message = f': expected a name such as cp1252, found "{self.encoding}"'
+            raise InputError(Argument("encoding"), message) from error
 
 
 def is_untitled(cell: str) -> bool:
@@ -71,13 +69,14 @@ class Table:
     header: list[str] = field(default_factory=list)
     comments: Sequence[str] = ()
     """The comment lines above the first row, without their sign."""
+    verbatim: bool = False
 
     @cached_property
     def width(self) -> int:
         return max(map(len, self.rows), default=0)
 
-    def refuse(self, row: int, message: str) -> NoReturn:
-        raise InputError(f"{self.place}, line {self.lines[row]}: {message}")
+    def refuse(self, row: int, *parts: str | Argument) -> NoReturn:
+        raise InputError(f"{self.place}, line {self.lines[row]}: ", *parts)
 
     def subset(self, rows: Sequence[int]) -> Table:
         return replace(self, rows=[self.rows[k] for k in rows], lines=[self.lines[k] for k in rows])
@@ -99,13 +98,14 @@ class Table:
     def below(self, header: int) -> Table:
         """The rows under a header. What stands above it is a title."""
         cells = self.rows[header]
-        for row, above in enumerate(self.rows[:header]):
-            like_data = any if len(cells) > 2 else all
-            if len(above) == len(cells) > 1 and like_data(map(numerals.is_numeric, above)):
-                message = "%s, line %d: read as a title, since the header is on line %d"
-                _log.warning(message, self.place, self.lines[row], self.lines[header])
-                break
         body = self._without_repeats_of(header)
+        kinds = [list(map(numerals.is_numeric, row)) for row in body.rows[:1]]
+        for row, above in enumerate(self.rows[:header]):
+            apart = len(above) < 3 and self.lines[header] - self.lines[row] > header - row
+            if [list(map(numerals.is_numeric, above))] == kinds and any(kinds[0]) and not apart:
+                self.refuse(
+                    row, "this may be a title or data; move it under the header, or delete it"
+                )
         if body._has_row_numbers(len(cells)):
             cells = ["", *cells]
         for row, own in enumerate(body.rows):
@@ -136,31 +136,19 @@ class Table:
         counted = all(row[0] == str(k) and len(row) > titles for k, row in enumerate(self.rows, 1))
         return counted and len(self.rows) > 1 and self.delimiter != ","
 
-    def column(self, usual: str, synonyms: Collection[str] = ()) -> int | None:
-        """The column with the usual heading, or else with one of its synonyms."""
+    def column(self, usual: str, synonyms: Collection[str] = (), argument: str = "") -> int | None:
+        """The column with the usual heading or else a synonym. `argument` would settle a tie."""
         for words in ([usual], synonyms):
             found = [k for k, cell in enumerate(self.header) if heading(cell) in words]
             if len(found) > 1:
                 raise InputError(
                     f"{self.place}: both {self.label(found[0])} and {self.label(found[1])} "
-                    f'could be the {usual}; call exactly one of them "{usual}"'
+                    f'could be the {usual}; call exactly one of them "{usual}"',
+                    *((", or give ", Argument(argument, ...)) if argument else ()),
                 )
             if found:
                 return found[0]
         return None
-
-    def warn_of_unused_numbers(self, wanted: str, used: Collection[int]) -> None:
-        """For a table with no `wanted` column: its author may have called it something else."""
-        labels = []
-        for column, title in enumerate(self.header):
-            cells = [] if column in used or not title else list(filter(None, self.cells(column)))
-            if cells and all(map(numerals.is_numeric, cells)):
-                labels.append(self.label(column))
-        if labels:
-            listed = " and ".join(labels[:_NAMED_COLUMNS])
-            ignored = "is ignored; if it" if len(labels) == 1 else "are ignored; if one"
-            message = '%s: %s %s holds the %ss, call it "%s"'
-            _log.warning(message, self.place, listed, ignored, wanted, wanted)
 
     def cells(self, column: int) -> list[str]:
         return [row[column] if column < len(row) else "" for row in self.rows]
@@ -171,9 +159,9 @@ class Table:
             self.refuse(cells.index(""), f"expected a name in {self.label(column)}, found nothing")
         return cells
 
-    def numbers(self, columns: Sequence[int]) -> Floats:
+    def numbers(self, columns: Sequence[int], empty: str = "") -> Floats:
         """Finite numbers, shaped (rows, columns). One decimal mark holds for them all."""
-        cells = [row[k] if k < len(row) else "" for row in self.rows for k in columns]
+        cells = [(k < len(row) and row[k]) or empty for row in self.rows for k in columns]
         values = None
         if self.decimal != "comma" and self.delimiter != ";":
             with suppress(ValueError):
@@ -203,11 +191,13 @@ class Table:
             point, comma = (numerals.parse(cells[doubtful], mark) for mark in numerals.MARKS)
             self.refuse(
                 doubtful // width,
-                f"{shown(cells[doubtful])} could be {point:.15g} or {comma:.15g}; "
-                "say which with --decimal point or --decimal comma",
+                f"{shown(cells[doubtful])} could be {point:.15g} or {comma:.15g}; say which with ",
+                *(Argument("decimal", "point"), " or ", Argument("decimal", "comma")),
             )
         return "point"
 
+    def title(self, column: int) -> str:
+        return self.header[column] if column < len(self.header) else ""
+
     def label(self, column: int) -> str:
-        titled = column < len(self.header) and self.header[column]
-        return f"column {shown(self.header[column]) if titled else column + 1}"
+        return f"column {shown(title) if (title := self.title(column)) else column + 1}"

@@ -1,0 +1,65 @@
+"""Rows of totals and averages, which spreadsheets add to a table and which are no items."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from coterie._base.arrays import Floats
+from coterie._base.errors import InputError
+from coterie._base.messages import shown
+from coterie._base.warnings import warn
+from coterie.formats.names import VERBATIM
+from coterie.formats.tables import Table, heading
+
+_SUMS = "(grand|sub)?totaa?l[se]?|sum|summe|somme|suma|gesamt(ergebnis|summe)?|итого|合[计計]"
+_MEANS = "mean|average|avg|mittelwert|moyenne"
+_SUMMARY = re.compile(f"{_SUMS}|{_MEANS}|median|stdev|stddev|minimum|maximum")
+_MINOR = {"sd", "std", "min", "max", "count"}
+"""These are also people and places, so one alone is no summary."""
+_HINT = re.compile(rf"\b({_SUMMARY.pattern}|{'|'.join(_MINOR)}|all|overall)\b")
+_LEAST_ADDENDS, _MOST_CELLS = 4, 100_000
+
+
+def without_summary(table: Table, labels: Sequence[int], numbers: Sequence[int]) -> Table:
+    """Drop the last rows if both their name and their numbers show them to be a summary.
+
+    A row for which only one of the two does is refused. `labels` and `numbers` are columns.
+    """
+    if table.verbatim or (last := len(table.rows) - 1) < 0:
+        return table
+    hints = {cell for j in labels for cell in set(table.cells(j)) if _HINT.search(cell.lower())}
+    named = {k: c for j in labels if hints for k, c in enumerate(table.cells(j)) if c in hints}
+    if not named and last * len(numbers) > _MOST_CELLS:
+        return table
+    major = {row for row, name in named.items() if _SUMMARY.fullmatch(heading(name))}
+    minor = {row for row, name in named.items() if heading(name) in _MINOR}
+    values = np.full((last + 1, 1), np.nan)
+    with suppress(InputError):
+        values = table.numbers(numbers, empty="0") if numbers else values
+    for row in sorted({*named, last}):
+        name = named.get(row, "")
+        adds_up = _adds_up(values, row, "" if row in minor else name)
+        if row in major and adds_up and row > 1 and major | minor >= set(range(row, last + 1)):
+            warn(f"{table.place}, line {table.lines[row]}: the summary {shown(name)} is left out")
+            return table.subset(range(row))
+        if row in major or adds_up or (row == last and {row - 1, row} <= minor):
+            found = shown(name or table.delimiter.join(table.rows[row]))
+            table.refuse(row, f"{found} looks like a summary of other rows; delete it", *VERBATIM)
+    return table
+
+
+def _adds_up(values: Floats, row: int, name: str) -> bool:
+    """Whether a row is the sum of others, or their mean if its `name` says so."""
+    above = values[:row]
+    with np.errstate(all="ignore"):
+        if re.search(_MEANS, name.lower()):
+            return row > 1 and np.allclose(above.mean(axis=0), values[row], 2e-3, 0)
+        if not name:
+            many = row >= _LEAST_ADDENDS and bool((above > 0).all() and np.ptp(above))
+            return many and np.allclose(above.sum(axis=0), values[row], 1e-9, 0)
+        # A subtotal sums only the nearest rows, and a total on top those below it.
+        sums = np.cumsum(above[::-1][:1000] if row else values[1:1000], axis=0)
+        sums = np.vstack([sums[1:], values.sum(axis=0) - values[row], above.sum(axis=0)])
+        return bool(values[row].any() and np.isclose(sums, values[row], 1e-6, 0).all(axis=1).any())
