@@ -170,8 +170,8 @@ def test_graphs_with_next_to_nothing():
         ({"node_tolerance": 1}, "no such attributes"),
         ({"edge_tolerance": 0}, "positive"),
         ({"mismatch": -1}, "mismatch"),
-        ({"pinned": {"a": "b"}}, "positions from 0 and not names"),
-        ({"candidates": [(0, 3)]}, r"candidates \(target\): index 3"),
+        ({"pinned": {"a": "b"}}, "no item is named"),
+        ({"candidates": [(0, 3)]}, r"candidates, in the target: index 3"),
     ],
 )
 def test_bad_input(change, message):
@@ -184,10 +184,23 @@ def test_a_node_pinned_twice():
         match_graphs(nx.path_graph(3), nx.path_graph(3), pinned=[(0, 1), (2, 1)])
 
 
-def test_likely_mistakes_are_pointed_out(caplog):
-    path = nx.path_graph(3)
-    match_graphs(path, path, pinned={0: 2})
-    assert "position" not in caplog.text
-    match_graphs(nx.path_graph([1, 2, 3]), nx.DiGraph([(0, 1)]), pinned={1: 1})
-    assert "1 is read as a position in the source, which holds node 2 there" in caplog.text
-    assert "The target is directed and the source is not" in caplog.text
+@pytest.mark.parametrize("as_matrix", [False, True])
+def test_one_way_edges_against_undirected_ones_need_a_stated_meaning(as_matrix):
+    graph = nx.gnp_random_graph(30, 0.2, seed=1)
+    nx.set_edge_attributes(graph, {edge: 1.0 + k for k, edge in enumerate(graph.edges)}, "weight")
+    matrix = nx.to_numpy_array(graph)[::-1, ::-1]
+    half = np.triu(matrix) if as_matrix else nx.DiGraph(np.triu(matrix))
+    with pytest.raises(InputError, match=r"target has one-way edges.*directed=False"):
+        match_graphs(graph, half)
+    found = match_graphs(graph, half, directed=False)
+    assert (found.labels.tolist(), found.warnings) == (list(range(30))[::-1], ())
+    stated, converted = (
+        match_graphs(graph, half, directed=True),
+        match_graphs(graph.to_directed(), half),
+    )
+    assert stated.labels.tolist() == converted.labels.tolist() != found.labels.tolist()
+
+
+def test_a_digraph_with_every_arc_both_ways_needs_no_statement():
+    graph = nx.path_graph(5)
+    assert len(match_graphs(graph, graph.to_directed()).pairs) == 5

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import special_ortho_group
 
-from coterie import InputError, match_many
+from coterie import CoterieWarning, InputError, match_many
 
 
 def views(count, landmarks=14, seen=11, extra=3):
@@ -36,12 +36,12 @@ def test_sets_that_share_too_little_are_joined_through_another():
     assert found.pairs(0, 1).tolist() == [[8, 0]]
 
 
-def test_an_unrelated_or_empty_set_gets_no_labels(caplog):
+def test_an_unrelated_or_empty_set_gets_no_labels():
     sets = [*views(2)[0], np.random.default_rng(5).random((12, 3)), []]
-    labels = match_many(sets, tolerance=0.005).labels
+    with pytest.warns(CoterieWarning, match="get no labels: 2$"):
+        labels = match_many(sets, tolerance=0.005).labels
     assert (labels[0] >= 0).sum() >= 8
     assert (labels[2].tolist(), labels[3].tolist()) == ([-1] * 12, [])
-    assert "get no labels: 2\n" in caplog.text
 
 
 def test_no_sets_and_one_set():
@@ -55,7 +55,7 @@ def test_no_sets_and_one_set():
         ([np.ones((3, 2)), np.ones((3, 3))], r"point_sets\[1\]: expected 2 coordinates"),
         (np.ones((3, 2)), r"point_sets\[0\]: expected points"),
         (7, "point_sets: expected a list of point sets"),
-        (np.zeros((3, 20_000, 2)), "pass candidates"),
+        (np.zeros((3, 20_000, 2)), "with candidates"),
         (np.zeros((1000, 100, 2)), "match fewer sets at a time"),
     ],
 )

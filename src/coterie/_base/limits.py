@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coterie._base.errors import InputError
+from coterie._base.errors import Argument, InputError
 
 MAX_EDGES = 50_000_000
 MAX_LINES = 2 * MAX_EDGES
@@ -19,10 +19,10 @@ class LimitError(InputError):
     """The input may be sound, but holds too much."""
 
 
-def check(count: int, limit: int, what: str, place: str, remedy: str = "") -> None:
+def check(count: int, limit: int, what: str, place: str | Argument, remedy: str = "") -> None:
     if count > limit:
-        excess = f"{place}: {count:,} {what} is past the limit of {limit:,}"
-        raise LimitError(f"{excess}; {remedy}" if remedy else excess)
+        excess = f": {count:,} {what} is past the limit of {limit:,}"
+        raise LimitError(place, f"{excess}; {remedy}" if remedy else excess)
 
 
 def check_nesting(depth: int, place: str) -> None:

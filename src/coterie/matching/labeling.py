@@ -1,6 +1,6 @@
 """MAP labeling with a NULL label, from tables of costs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from coterie._base.arguments import as_array, finite_number, one_of, real_array
 from coterie._base.arrays import Floats, Indices
-from coterie._base.errors import Argument, InputError
+from coterie._base.errors import Argument, CoterieWarning, InputError
+from coterie._base.warnings import collected
 from coterie._runtime.limits import Limits
 from coterie.matching import annealing
 from coterie.matching.assignments import assign
@@ -32,10 +33,13 @@ class Labeling:
         For each site, the index of its label, or -1 for NULL.
     energy
         The posterior energy of these labels, summed afresh. Lower is better.
+    warnings
+        The `CoterieWarning`s that the call issued.
     """
 
     labels: Indices
     energy: float
+    warnings: tuple[CoterieWarning, ...] = field(default=(), repr=False)
 
 
 def label_sites(
@@ -119,15 +123,22 @@ def label_sites(
 def minimise(energy: Energy, method: str, start: ArrayLike | None, limits: Limits) -> Labeling:
     method = one_of(method, METHODS, "method")
     if limits.time_limit is not None and method != "auto":
-        raise InputError(f'time_limit: only "auto" takes one; "{method}" runs until it converges')
+        raise InputError(
+            Argument("time_limit"), f': only "auto" takes one; "{method}" runs until it converges'
+        )
     sites, count = energy.site_costs.shape
     given = None if start is None else _checked_labels(start, sites, count)
     if not sites or not count:
         return Labeling(labels=np.full(sites, -1), energy=energy.constant)
+    with collected() as warnings:
+        labels = _labels(energy, method, given, limits)
+    return Labeling(labels=labels, energy=energy.of(labels), warnings=tuple(warnings))
 
+
+def _labels(energy: Energy, method: str, given: Indices | None, limits: Limits) -> Indices:
+    sites, count = energy.site_costs.shape
     if method == "auto" and not len(energy.blocks):
-        labels = _without_pairs(energy)
-        return Labeling(labels=labels, energy=energy.of(labels))
+        return _without_pairs(energy)
 
     # Nearly even probabilities, as in the book. The discrete methods start from their likeliest.
     beliefs = 1 + 0.001 * np.random.default_rng(limits.seed).random((sites, count + 1))
@@ -143,14 +154,12 @@ def minimise(energy: Energy, method: str, start: ArrayLike | None, limits: Limit
         # With few labels relaxation is cheap, and it shapes whole regions, as single moves cannot.
         if given is None and sites > _SITES_PER_LABEL * count:
             given = annealing.relaxation(energy, beliefs, annealed=True)
-        labels = _search(energy, given, limits)
-    elif method == "icm":
-        labels = annealing.icm(energy, first)
-    elif method == "annealed-icm":
-        labels = annealing.annealed_icm(energy, first)
-    else:
-        labels = annealing.relaxation(energy, beliefs, annealed=method != "relaxation")
-    return Labeling(labels=labels, energy=energy.of(labels))
+        return _search(energy, given, limits)
+    if method == "icm":
+        return annealing.icm(energy, first)
+    if method == "annealed-icm":
+        return annealing.annealed_icm(energy, first)
+    return annealing.relaxation(energy, beliefs, annealed=method != "relaxation")
 
 
 def _without_pairs(energy: Energy) -> Indices:
@@ -189,7 +198,8 @@ def _checked_labels(start: ArrayLike, sites: int, count: int) -> Indices:
         )
     for site in np.flatnonzero((labels < -1) | (labels >= count))[:1]:
         raise InputError(
-            f"start[{site}]: expected a label from -1 to {count - 1}, found {labels[site]}"
+            Argument("start"),
+            f"[{site}]: expected a label from -1 to {count - 1}, found {labels[site]}",
         )
     return labels.astype(np.int64)
 
@@ -202,6 +212,7 @@ def _usable(costs: Floats) -> NDArray[np.bool_]:
 def _check_costs(costs: NDArray[Any], place: str, *leading: int) -> None:
     for position in np.argwhere(~_usable(costs.astype(np.float64)))[:1].tolist():
         raise InputError(
-            f"{place}{[*leading, *position]}: expected a number smaller than 1e200, or infinity "
-            f"to forbid, found {costs[tuple(position)]}"
+            Argument(place),
+            f"{[*leading, *position]}: expected a number smaller than 1e200, or infinity "
+            f"to forbid, found {costs[tuple(position)]}",
         )

@@ -1,18 +1,21 @@
 """The `match_many` function."""
 
 import itertools
-import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.cluster.hierarchy import DisjointSet
 
 from coterie._base.arguments import finite_number, whole_number
 from coterie._base.errors import Argument, InputError
+from coterie._base.warnings import collected, warn
+from coterie.matching.arguments import Sides
 from coterie.matching.cycles import PairCosts, consistent_labels
 from coterie.matching.points import arguments
-from coterie.matching.points.matcher import match_points
-from coterie.matching.results import MultiMatching
+from coterie.matching.points.candidates import CandidatePairs
+from coterie.matching.points.matcher import best_match
+from coterie.matching.results import Matching, MultiMatching
 
 _ALL_PAIRS = 16
 """Up to this many sets, each is matched with every other."""
@@ -23,7 +26,9 @@ _MOST_CELLS = 50_000_000
 _DISSENT = 0.25
 """The cost of one label for two points that the pairwise match did not pair. A pair earns 1."""
 
-_log = logging.getLogger("coterie")
+_ROUNDING = 1e-6
+
+_Matches = dict[tuple[int, int], Matching]
 
 
 def match_many(
@@ -48,47 +53,83 @@ def match_many(
     tolerance = finite_number(tolerance, "tolerance", positive=True)
     motion, seed = arguments.checked_motion(motion, mirror=mirror), whole_number(seed, "seed")
     if isinstance(point_sets, str | Mapping) or not isinstance(point_sets, Iterable):
-        found = type(point_sets).__name__
-        raise InputError(
-            Argument("point_sets"), f": expected a list of point sets, found a {found}"
-        )
+        kind = type(point_sets).__name__
+        raise InputError(Argument("point_sets"), f": expected a list of point sets, found a {kind}")
     named = {f"point_sets[{k}]": points for k, points in enumerate(point_sets)}
     sets = arguments.point_sets(named, tolerance)
     sizes = [len(points) for points in sets]
     _check_size(sizes)
 
-    blocks, ambiguous = {}, []
-    for first, second in _pairs_of_sets(len(sets)):
-        match = match_points(
-            sets[first], sets[second], tolerance=tolerance, motion=motion, mirror=mirror, seed=seed
+    def match(first: int, second: int, pins: ArrayLike = ()) -> Matching:
+        sides = Sides((range(sizes[first]), range(sizes[second])), "point")
+        allowed = CandidatePairs.checked(sides, None, None, pins, ())
+        return best_match(
+            sets[first], sets[second], allowed, tolerance, motion, mirror=mirror, seed=seed
         )
-        if match.significant and match.residuals is not None:
-            costs = (match.residuals / tolerance) ** 2 / 4 - 1
-            blocks[first, second] = PairCosts(match.pairs, costs)
-            ambiguous += [f"{first} and {second}"] if match.alternative else []
-    if ambiguous:
-        _log.warning(
-            "A symmetric or repeated pattern lets sets %s%s match in another way as well, so other "
-            "labels may be as good.",
-            ambiguous[0],
-            ", among others," * (len(ambiguous) > 1),
+
+    matches = {
+        pair: found for pair in _pairs_of_sets(len(sets)) if (found := match(*pair)).significant
+    }
+    with collected() as warnings:
+        _warn_of(matches, sizes)
+        costs = {}
+        for pair, found in _reconciled(matches, sizes, match).items():
+            errors = np.asarray(found.residuals) / tolerance
+            fits = errors <= 1 + _ROUNDING
+            costs[pair] = PairCosts(found.pairs[fits], errors[fits] ** 2 / 4 - 1)
+        labels = [np.full(size, -1) for size in sizes]
+        if costs:
+            labels = consistent_labels(sizes, costs, unlisted=_DISSENT, seed=seed)
+    return MultiMatching(labels=labels, warnings=tuple(warnings))
+
+
+def _reconciled(matches: _Matches, sizes: list[int], match: Callable[..., Matching]) -> _Matches:
+    """The matches, with each choice between equally good motions made to agree with the others.
+
+    Independent choices would contradict each other around a cycle of sets, and the labels would
+    then mix several motions. So a match with an alternative is redone, pinned by the others.
+    """
+    kept = {pair: found for pair, found in matches.items() if not found.alternative}
+    if len(kept) == len(matches):
+        return kept
+    starts = np.cumsum([0, *sizes]).tolist()
+    points, linked = DisjointSet(range(starts[-1])), DisjointSet(range(len(sizes)))
+    free = []
+    for first, second in sorted(matches, key=lambda pair: pair not in kept):
+        found = matches[first, second]
+        if found.alternative and linked.connected(first, second):
+            roots = [[points[k] for k in range(starts[n], starts[n + 1])] for n in (first, second)]
+            pins = np.column_stack(np.intersect1d(roots[0], roots[1], return_indices=True)[1:])
+            if not len(pins) or not (found := match(first, second, pins)).significant:
+                continue
+        elif found.alternative:
+            free.append(f"{first} and {second}")
+        kept[first, second] = found
+        linked.merge(first, second)
+        for i, j in found.pairs.tolist():
+            points.merge(starts[first] + i, starts[second] + j)
+    if free:
+        warn(
+            f"A symmetric or repeated pattern lets sets {free[0]}"
+            + ", among others," * (len(free) > 1)
+            + " match in another way as well. These labels are one of several equally good answers."
         )
-    linked = {k for pair in blocks for k in pair}
-    alone = [k for k, size in enumerate(sizes) if size and k not in linked]
-    if alone and len(sets) > 1:
-        _log.warning(
-            "These sets match no other better than chance would, and get no labels: %s",
-            ", ".join(map(str, alone)),
-        )
-    if not blocks:
-        return MultiMatching(labels=[np.full(size, -1) for size in sizes])
-    return MultiMatching(labels=consistent_labels(sizes, blocks, unlisted=_DISSENT, seed=seed))
+    return kept
+
+
+def _warn_of(matches: _Matches, sizes: list[int]) -> None:
+    for first, second in [pair for pair, found in matches.items() if found.warnings][:1]:
+        warn(f"Sets {first} and {second}: ", *matches[first, second].warnings[0].parts)
+    linked = {k for pair in matches for k in pair}
+    alone = ", ".join(str(k) for k, size in enumerate(sizes) if size and k not in linked)
+    if alone and len(sizes) > 1:
+        warn(f"These sets match no other better than chance would, and get no labels: {alone}")
 
 
 def _check_size(sizes: list[int]) -> None:
     if len(sizes) > 1:
         *_, large, largest = sorted(sizes)
-        arguments.check_raw_size(large, largest, "match them two at a time, and pass candidates")
+        arguments.check_raw_size(large, largest, Argument("point_sets"))
     if sum(sizes) * len(sizes) > _MOST_CELLS:
         raise InputError(
             Argument("point_sets"),

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from coterie._base.arrays import Floats, Indices
-from coterie._base.errors import InputError
+from coterie._base.errors import Argument, CoterieWarning, InputError
 
 SIGNIFICANCE = 0.01
 """A match is significant if its p-value is at most this."""
@@ -31,13 +31,15 @@ class Matching:
     p_value
         At most this share of unrelated inputs would match as well.
     names
-        For graphs with named nodes, `pairs` under those names.
+        `pairs` under the names of the nodes or points; None if neither side has names.
     note
         Why there is no transform, where one was asked for.
     alternative
         For points, a second match that is as good under a different motion, as symmetric and
         repeated patterns allow. There may be more. None if the search met none, and for a match
         that chance explains, unless it pairs every point.
+    warnings
+        The `CoterieWarning`s that the call issued.
     """
 
     labels: Indices
@@ -47,6 +49,7 @@ class Matching:
     names: list[tuple[Hashable, Hashable]] | None = field(default=None, repr=False)
     note: str | None = None
     alternative: Matching | None = None
+    warnings: tuple[CoterieWarning, ...] = field(default=(), repr=False)
 
     @property
     def pairs(self) -> Indices:
@@ -69,16 +72,19 @@ class MultiMatching:
     labels
         An array per set, with a label per point. Points with equal labels are one landmark, and
         no set holds a landmark twice. Landmarks count from 0; a point with no partner has -1.
+    warnings
+        The `CoterieWarning`s that the call issued.
     """
 
     labels: list[Indices]
+    warnings: tuple[CoterieWarning, ...] = field(default=(), repr=False)
 
     def pairs(self, source: int, target: int) -> Indices:
         """(k, 2) indices of the points that two of the sets share, in the first's order."""
         for place, index in (("source", source), ("target", target)):
             if not -len(self.labels) <= index < len(self.labels):
                 raise InputError(
-                    f"{place}: set {index} is out of range for {len(self.labels)} sets"
+                    Argument(place), f": set {index} is out of range for {len(self.labels)} sets"
                 )
         first, second = self.labels[source], self.labels[target]
         shared, rows, columns = np.intersect1d(first, second, return_indices=True)

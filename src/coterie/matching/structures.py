@@ -122,8 +122,9 @@ def match_structures(
     for place, structure in (("scene", scene), ("model", model)):
         if not isinstance(structure, Structure):
             raise InputError(
-                f"{place}: expected a Structure, found a {type(structure).__name__}; "
-                "Structure.from_points makes one from points"
+                Argument(place),
+                f": expected a Structure, found a {type(structure).__name__}; "
+                "Structure.from_points makes one from points",
             )
     unary = _Noise("property", scene.properties, model.properties, property_noise, property_period)
     binary = _Noise("relation", scene.relations, model.relations, relation_noise, relation_period)
@@ -157,7 +158,9 @@ class _Noise:
                 f": expected {count} {kind} components, as in the scene, found {model.shape[-1]}",
             )
         if noise is None and count:
-            raise InputError(f"{kind}_noise: expected how much a true match's {kind} may differ")
+            raise InputError(
+                Argument(f"{kind}_noise"), f": expected how much a true match's {kind} may differ"
+            )
         self._noise = per_component(1 if noise is None else noise, count, f"{kind}_noise")
         self._period = per_component(period, count, f"{kind}_period")
         self.null = _NULL_PER_COMPONENT * count
@@ -178,6 +181,6 @@ def _components(values: ArrayLike, axes: int, place: str) -> Floats:
     array = real_array(values, place).astype(np.float64)
     if array.ndim not in (axes, axes + 1):
         shapes = "(m,) or (m, k)" if axes == 1 else "(m, m) or (m, m, k)"
-        raise InputError(f"{place}: expected shape {shapes}, found {array.shape}")
+        raise InputError(Argument(place), f": expected shape {shapes}, found {array.shape}")
     check_finite(array, place)
     return array[..., None] if array.ndim == axes else array

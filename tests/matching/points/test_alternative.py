@@ -1,8 +1,11 @@
+import itertools
+
 import numpy as np
 import pytest
 from scipy.stats import special_ortho_group
 
-from coterie import match_many, match_points
+from coterie import CoterieWarning, match_many, match_points
+from coterie.matching.points import motions
 from planting import apply, plant
 
 
@@ -100,8 +103,20 @@ def test_a_tie_goes_to_the_smallest_turn(shape, degrees, seed):
     assert match.labels.tolist() == list(range(len(points)))
 
 
-def test_many_sets_warn(caplog):
-    match_many([seen(CLOUD[:8], seed=seed) for seed in range(3)], tolerance=0.006)
-    assert "symmetric" not in caplog.text
-    match_many([seen(ring(8), seed=seed) for seed in range(3)], tolerance=0.006)
-    assert "lets sets 0 and 1, among others, match in another way" in caplog.text
+def test_many_sets_without_symmetry_have_no_warning():
+    sets = [seen(CLOUD[:8], seed=seed) for seed in range(3)]
+    assert match_many(sets, tolerance=0.006).warnings == ()
+
+
+@pytest.mark.parametrize("pattern", [ring(12), grid(4, 4)])
+@pytest.mark.parametrize("first", [0, 5, 10])
+def test_the_labels_of_symmetric_sets_follow_one_motion_between_any_two(pattern, first):
+    sets = [seen(pattern, seed=first + k) for k in range(5)]
+    with pytest.warns(CoterieWarning, match="lets sets 0 and 1, among others, match in another"):
+        found = match_many(sets, tolerance=0.006)
+    assert len(found.warnings) == 1
+    for i, j in itertools.combinations(range(5), 2):
+        own, other = (sets[k][ends] for k, ends in zip((i, j), found.pairs(i, j).T, strict=True))
+        matrix, shift = motions.fit(own, other, "rigid")
+        assert len(own) == len(pattern)
+        assert own @ matrix.T + shift == pytest.approx(other, abs=0.006)

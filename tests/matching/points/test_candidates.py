@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from coterie import InfeasibleError, match_points
+from coterie import CoterieWarning, InfeasibleError, match_points
 from planting import plant
 
 SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
@@ -60,13 +60,13 @@ def test_forbidden_pairs_stay_out(motion):
     assert match.pairs.tolist() == case.pairs[1:].tolist()
 
 
-def test_a_pin_that_does_not_fit_stays_and_spoils_nothing(caplog):
+def test_a_pin_that_does_not_fit_stays_and_spoils_nothing():
     case = plant(4, 15, 5, 2, 0.001)
-    match = match_points(*case[:2], tolerance=0.005, pinned=[(0, case.truth[1])])
+    with pytest.warns(CoterieWarning, match="do not fit"):
+        match = match_points(*case[:2], tolerance=0.005, pinned=[(0, case.truth[1])])
     assert match.pairs.tolist() == [[0, case.truth[1]], *case.pairs[2:].tolist()]
     assert match.residuals[0] > 0.005 > match.residuals[1:].max()
     assert match.transform == pytest.approx(case.transform, abs=0.005)
-    assert "do not fit" in caplog.text
 
 
 def test_a_pin_need_not_be_a_candidate():

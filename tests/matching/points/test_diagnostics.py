@@ -1,7 +1,9 @@
+import warnings
+
 import numpy as np
 import pytest
 
-from coterie import match_points
+from coterie import CoterieWarning, match_many, match_points
 from planting import plant
 
 POINTS = np.random.default_rng(1).random((100, 2))
@@ -15,21 +17,35 @@ POINTS = np.random.default_rng(1).random((100, 2))
         ("translation", [[1, 0.01], [-0.01, 1]], '"rigid", which has 100 pairs'),
     ],
 )
-def test_too_strict_a_motion_is_pointed_out(motion, matrix, advice, caplog):
-    match = match_points(POINTS, POINTS @ matrix, tolerance=0.002, motion=motion)
+def test_too_strict_a_motion_is_pointed_out(motion, matrix, advice):
+    with pytest.warns(CoterieWarning, match=advice):
+        match = match_points(POINTS, POINTS @ matrix, tolerance=0.002, motion=motion)
     assert match.significant
     assert len(match.pairs) < 40
-    assert advice in caplog.text
+    assert advice in str(match.warnings[0])
 
 
-def test_a_small_shared_part_is_not(caplog):
+def test_a_small_shared_part_is_not():
     case = plant(0, 15, 45, 2, 0.001)
-    assert match_points(case.source, case.target, tolerance=0.004).significant
-    assert "locally" not in caplog.text
+    match = match_points(case.source, case.target, tolerance=0.004)
+    assert (match.significant, match.warnings) == (True, ())
 
 
-def test_exchanged_axes_of_a_nearly_level_survey_are_pointed_out(caplog):
+def test_exchanged_axes_of_a_nearly_level_survey_are_pointed_out():
     survey = np.random.default_rng(0).random((40, 3)) * [200, 200, 0.3]
-    match = match_points(survey, survey[:, [1, 0, 2]], tolerance=0.03)
+    with pytest.warns(CoterieWarning, match="A mirror image has 40 pairs.*mirror=True"):
+        match = match_points(survey, survey[:, [1, 0, 2]], tolerance=0.03)
     assert match.significant and len(match.pairs) < 20
-    assert "A mirror image has 40 pairs" in caplog.text
+
+
+def test_a_filter_can_escalate_a_warning_but_not_hide_it_from_the_result():
+    with warnings.catch_warnings(action="error"), pytest.raises(CoterieWarning):
+        match_points(POINTS, POINTS * 1.01, tolerance=0.002)
+    with warnings.catch_warnings(action="ignore"):
+        assert len(match_points(POINTS, POINTS * 1.01, tolerance=0.002).warnings) == 1
+
+
+def test_many_sets_say_which_two_and_say_it_once():
+    with pytest.warns(CoterieWarning, match="Sets 0 and 2: The match holds only locally"):
+        found = match_many([POINTS, POINTS + 1, POINTS * 1.01], tolerance=0.002)
+    assert len(found.warnings) == 1

@@ -58,6 +58,7 @@ def test_deformable(shared, dimension):
 
 @pytest.mark.parametrize("dimension", [2, 3])
 @pytest.mark.parametrize("motion", ["rigid", "similarity"])
+@pytest.mark.filterwarnings("ignore:A mirror image")
 def test_mirror_images_match_only_when_asked(motion, dimension):
     case = plant(3, 12, 3, dimension, 0.001, motion=motion, mirror=True)
     proper = match_points(case.source, case.target, tolerance=0.005, motion=motion)

@@ -26,12 +26,12 @@ MOTIONS = ["translation", "rigid", "similarity", "deformable"]
         ({"target": [[1e308, 0]] * 2}, "target: expected coordinates up to 1e"),
         ({"motion": "affine"}, "motion: expected one of translation, rigid"),
         ({"motion": "translation", "mirror": True}, "mirror: a translation cannot"),
-        ({"candidates": [(0, 3)]}, r"candidates \(target\): index 3 is out of range"),
-        ({"candidates": [0, 1]}, "candidates: expected index pairs"),
-        ({"pinned": [(0.5, 1)]}, "pinned: expected integer indices"),
+        ({"candidates": [(0, 3)]}, r"candidates, in the target: index 3 is out of range"),
+        ({"candidates": [0, 1]}, "candidates: expected .source, target. pairs"),
+        ({"pinned": [(0.5, 1)]}, "pinned, in the source: expected item indices"),
         ({"candidates": [(0, 0)], "scores": [1, 2]}, "scores: expected 1 numbers"),
         ({"scores": [1, 2, 3]}, r"scores: without candidates, expected shape \(3, 3\)"),
-        ({"source": np.zeros((20_000, 2)), "target": np.zeros((20_000, 2))}, "pass candidates"),
+        ({"source": np.zeros((20_000, 2)), "target": np.zeros((20_000, 2))}, "with candidates"),
         (
             {"source": np.zeros((100_001, 2)), "motion": "deformable"},
             "deformable points is past the limit",
@@ -99,7 +99,7 @@ def jobs(draw):
 
 @settings(max_examples=150)
 @given(jobs())
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::coterie.CoterieWarning")
 def test_every_answer_keeps_the_rules(job):
     match = match_points(**job)
     for one in filter(None, (match, match.alternative)):

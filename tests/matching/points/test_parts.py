@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from coterie.matching import assignments
+from coterie.matching.arguments import Sides
 from coterie.matching.points import motions
 from coterie.matching.points.anchors import Sweep
 from coterie.matching.points.candidates import CandidatePairs
@@ -15,7 +16,8 @@ from planting import plant
 
 
 def sets_of(case, motion, listed=None):
-    candidates = CandidatePairs.checked(len(case.source), len(case.target), listed, None, (), ())
+    sides = Sides((range(len(case.source)), range(len(case.target))), "point")
+    candidates = CandidatePairs.checked(sides, listed, None, (), ())
     return PointSets(case.source / 0.005, case.target / 0.005, candidates, motion)
 
 

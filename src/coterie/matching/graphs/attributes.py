@@ -98,7 +98,12 @@ def _names(wanted: Any) -> list[str] | None:
 def _require_networkx(graphs: Sequence[AttributedGraph], names: list[str], place: str) -> None:
     for graph in graphs:
         if names and graph.networkx is None:
-            raise InputError(f"{place}: names need networkx graphs, but {graph.place} is a matrix")
+            raise InputError(
+                Argument(place),
+                ": names need networkx graphs, but ",
+                Argument(graph.place),
+                " is a matrix",
+            )
 
 
 def _compared(
@@ -107,7 +112,7 @@ def _compared(
     given: list[float | None] = [None] * len(columns)
     if tolerance is not None:
         if not columns:
-            raise InputError(f"{place}: there are no such attributes to compare")
+            raise InputError(Argument(place), ": there are no such attributes to compare")
         given[:] = per_component(tolerance, len(columns), place).tolist()
     attributes = []
     for (name, sides), limit in zip(columns.items(), given, strict=True):

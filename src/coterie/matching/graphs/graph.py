@@ -9,7 +9,7 @@ from scipy import sparse
 
 from coterie._base.arguments import check_finite, check_item_count, finite_number, real_array
 from coterie._base.arrays import Floats, Indices
-from coterie._base.errors import InputError
+from coterie._base.errors import Argument, InputError
 from coterie.problem.labels import named_matrix
 from coterie.problem.matrices import is_sparse
 from coterie.problem.names import quoted
@@ -18,7 +18,7 @@ from coterie.problem.names import quoted
 class AttributedGraph:
     """An undirected edge is two arcs with one edge number. Loops are kept apart from the arcs."""
 
-    def __init__(self, graph: Any, place: str) -> None:
+    def __init__(self, graph: Any, place: str, directed: bool | None = None) -> None:
         self.place = place
         self.networkx = graph if hasattr(graph, "is_directed") else None
         self.values = np.zeros((0, 1))
@@ -32,8 +32,12 @@ class AttributedGraph:
         self.loops = np.full(self.size, -1)
         self.loops[ends[0, loops]] = edges[loops]
         arcs = np.vstack([ends, edges])[:, ~loops]
-        if self.networkx is not None and not graph.is_directed():
-            arcs = np.hstack([arcs, arcs[[1, 0, 2]]])
+        one_way = ~np.isin(arcs[1] * self.size + arcs[0], arcs[0] * self.size + arcs[1])
+        self.one_way = self.directed and bool(one_way.any())
+        """Whether the caller's graph has an arc without its opposite."""
+        if not self.directed or directed is False:
+            arcs = np.hstack([arcs, arcs[[1, 0, 2]][:, one_way]])
+        self.directed: bool = self.directed if directed is None else directed
         self.tails, self.heads, self.edges = arcs
         self.degrees = np.bincount(arcs[:2].ravel(), minlength=self.size)
 
@@ -52,19 +56,23 @@ class AttributedGraph:
         values = self.networkx.nodes(data=attribute)  # type: ignore[union-attr]
         for node, value in values:
             if value is None:
-                raise InputError(f'{self.place}: node {quoted(node)} has no "{attribute}"')
+                raise InputError(
+                    Argument(self.place), f': node {quoted(node)} has no "{attribute}"'
+                )
         return [value for _, value in values]
 
     def edge_values(self, attribute: str, default: float | None = None) -> list[Any]:
         values = list(self.networkx.edges(data=attribute, default=default))  # type: ignore[union-attr]
         for *edge, value in values:
             if value is None:
-                raise InputError(f'{self.place}: edge {tuple(edge)} has no "{attribute}"')
+                raise InputError(Argument(self.place), f': edge {tuple(edge)} has no "{attribute}"')
         return [value for *_, value in values]
 
     def _read_networkx(self, graph: Any) -> tuple[Sequence[Hashable], Indices]:
         if graph.is_multigraph():
-            raise InputError(f"{self.place}: expected no parallel edges; nx.Graph(graph) has none")
+            raise InputError(
+                Argument(self.place), ": expected no parallel edges; nx.Graph(graph) has none"
+            )
         position = {node: index for index, node in enumerate(graph)}
         ends = np.array([(position[u], position[v]) for u, v in graph.edges], np.int64)
         self.directed = bool(graph.is_directed())
@@ -75,8 +83,9 @@ class AttributedGraph:
         shape = matrix.shape
         if len(shape) not in (2, 3) or shape[0] != shape[1]:
             raise InputError(
-                f"{self.place}: expected a graph, or a matrix of shape (n, n) or (n, n, k), "
-                f"found shape {shape}"
+                Argument(self.place),
+                f": expected a graph, or a matrix of shape (n, n) or (n, n, k), "
+                f"found shape {shape}",
             )
         check_item_count(shape[0], self.place)
         if is_sparse(matrix):
@@ -100,3 +109,28 @@ class AttributedGraph:
             and np.allclose(self.values[mirrored], self.values, rtol=1e-6, atol=0)
         )
         return names, ends
+
+
+def read_graphs(source: Any, target: Any, directed: Any) -> tuple[AttributedGraph, AttributedGraph]:
+    """Both graphs. One-way arcs against undirected edges are refused, unless `directed` is set."""
+    if directed is not None and not isinstance(directed, bool):
+        raise InputError(
+            Argument("directed"), f": expected True, False or None, found {directed!r}"
+        )
+    graphs = (
+        AttributedGraph(source, "source", directed),
+        AttributedGraph(target, "target", directed),
+    )
+    for one, other in (graphs, graphs[::-1]):
+        if directed is None and one.one_way and not other.directed and len(other.edges):
+            raise InputError(
+                Argument(one.place),
+                " has one-way edges, but ",
+                Argument(other.place),
+                " is undirected; ",
+                Argument("directed", False),
+                " ignores directions, and ",
+                Argument("directed", True),
+                " reads each undirected edge as two opposite arcs",
+            )
+    return graphs

@@ -1,6 +1,5 @@
 """The `match_graphs` function."""
 
-import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,18 +9,17 @@ from numpy.typing import ArrayLike
 from coterie._base.arguments import finite_number
 from coterie._base.arrays import Indices, distinct
 from coterie._base.errors import Argument, InputError
+from coterie._base.warnings import collected
 from coterie._runtime.limits import Limits
-from coterie.matching.arguments import check_pinned_once, checked_pairs
+from coterie.matching.arguments import Sides
 from coterie.matching.graphs import attributes
 from coterie.matching.graphs.gains import Gains
-from coterie.matching.graphs.graph import AttributedGraph
+from coterie.matching.graphs.graph import read_graphs
 from coterie.matching.graphs.search import GraphSearch
 from coterie.matching.graphs.significance import p_value
 from coterie.matching.results import Matching
 
 MAX_PAIRS, MAX_ARCS, MAX_ENTRIES = 10_000_000, 2_000_000, 20_000_000
-
-_log = logging.getLogger("coterie")
 
 
 def match_graphs(
@@ -33,8 +31,10 @@ def match_graphs(
     node_tolerance: ArrayLike | None = None,
     edge_tolerance: ArrayLike | None = None,
     mismatch: float = 1.0,
-    candidates: ArrayLike | None = None,
-    pinned: ArrayLike = (),
+    directed: bool | None = None,
+    candidates: Any = None,
+    pinned: Any = (),
+    by: str | None = None,
     time_limit: float | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -61,10 +61,17 @@ def match_graphs(
     mismatch
         At 1, a node is matched if more of its edges agree than disagree. At 0, the answer has as
         many common edges as possible, which finds a pattern among further edges.
+    directed
+        False ignores the directions of edges; True reads each undirected edge as two opposite
+        arcs. It is needed where only one of the graphs has one-way edges.
     candidates
-        (k, 2) index pairs: the only matches allowed. By default all.
+        Pairs of a source node and a target node, by name or by index: the only matches allowed.
+        By default all.
     pinned
-        (k, 2) index pairs that must match.
+        Such pairs that must match.
+    by
+        ``"name"`` or ``"index"``: how to read numbers in those pairs. It is needed only where nodes
+        are named by whole numbers, and both readings are possible but differ.
     time_limit
         Seconds to search, overrun by one hypothesis at most. By default effort follows the size.
     seed
@@ -89,56 +96,39 @@ def match_graphs(
         raise InputError(
             Argument("mismatch"), f": expected a number from 0 to a million, found {mismatch}"
         )
-    graphs = AttributedGraph(source, "source"), AttributedGraph(target, "target")
-    _warn_of_directions(graphs)
-    pins = _pairs(pinned, graphs, "pinned")
-    check_pinned_once(pins, "node")
+    graphs = read_graphs(source, target, directed)
+    sides = Sides((graphs[0].names, graphs[1].names), "node", by)
+    pins = _distinct(sides.pairs(pinned, "pinned"))
+    sides.check_pinned_once(pins)
     gains = Gains(
         *graphs,
         attributes.node_attributes(graphs, node_attributes, node_tolerance),
         attributes.edge_attributes(graphs, edge_attributes, edge_tolerance),
         float(mismatch),
     )
-    allowed = None if candidates is None else _pairs(candidates, graphs, "candidates")
+    allowed = None if candidates is None else _distinct(sides.pairs(candidates, "candidates"))
     _check_size(gains, allowed)
 
-    search = GraphSearch(gains, pins, limits)
-    if allowed is not None:
-        search.among(allowed)
-    elif graphs[0].size and graphs[1].size:
-        search.everywhere()
+    with collected() as warnings:
+        search = GraphSearch(gains, pins, limits)
+        if allowed is not None:
+            search.among(allowed)
+        elif graphs[0].size and graphs[1].size:
+            search.everywhere()
     pairs = search.pairs[np.argsort(search.pairs[:, 0])]
     labels = np.full(graphs[0].size, -1)
     labels[pairs[:, 0]] = pairs[:, 1]
-    names = [(graphs[0].names[i], graphs[1].names[j]) for i, j in pairs.tolist()]
-    named = not all(isinstance(graph.names, range) for graph in graphs)
     return Matching(
-        labels=labels, p_value=p_value(search.gains, pairs), names=names if named else None
+        labels=labels,
+        p_value=p_value(search.gains, pairs),
+        names=sides.names_of(pairs),
+        warnings=tuple(warnings),
     )
 
 
-def _warn_of_directions(graphs: tuple[AttributedGraph, AttributedGraph]) -> None:
-    directed, plain = sorted(graphs, key=lambda graph: not graph.directed)
-    if directed.directed and not plain.directed and len(plain.edges):
-        message = "The %s is directed and the %s is not, so each of its edges counts as two arcs."
-        _log.warning(message, directed.place, plain.place)
-
-
-def _pairs(
-    values: ArrayLike, graphs: tuple[AttributedGraph, AttributedGraph], place: str
-) -> Indices:
-    """Index pairs, sorted and without repeats."""
-    left, right = checked_pairs(values, graphs[0].size, graphs[1].size, place).T
-    for nodes, graph in zip((left, right), graphs, strict=True):
-        _warn_of_numbered_nodes(distinct(nodes).tolist(), graph, place)
-    return np.column_stack(np.divmod(distinct(left << 32 | right), 1 << 32))
-
-
-def _warn_of_numbered_nodes(positions: list[int], graph: AttributedGraph, place: str) -> None:
-    nodes = () if graph.networkx is None else graph.networkx
-    for position in [k for k in positions if k in nodes and graph.names[k] != k][:1]:
-        message = "%s: %d is read as a position in the %s, which holds node %r there"
-        _log.warning(message, place, position, graph.place, graph.names[position])
+def _distinct(pairs: Indices) -> Indices:
+    """Sorted, and without repeats."""
+    return np.column_stack(np.divmod(distinct(pairs[:, 0] << 32 | pairs[:, 1]), 1 << 32))
 
 
 def _check_size(gains: Gains, candidates: Indices | None) -> None:
@@ -153,5 +143,6 @@ def _check_size(gains: Gains, candidates: Indices | None) -> None:
     elif source.size * target.size > MAX_PAIRS or len(source.edges) + len(target.edges) > MAX_ARCS:
         raise InputError(
             f"Graphs of {source.size:,} and {target.size:,} nodes are past the limit of "
-            f"{MAX_PAIRS:,} pairs of nodes, or of {MAX_ARCS // 2:,} edges; pass candidates"
+            f"{MAX_PAIRS:,} pairs of nodes, or of {MAX_ARCS // 2:,} edges; pass ",
+            Argument("candidates"),
         )

@@ -32,8 +32,10 @@ def point_sets(sets: dict[str, Any], tolerance: float) -> list[Floats]:
     for place, other in widths.items():
         if other != width:
             raise InputError(
-                f"{place}: expected {width} coordinates a point as in {first}, found {other}; "
-                "the sets must have the same dimension"
+                Argument(place),
+                f": expected {width} coordinates a point as in ",
+                Argument(first),
+                f", found {other}; the sets must have the same dimension",
             )
     titles = [list(map(str, getattr(values, "columns", ()))) for values in sets.values()]
     return [
@@ -47,18 +49,23 @@ def _points(values: Any, place: str, tolerance: float) -> Floats:
     if array.shape != (0,) and (array.ndim != 2 or array.shape[1] not in (2, 3)):
         turned = array.ndim == 2 and len(array) in (2, 3)
         raise InputError(
-            f"{place}: expected points of shape (n, 2) or (n, 3), found shape {array.shape}"
-            + "; if each column is a point, transpose it" * turned
+            Argument(place),
+            f": expected points of shape (n, 2) or (n, 3), found shape {array.shape}"
+            + "; if each column is a point, transpose it" * turned,
         )
-    limits.check(len(array), MAX_POINTS, "points", place)
+    limits.check(len(array), MAX_POINTS, "points", Argument(place))
     check_finite(array, place)
     points = array.astype(np.float64)
     if (largest := np.abs(points).max(initial=0.0)) > _LARGEST:
-        raise InputError(f"{place}: expected coordinates up to {_LARGEST:g}, found {largest:g}")
+        raise InputError(
+            Argument(place), f": expected coordinates up to {_LARGEST:g}, found {largest:g}"
+        )
     if tolerance < _FINEST * largest:
         raise InputError(
             Argument("tolerance"),
-            f": {tolerance:g} is lost in rounding, as {place} has a coordinate of size {largest:g}",
+            f": {tolerance:g} is lost in rounding, as ",
+            Argument(place),
+            f" has a coordinate of size {largest:g}",
         )
     return points
 
@@ -66,15 +73,20 @@ def _points(values: Any, place: str, tolerance: float) -> Floats:
 def checked_motion(motion: Any, *, mirror: bool) -> str:
     checked = one_of(motion, MOTIONS, "motion")
     if mirror and checked == "translation":
-        raise InputError('mirror: a translation cannot mirror; use the motion "rigid"')
+        raise InputError(
+            Argument("mirror"), ": a translation cannot mirror; use ", Argument("motion", "rigid")
+        )
     return checked
 
 
-def check_raw_size(sources: int, targets: int, remedy: str) -> None:
+def check_raw_size(sources: int, targets: int, *subject: str | Argument) -> None:
     if sources * targets > MAX_RAW_PAIRS:
         raise InputError(
-            f"{sources:,} by {targets:,} points make {sources * targets:,} possible pairs, past "
-            f"the limit of {MAX_RAW_PAIRS:,} that bounds memory and time; {remedy}"
+            *subject,
+            f": {sources:,} by {targets:,} points make {sources * targets:,} possible pairs, past "
+            f"the limit of {MAX_RAW_PAIRS:,} that bounds memory and time; match two sets with ",
+            Argument("candidates"),
+            ", such as each point's best few partners by descriptor",
         )
 
 

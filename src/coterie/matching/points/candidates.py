@@ -13,14 +13,13 @@ from coterie._base import limits
 from coterie._base.arguments import check_finite, item_scores, real_array
 from coterie._base.arrays import Floats, Indices, distinct
 from coterie._base.errors import Argument, InfeasibleError, InputError
-from coterie.matching.arguments import MAX_CANDIDATES, check_pinned_once, checked_pairs
+from coterie.matching.arguments import MAX_CANDIDATES, Sides
 from coterie.matching.points.arguments import check_raw_size
 
 
 @dataclass(frozen=True, eq=False)
 class CandidatePairs:
-    sources: int
-    targets: int
+    sides: Sides
     listed: Indices | None
     """The allowed (k, 2) pairs, sorted; None if every pair that is not forbidden is allowed."""
     keys: Indices
@@ -31,21 +30,22 @@ class CandidatePairs:
 
     @classmethod
     def checked(
-        cls, sources: int, targets: int, listed: Any, scores: Any, pinned: Any, forbidden: Any
+        cls, sides: Sides, listed: Any, scores: Any, pinned: Any, forbidden: Any
     ) -> CandidatePairs:
         def keys(values: Any, place: str) -> Indices:
-            return _keys(checked_pairs(values, sources, targets, place))
+            return _keys(sides.pairs(values, place))
 
+        sources, targets = map(len, sides.names)
         pins, barred = distinct(keys(pinned, "pinned")), distinct(keys(forbidden, "forbidden"))
-        _check_pins(pins, barred)
+        _check_pins(pins, barred, sides)
         if listed is None and scores is None:
-            remedy = "pass candidates, such as each point's best few partners by descriptor"
-            check_raw_size(sources, targets, remedy)
-            return cls(sources, targets, None, barred, np.zeros(0), _pairs(pins))
+            check_raw_size(sources, targets, Argument("source"), " and ", Argument("target"))
+            return cls(sides, None, barred, np.zeros(0), _pairs(pins))
         if listed is None:
             scores = _score_table(scores, sources, targets)
-            listed = np.indices((sources, targets)).reshape(2, -1).T
-        given = keys(listed, "candidates")
+            given = _keys(np.indices((sources, targets)).reshape(2, -1).T)
+        else:
+            given = keys(listed, "candidates")
         ranks = np.zeros(len(given))
         if scores is not None:
             values = item_scores(scores, len(given), "scores")
@@ -56,10 +56,10 @@ class CandidatePairs:
         given, first = np.unique(given[order], return_index=True)
         kept = ~np.isin(given, barred)
         ranks = ranks[order][first][kept]
-        return cls(sources, targets, _pairs(given[kept]), given[kept], ranks, _pairs(pins))
+        return cls(sides, _pairs(given[kept]), given[kept], ranks, _pairs(pins))
 
     def __len__(self) -> int:
-        everything = self.sources * self.targets
+        everything = math.prod(map(len, self.sides.names))
         return everything - len(self.keys) if self.listed is None else len(self.listed)
 
     def allows(self, pairs: Indices) -> NDArray[np.bool_]:
@@ -79,7 +79,8 @@ class CandidatePairs:
         """The allowed partners of a source point."""
         first, last = self.keys.searchsorted([point << 32, point + 1 << 32])
         partners = self.keys[first:last] & 0xFFFFFFFF
-        return np.delete(np.arange(self.targets), partners) if self.listed is None else partners
+        targets = len(self.sides.names[1])
+        return np.delete(np.arange(targets), partners) if self.listed is None else partners
 
     def is_pinned(self, pairs: Indices) -> NDArray[np.bool_]:
         if not len(self.pinned):
@@ -95,7 +96,7 @@ class CandidatePairs:
 
     def log_matchings(self, size: int) -> float:
         """The logarithm of a limit on the number of matchings with `size` pairs."""
-        free = _log_choices(self.sources, size) + _log_choices(self.targets, size)
+        free = sum(_log_choices(len(names), size) for names in self.sides.names)
         return min(free + math.lgamma(size + 1), _log_choices(len(self), size))
 
 
@@ -111,12 +112,12 @@ def _pairs(keys: Indices) -> Indices:
     return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
 
 
-def _check_pins(pins: Indices, barred: Indices) -> None:
-    for source, target in _pairs(np.intersect1d(pins, barred))[:1]:
+def _check_pins(pins: Indices, barred: Indices, sides: Sides) -> None:
+    for pair in _pairs(np.intersect1d(pins, barred))[:1]:
         raise InfeasibleError(
-            f"No match is possible: the pair ({source}, {target}) is both pinned and forbidden."
+            f"No match is possible: the pair {sides.shown(pair)} is both pinned and forbidden."
         )
-    check_pinned_once(_pairs(pins), "point")
+    sides.check_pinned_once(_pairs(pins))
 
 
 def _score_table(scores: Any, sources: int, targets: int) -> NDArray[Any]:
@@ -127,6 +128,6 @@ def _score_table(scores: Any, sources: int, targets: int) -> NDArray[Any]:
             f": without candidates, expected shape {(sources, targets)}, found {table.shape}",
         )
     remedy = "pass the best few of each point as candidates"
-    limits.check(table.size, MAX_CANDIDATES, "pairs", "scores", remedy)
+    limits.check(table.size, MAX_CANDIDATES, "pairs", Argument("scores"), remedy)
     check_finite(table, "scores")
     return table.ravel()

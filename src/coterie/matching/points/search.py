@@ -98,7 +98,7 @@ class PointSearch:
             np.maximum.at(priority, candidates.listed[:, 0], candidates.ranks)
         else:
             barred = np.bincount(candidates.keys >> 32, minlength=count)
-            priority[barred == candidates.targets] = -np.inf
+            priority[barred == len(self._sets.target)] = -np.inf
         order = np.argsort(self._random.random(count) / 2 - priority)
         return order[np.isfinite(priority[order])]
 
