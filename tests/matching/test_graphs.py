@@ -204,3 +204,12 @@ def test_one_way_edges_against_undirected_ones_need_a_stated_meaning(as_matrix):
 def test_a_digraph_with_every_arc_both_ways_needs_no_statement():
     graph = nx.path_graph(5)
     assert len(match_graphs(graph, graph.to_directed()).pairs) == 5
+
+
+def test_ctrl_c_ends_the_whole_search(monkeypatch):
+    def interrupted(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("coterie.matching.graphs.search.solve_step", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        match_graphs(nx.path_graph(4), nx.cycle_graph(5))

@@ -5,11 +5,13 @@ import itertools
 import numpy as np
 import pytest
 
+from coterie import match_points
 from coterie.matching import assignments
 from coterie.matching.arguments import Sides
 from coterie.matching.points import motions
-from coterie.matching.points.anchors import Sweep
+from coterie.matching.points.anchors import Sweep, load_kernels
 from coterie.matching.points.candidates import CandidatePairs
+from coterie.matching.points.kernels.votes import vote
 from coterie.matching.points.sets import PointSets
 from coterie.matching.points.warp import WarpFitter
 from planting import plant
@@ -61,3 +63,12 @@ def test_a_forecast_is_the_fit_without_the_pair():
     full, without = warps.fit(case.pairs), warps.fit(case.pairs[1:])
     assert full.forecasts[0] == pytest.approx(without.places[0], abs=0.1)
     assert full.variances[0].sum() == pytest.approx(without.variances[0].sum(), rel=0.1)
+
+
+def test_loading_the_kernels_leaves_nothing_to_compile():
+    load_kernels()
+    for dimension, motion in [(2, "translation"), (3, "similarity"), (2, "deformable")]:
+        case = plant(0, 12, 2, dimension, motion=motion)
+        for listed in (None, case.pairs):
+            match_points(*case[:2], tolerance=0.01, motion=motion, candidates=listed)
+    assert len(vote.signatures) == 1

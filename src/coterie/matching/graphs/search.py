@@ -2,14 +2,16 @@
 
 import itertools
 import math
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from coterie._base.arrays import Floats, Indices, distinct
 from coterie._runtime.limits import Limits
+from coterie._runtime.result import StopReason
+from coterie._runtime.runner import Checker, Runner, Step
 from coterie.matching.assignments import assignment_problem
 from coterie.matching.graphs.gains import Gains
 from coterie.matching.graphs.isomorphism import isomorphism
@@ -19,53 +21,74 @@ from coterie.search.solver import solve_step
 _WHOLE_ENTRIES, _SHORTLIST_ENTRIES, _LONGEST_SHORTLIST = 1_500_000, 200_000, 4
 _DEFAULT_NANOSECONDS, _MOST_HYPOTHESES, _CONFIRMATIONS = 1.5e9, 40, 3
 _PROJECTIONS, _MOST_ROUNDS, _REFITS = 8, 6, 3
-_ROUNDING = 1e-9
+_ROUNDING, _LEAST_SECONDS = 1e-9, 1e-3
 
 
 class GraphSearch:
-    """Holds the best (k, 2) `pairs` so far, which always include the pinned ones."""
+    """Finds (k, 2) `pairs`, which always include the pinned ones.
+
+    Refitting the tolerances changes `gains`, and so the meaning of a value. Each fit therefore has
+    a run of its own, which starts from the best pairs of the last.
+    """
 
     def __init__(self, gains: Gains, pinned: Indices, limits: Limits) -> None:
-        self._pinned, self._random = pinned, np.random.default_rng(limits.seed)
-        self._threads = limits.threads
-        self._deadline = time.perf_counter() + (limits.time_limit or math.inf)
-        self.gains, self.pairs, self._value = gains, pinned, gains.of_matching(pinned)
+        self._pinned, self._random, self._limits = (
+            pinned,
+            np.random.default_rng(limits.seed),
+            limits,
+        )
+        self.gains, self.pairs = gains, pinned
         self._shape = gains.source.size, gains.target.size
+        self._runner = self._new_runner(limits)
 
     def among(self, candidates: Indices) -> None:
-        self._offer(self._solve(candidates, self.pairs, None, share=0.7))
+        self._run(lambda: [self._step(self._solve(candidates, self.pairs, None, share=0.7))])
         if self._refit():
-            self._offer(self._solve(candidates, self.pairs, None, share=1.0))
+            self._run(lambda: [self._step(self._solve(candidates, self.pairs, None, share=1.0))])
 
     def everywhere(self) -> None:
+        reason = self._run(self._explore)
+        for _ in range(_REFITS):
+            if reason == "proved" or not self._refit():
+                break
+            reason = self._run(lambda: [self._step(self._improved(self.pairs))])
+
+    def _run(self, search: Callable[[], Iterable[Step]]) -> StopReason:
+        def steps() -> Generator[Step, None, None]:
+            ceiling = self.gains.ceiling()
+            yield self._step(self.pairs)._replace(
+                bound=ceiling - _ROUNDING * (1 + ceiling), urgent=True
+            )
+            yield from search()
+
+        if (reason := self._runner.run(steps())) == "interrupted":
+            raise KeyboardInterrupt
+        self.pairs = self._best()
+        return reason
+
+    def _explore(self) -> Iterator[Step]:
         if not len(self._pinned) and (same := isomorphism(self.gains, self._random)) is not None:
-            self._offer(same)
-        if self._perfect():
-            return
+            yield self._step(same)._replace(urgent=True)
         everything = np.indices(self._shape).reshape(2, -1).T
         small = self.gains.entries(everything) <= _WHOLE_ENTRIES
-        self._try_hypotheses(share=0.7 if small else 1.0)
-        if small and not self._perfect():
-            self._offer(
-                self._solve(everything, self.pairs, 2000 + 100 * len(everything), share=1.0)
-            )
-        for _ in range(_REFITS):
-            if self._perfect() or not self._refit():
-                break
-            self._offer(self._improved(self.pairs))
+        yield from self._try_hypotheses(share=0.7 if small else 1.0)
+        if small:
+            moves = 2000 + 100 * len(everything)
+            yield self._step(self._solve(everything, self._best(), moves, share=1.0))
 
-    def _try_hypotheses(self, share: float) -> None:
-        node_gains = self._node_gains()
+    def _try_hypotheses(self, share: float) -> Iterator[Step]:
+        node_gains, runner, timed = self._node_gains(), self._runner, self._limits.limited
         relaxation, confirmed = SoftMatching(self.gains, node_gains), 0
         count = min(max(1, int(_DEFAULT_NANOSECONDS / relaxation.work)), _MOST_HYPOTHESES)
-        timed, until = self._deadline < math.inf, time.perf_counter() + share * self._left()
+        reserve = (1 - share) * runner.seconds_left() if timed else 0.0
         for scores in itertools.islice(self._hypotheses(relaxation), None if timed else count):
-            pairs, before = self._improved(self._projected(scores, node_gains)), self._value
-            value = self._offer(pairs)
-            confirmed = 1 if _above(value, before) else confirmed + (not _above(before, value))
+            before = runner.claimed
+            yield (step := self._step(self._improved(self._projected(scores, node_gains))))
+            confirmed = (
+                1 if _above(step.value, before) else confirmed + (not _above(before, step.value))
+            )
             # Independent hypotheses seldom end at the same gain unless it is the best.
-            settled = confirmed >= _CONFIRMATIONS and not timed
-            if settled or self._perfect() or time.perf_counter() >= until:
+            if runner.seconds_left() <= reserve if timed else confirmed >= _CONFIRMATIONS:
                 return
 
     def _hypotheses(self, relaxation: SoftMatching) -> Iterator[Floats]:
@@ -99,7 +122,7 @@ class GraphSearch:
             shortlist = self._shortlist(self.gains.given(pairs) + node_gains, pairs)
             pairs, before = self._solve(shortlist, pairs, 500 + 5 * len(shortlist)), value
             value = self.gains.of_matching(pairs)
-            if not _above(value, before) or self._left() <= 0:
+            if not _above(value, before) or self._runner.late():
                 break
         return pairs
 
@@ -128,14 +151,16 @@ class GraphSearch:
         listed = distinct(np.concatenate([candidates @ key, self._pinned @ key]))
         items = np.column_stack(np.divmod(listed, key[0]))
         problem = assignment_problem(self.gains.weights(items), items)
-        timed = self._deadline < math.inf
+        seconds = None
+        if self._limits.limited and share:
+            moves, seconds = None, max(self._runner.seconds_left() * share, _LEAST_SECONDS)
         result = solve_step(
             problem.with_rules(include=listed.searchsorted(self._pinned @ key)),
-            iterations=None if timed and share else moves,
-            time_limit=max(self._left() * share, 1e-3) if timed and share else None,
+            iterations=moves,
+            time_limit=seconds,
             target=self.gains.ceiling() * (1 - _ROUNDING),
             seed=int(self._random.integers(2**62)),
-            threads=self._threads if share else 1,
+            threads=self._limits.threads if share else 1,
             start=listed.searchsorted(start @ key),
         )
         return items[result.selected]
@@ -146,22 +171,21 @@ class GraphSearch:
         attributes = zip(old.nodes + old.edges, new.nodes + new.edges, strict=True)
         if all(math.isclose(a.tolerance, b.tolerance, rel_tol=0.1) for a, b in attributes):
             return False
-        self.gains, self._value = new, new.of_matching(self.pairs)
+        left = max(self._runner.seconds_left(), _LEAST_SECONDS) if self._limits.limited else None
+        self.gains, self._runner = new, self._new_runner(replace(self._limits, time_limit=left))
         return True
 
-    def _offer(self, pairs: Indices) -> float:
-        if (value := self.gains.of_matching(pairs)) > self._value:
-            self.pairs, self._value = pairs, value
-        return value
+    def _new_runner(self, limits: Limits) -> Runner:
+        return Runner(Checker(lambda pairs: (pairs, self.gains.of_matching(pairs))), limits)
+
+    def _step(self, pairs: Indices) -> Step:
+        return Step(items=pairs, value=self.gains.of_matching(pairs))
+
+    def _best(self) -> Indices:
+        return np.asarray(self._runner.best()[0])
 
     def _node_gains(self) -> Floats:
         return self.gains.of_nodes(np.arange(self._shape[0])[:, None], np.arange(self._shape[1]))
-
-    def _perfect(self) -> bool:
-        return not _above(self.gains.ceiling(), self._value)
-
-    def _left(self) -> float:
-        return self._deadline - time.perf_counter()
 
 
 def _above(value: float, other: float) -> bool:
