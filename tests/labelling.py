@@ -39,7 +39,7 @@ def contents(dataset):
             for name, box, ignored in zip(entry.classes, entry.boxes, entry.ignored, strict=True)
             if not ignored
         ]
-        for entry in dataset._entries
+        for entry in dataset.entries
         if Path(entry.place).is_file()
     }
 
@@ -143,7 +143,6 @@ LAYOUTS = {
         photos("all2017/") | photos("other/") | {"annotations/instances_all2017.json": coco()},
         "annotations/instances_all2017.json",
     ),
-    "coco moved": (photos("images/") | {"result.json": coco("/media/upload/3/")}, "result.json"),
     "voc": (photos("JPEGImages/") | each("Annotations/{}.xml", voc), "Annotations", "JPEGImages"),
     "voc stale": (photos() | each("{}.xml", lambda stem: voc(stem, "b.jpg")),),
     "voc renamed": (photos("images/") | each("xml/old {}.xml", voc), "xml"),
@@ -186,7 +185,6 @@ LAYOUTS = {
         "{n},{x},{y},{w},{h},{f}.JPG,200,100",
         ",,,,,{f}.jpg",
     ),
-    "retinanet": _csv("", "images/{f}.jpg,{x},{y},{u},{v},{n}", "images/{f}.jpg,,,,,"),
     "spreadsheet": _csv(
         "My boxes\nImage; Remark; Label; X (px); Y (px); Width; Height",
         "{f}; a, b; {n}; {x},0; {y}; {w}; {h}",

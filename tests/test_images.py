@@ -136,3 +136,38 @@ def test_bad_files_are_named(tmp_path, monkeypatch):
     monkeypatch.setattr(images, "MAX_PIXELS", 100)
     with pytest.raises(InputError, match="larger than the limit"):
         read_image(tmp_path / "whole.jpg")
+
+
+def tiff(path, values, photometric, extra=None, planar=1):
+    height, width, bands = np.atleast_3d(values).shape
+    tags = {256: width, 257: height, 258: 8 * values.itemsize, 259: 1, 262: photometric}
+    tags |= {273: 8, 277: bands, 278: height, 279: values.nbytes, 284: planar}
+    tags |= {} if extra is None else {338: extra}
+    tags[339] = 3 if values.dtype.kind == "f" else 1
+    fields = b"".join(struct.pack("<HHII", tag, 3, 1, value) for tag, value in tags.items())
+    start = b"II*\0" + struct.pack("<I", 8 + values.nbytes) + values.tobytes()
+    path.write_bytes(start + struct.pack("<H", len(tags)) + fields + bytes(4))
+    return path
+
+
+@pytest.mark.parametrize("bits", [8, 12, 16])
+@pytest.mark.parametrize("extra", [None, 0, 1, 2])
+def test_a_tiffs_fourth_band_is_alpha_only_if_it_says_so(tmp_path, bits, extra):
+    bands = np.dstack([RGB, np.full((6, 9), 255, np.uint8)])
+    bands[3:, :, 3] = 0
+    values = bands if bits == 8 else deepened(bands, bits)
+    expected = np.where(bands[..., 3:] | (not extra), RGB, 255)
+    if extra == 1:
+        values = values * (bands[..., 3:] > 0)
+    found = read_image(tiff(tmp_path / "a.tif", values, 2, extra))
+    assert abs(found.astype(int) - expected).max() <= 1
+
+
+@pytest.mark.parametrize(
+    "values", [GREY[..., 0], deepened(GREY[..., 0], 16), (GREY[..., 0] / 255).astype(np.float32)]
+)
+def test_white_is_zero_at_any_depth(tmp_path, values):
+    path = tiff(tmp_path / "a.tif", values, 0)
+    with Image.open(path) as opened:
+        assert np.array_equal(read_image(opened), 255 - GREY)
+    assert np.array_equal(read_image(path), 255 - GREY)

@@ -1,4 +1,4 @@
-"""Print the detector's tables."""
+"""CachedImage the detector's tables."""
 
 import argparse
 import tempfile

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import sys
 import tracemalloc
 from pathlib import Path
 
@@ -17,8 +18,8 @@ from coterie._base import extras
 from coterie.formats import read_dataset
 from coterie.parts import PartDetector
 from coterie.parts.creatures import creatures
-from coterie.parts.finding import Finder
-from coterie.parts.searching import Search
+from coterie.parts.ensemble import Ensemble
+from coterie.parts.searching import ImageSearch
 
 
 @pytest.fixture
@@ -153,14 +154,14 @@ def test_two_images_cannot_share_a_label_file(run, photos):
 
 @pytest.mark.parametrize(("error", "code"), [(KeyboardInterrupt, 130), (MemoryError, 2)])
 def test_a_run_that_is_cut_short_leaves_the_earlier_results(run, photos, monkeypatch, error, code):
-    search = Search.among
+    search = ImageSearch.among
 
     def failing(self, images):
         if Path(images[0]).name == "4.png":
             raise error
         return search(self, images)
 
-    monkeypatch.setattr(Search, "among", failing)
+    monkeypatch.setattr(ImageSearch, "among", failing)
     Path("found.csv").write_text("earlier")
     before = set(Path().iterdir())
     assert run("detect", "model", "photos", "-o", "found.csv").code == code
@@ -169,7 +170,7 @@ def test_a_run_that_is_cut_short_leaves_the_earlier_results(run, photos, monkeyp
 
 def test_results_do_not_pile_up_in_memory(run, photos, monkeypatch, creature_detector):
     found = creature_detector.detect("photos/1.png", threshold=0)[[0] * 10]
-    monkeypatch.setattr(Finder, "find", lambda *_, **__: found[:])
+    monkeypatch.setattr(Ensemble, "find", lambda *_, **__: found[:])
     held = {}
     for count in 5, 50:
         Path(str(count)).mkdir()
@@ -215,13 +216,17 @@ def test_detect_checks_recorded_sizes_and_keeps_every_id(run, photos):
 
 def test_scoring_reads_the_test_set_unless_told(run, photos):
     Path("sets").mkdir()
-    for name, count in ("train", 3), ("test", 2):
-        images = [one | {"file_name": f"../{one['file_name']}"} for one in photos["images"][:count]]
-        boxes = [one for one in photos["annotations"] if one["image_id"] > 50 - count]
+    for name, some in ("train", photos["images"][:3]), ("test", photos["images"][3:]):
+        images = [one | {"file_name": f"../{one['file_name']}"} for one in some]
+        boxes = [b for b in photos["annotations"] if b["image_id"] in [one["id"] for one in some]]
         document = photos | {"images": images, "annotations": boxes}
         Path(f"sets/{name}.json").write_text(json.dumps(document))
-    for flags, count in ([], 2), (["--split", "train"], 3):
-        assert json.loads(run("evaluate", "model", "sets", "--json", *flags).out)["images"] == count
+    usual = json.loads(run("evaluate", "model", "sets", "--json").out)
+    assert usual["warnings"] == ['sets: reading the set "test"; --split chooses among test, train']
+    Path("sets/test.json").unlink()
+    assert run("evaluate", "model", "sets").errors[0].endswith("to use it, add --split train")
+    asked = json.loads(run("evaluate", "model", "sets", "--json", "--split", "train").out)
+    assert (usual["images"], asked["images"], asked["warnings"]) == (2, 3, [])
 
 
 @pytest.mark.parametrize("command", ["learn boxes.json -o m", "evaluate model boxes.json"])
@@ -240,7 +245,7 @@ def test_bad_boxes_are_named_in_the_files_terms(run, photos, command, bbox, mess
 
 @pytest.mark.parametrize("command", ["learn -o m", "evaluate model", "detect model"])
 def test_many_missing_images_get_a_few_lines(run, photos, command):
-    gone = [{"id": 100 + k, "file_name": f"gone/{k}.png"} for k in range(300)]
+    gone = [{"id": 100 + k, "file_name": f"gone/x{k}.png"} for k in range(300)]
     rewrite(photos, images=photos["images"] + gone)
     ran = run(*command.split(), "boxes.json")
     assert (ran.code, len(ran.errors)) == (2, 7)
@@ -348,3 +353,64 @@ def test_a_table_of_results_leaves_out_weak_detections(run, photos):
 def test_a_class_of_the_model_can_be_asked_for(run, photos):
     assert "creature 0." in run("detect", "model", "photos/1.png", "--class", "Creature").out
     assert "the classes are creature" in run("detect", "model", "photos", "--class", "x").errors[0]
+
+
+@pytest.mark.parametrize("ending", ["png", "jpg"])
+def test_drawing_replaces_only_its_own_pictures(run, photos, ending):
+    Image.open("photos/1.png").save(name := f"a.{ending}")
+    assert [run("detect", "model", name, "--draw", "out").code for _ in "12"] == [0, 0]
+    shutil.copy(name, "out")
+    ran = run("detect", "model", name, "--draw", "out")
+    assert (ran.code, f"did not draw out/{name}" in ran.errors[0]) == (2, True)
+    assert Path("out", name).read_bytes() == Path(name).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("command", "written"),
+    [
+        ("detect model photos -o found.json --json", "found.json"),
+        ("detect model photos -o labels/ --json", "labels/4.txt"),
+        ("detect model photos --draw out", "out/4.png"),
+        ("evaluate model boxes.json --report page.html", "page.html"),
+        ("learn boxes.json -o new --parts 2", "new"),
+    ],
+)
+def test_files_are_written_before_anything_is_printed(run, photos, monkeypatch, command, written):
+    def closed(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(sys.stdout, "write", closed)
+    assert (run(*command.split()).code, Path(written).is_file()) == (130, True)
+
+
+def test_the_model_is_saved_before_the_estimate_and_without_pictures(run, photos, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("coterie.parts.learning.estimate.held_out", interrupted)
+    for flags, pictures in ([], False), (["--thumbnails"], True), (["--no-thumbnails"], False):
+        assert run("learn", "boxes.json", "-o", "new", "--parts", 2, *flags).code == 130
+        assert ("0/portraits" in np.load("new")) == pictures
+
+
+@pytest.mark.parametrize("command", ["evaluate", "detect"])
+def test_another_class_is_scored_only_if_asked_for(run, photos, command):
+    for name, flags, code in ("car", [], 2), ("car", ["--class", "car"], 0), ("0", [], 0):
+        rewrite(photos, categories=[{"id": 9, "name": name}])
+        ran = run(command, "model", "boxes.json", *flags)
+        assert (ran.code, name in ran.errors[0]) == (code, True)
+
+
+@pytest.mark.parametrize("command", ["learn -o m --parts 2", "evaluate model", "detect model"])
+def test_refusals_name_the_flags_that_settle_them(run, photos, command):
+    rows = [f"old/{k}.png,{k}0,50,90,90,{'ab'[k % 2]}" for k in range(1, 5)]
+    Path("x.csv").write_text("\n".join(rows))
+    words = [*command.split(), "x.csv"]
+    for flag, value in (
+        ("--columns", "file,x,y,w,h,art"),
+        ("--class-column", "none"),
+        ("--images", "photos"),
+    ):
+        assert flag in run(*words).errors[-1]
+        words += [flag, value]
+    assert run(*words).code == 0

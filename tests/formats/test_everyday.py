@@ -210,7 +210,7 @@ def test_label_files_in_another_encoding_than_the_named_one(write):
 def test_coco_ids_may_have_passed_through_a_data_frame(write):
     text = re.sub(r'(id": \d)', r"\1.0", labelling.coco())
     assert boxes(write("coco.json", text)) == TRUTH
-    assert [repr(entry.id) for entry in read_dataset("coco.json")._entries] == ["0", "1", "2"]
+    assert [repr(entry.id) for entry in read_dataset("coco.json").entries] == ["0", "1", "2"]
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])

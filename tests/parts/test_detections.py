@@ -61,11 +61,9 @@ def test_names_stay_text_in_spreadsheets_and_read_back(name):
     assert as_typed(as_text(name)) == name
 
 
-def test_scoring_refuses_or_warns_of_the_usual_slips(creature_detector, caplog):
+def test_scoring_refuses_the_usual_slips(creature_detector):
     dataset = Dataset(["a.jpg"], [[[10, 20, 50, 60], [0, 0, 9, 9]]], "dog")
     with pytest.raises(InputError, match=r"detect_all.*found a PartDetector"):
         evaluate(creature_detector, dataset)
     with pytest.raises(InputError, match="found fractions"):
         evaluate([FOUND], Dataset(["a.jpg"], [[[0.1, 0.2, 0.5, 0.6]]], "dog"))
-    evaluate([FOUND], dataset)
-    assert "detect with threshold=0" in caplog.text

@@ -2,11 +2,11 @@ import cv2
 import numpy as np
 import pytest
 
-from coterie import InputError
+from coterie import CoterieWarning, InputError
 from coterie.formats import read_dataset
 from coterie.parts import Dataset, PartDetector, boxes, evaluate
 from coterie.parts.creatures import creatures
-from coterie.parts.learning import album
+from coterie.parts.learning import image_cache
 
 NEW = creatures(10, seed=2)
 
@@ -54,7 +54,7 @@ def test_a_crowd_is_found_whole(creature_detector):
 
 
 def test_threads_memory_and_float_images_do_not_change_the_model(creature_detector, monkeypatch):
-    monkeypatch.setattr(album, "_KEPT_BYTES", 500_000)
+    monkeypatch.setattr(image_cache, "_KEPT_BYTES", 500_000)
     train = creatures(12, seed=1)
     floats = [image / 255 for image in train.images]
     again = PartDetector(threads=1).fit(floats, train.boxes(), "creature")
@@ -64,7 +64,7 @@ def test_threads_memory_and_float_images_do_not_change_the_model(creature_detect
 
 def test_the_papers_preset_learns_six_parts(monkeypatch):
     monkeypatch.setattr("coterie.parts.learning.pipeline.MATCHED", 3)
-    drawn = creatures(12, 5, facings=(1,))
+    drawn = creatures(12, 5, directions=(1,))
     detector = PartDetector("paper", part_distance=45).fit(drawn[:7])
     assert detector.detect(drawn.images[8], threshold=0).parts.shape[1:] == (6, 4)
     assert scored(detector, drawn[7:]).ap50 > 0.7
@@ -72,7 +72,7 @@ def test_the_papers_preset_learns_six_parts(monkeypatch):
 
 def test_tiles_change_nothing(creature_detector, monkeypatch):
     whole = creature_detector.detect(NEW.images[4], threshold=0.2)
-    monkeypatch.setattr("coterie.parts.finding._TILE", 25)
+    monkeypatch.setattr("coterie.parts.ensemble._TILE", 25)
     tiled = creature_detector.detect(NEW.images[4], threshold=0.2)
     assert len(whole) == len(tiled) > 0
     assert np.allclose(whole.boxes, tiled.boxes, atol=0.5)
@@ -115,18 +115,20 @@ def test_mixed_shapes_become_components(creature_detector, tmp_path):
 
     PartDetector(parts=8).fit(mixed(1)).save(tmp_path / "m")
     detector = PartDetector.load(tmp_path / "m")
-    shapes = sorted(np.divide(*model.scales.size) for model in detector._finder.models)
+    shapes = sorted(np.divide(*model.scales.size) for model in detector._learned.models)
     assert (len(shapes), detector.class_names) == (2, ["object"])
     assert shapes[0] < 0.5 < 2 < shapes[1]
     assert scored(detector, mixed(2)).ap50 > 0.85
-    assert len(creature_detector._finder.models) == 1
+    assert len(creature_detector._learned.models) == 1
 
 
-def test_a_group_of_boxes_on_nothing_does_not_spoil_the_class(caplog):
+def test_a_group_of_boxes_on_nothing_does_not_spoil_the_class():
     drawn, blank = creatures(7, seed=1), [np.full((120, 320, 3), 99, np.uint8)] * 5
     mixed = Dataset(drawn.images + blank, drawn.boxes() + [[[20, 40, 170, 70]]] * 5, "creature")
-    assert scored(PartDetector(parts=4).fit(mixed), drawn[:2]).ap50 > 0.8
-    assert "Leaving out 5 of" in caplog.text
+    with pytest.warns(CoterieWarning, match="Leaving out 5 of") as issued:
+        detector = PartDetector(parts=4).fit(mixed)
+    assert detector.warnings == tuple(one.message for one in issued)
+    assert scored(detector, drawn[:2]).ap50 > 0.8
 
 
 def test_the_estimate_changes_no_model_and_is_not_fooled_by_memory(creature_detector):

@@ -12,7 +12,7 @@ import pytest
 from coterie import InputError
 from coterie.parts import PartDetector, evaluate
 from coterie.parts.creatures import creatures
-from coterie.parts.descriptors.checkpoints import Checkpoint
+from coterie.parts.descriptors.checkpoints import DEFAULT, Checkpoint
 from coterie.parts.descriptors.dinov2 import Dinov2
 from coterie.parts.descriptors.network import Network, network
 from coterie.parts.learning.preparation import prepare
@@ -120,6 +120,45 @@ def test_learning_records_the_weights_that_the_folder_holds_now(tmp_path):
         return prepare(DRAWN[:4], recipe, Workers(1), 0)[0].descriptor.checkpoint
 
     assert recorded(0).digest != recorded(1).digest
+
+
+def test_a_networks_own_normalisation_is_used(tmp_path):
+    plain, own, image = tiny(tmp_path / "a"), tiny(tmp_path / "b"), DRAWN.images[0][:28, :28] // 2
+    # Doubled pixels under doubled constants are the same input.
+    doubled = {"image_mean": [0.97, 0.912, 0.812], "image_std": [0.458, 0.448, 0.45]}
+    (tmp_path / "b/preprocessor_config.json").write_text(json.dumps(doubled))
+    expected = network(plain, "cpu").tokens([image], 1)
+    assert np.allclose(network(own, "cpu").tokens([2 * image], 1), expected, atol=1e-4)
+    for stated, values in [
+        ({"do_normalize": False}, (0, 0, 0, 255, 255, 255)),
+        ({"do_rescale": False, "image_mean": 128, "image_std": 64}, (128, 128, 128, 64, 64, 64)),
+    ]:
+        (tmp_path / "b/preprocessor_config.json").write_text(json.dumps(stated))
+        assert own.located()[0].normalisation == values
+    (tmp_path / "b/preprocessor_config.json").write_text('{"image_std": [0, 1, 1]}')
+    with pytest.raises(InputError, match=r"cannot use .*preprocessor_config"):
+        own.located()
+
+
+def test_a_model_keeps_the_normalisation_but_not_the_path_of_its_network(real, tmp_path):
+    folder = tmp_path / "private"
+    folder.mkdir()
+    for path in Checkpoint(DEFAULT).located()[1].glob("[cm]*"):
+        (folder / path.name).symlink_to(path)
+    (folder / "preprocessor_config.json").write_text('{"image_mean": 0.5, "image_std": 0.25}')
+    detector = PartDetector(network=folder, parts=4).fit(DRAWN[:4])
+    detector.save(tmp_path / "m")
+    (folder / "preprocessor_config.json").unlink()
+    loaded = PartDetector.load(tmp_path / "m", network=folder)
+    loaded.save(tmp_path / "again")
+    PartDetector.load(real, network=folder).save(tmp_path / "hub")
+    assert not any("private" in str(np.load(tmp_path / n)["header"]) for n in ("m", "again", "hub"))
+    assert np.array_equal(
+        *(one.detect(DRAWN.images[8], threshold=0).scores for one in (detector, loaded))
+    )
+    for use in (lambda one: one.detect(DRAWN.images[8])), (lambda one: one.fit(DRAWN[:4])):
+        with pytest.raises(InputError, match="network: name the folder that holds the network"):
+            use(PartDetector.load(tmp_path / "m"))
 
 
 def test_offline_and_without_weights_the_remedy_is_named(tmp_path):

@@ -3,7 +3,7 @@ import pytest
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from coterie import InputError
+from coterie import CoterieWarning, InputError
 from coterie.parts import Dataset, Detections, evaluate
 
 
@@ -73,7 +73,15 @@ def test_no_detections_score_zero_and_no_boxes_are_refused():
         evaluate(nothing * 2, Dataset(["a.png"], [[0, 0, 5, 5]]))
 
 
-def test_classes_that_never_meet_get_a_warning(caplog):
-    dataset = Dataset(["a.jpg"], [[[0, 0, 9, 9]]], "Cat")
-    assert evaluate([detections([0, 0, 9, 9], [0.4], ["cat"])], dataset).ap50 == 0
-    assert "of 'cat', but the boxes of 'Cat'" in caplog.text
+@pytest.mark.parametrize("found", [["cat"], ["bird"], ["cat", "Dog"]])
+def test_classes_that_go_by_other_names_are_refused(found):
+    dataset = Dataset(["a.jpg"], [[[0, 0, 9, 9]] * 2], [["Cat", "Dog"]])
+    with pytest.raises(InputError, match=f"of 'Cat', but the detections of '{found[0]}'"):
+        evaluate([detections([[0, 0, 9, 9]] * len(found), [0.4] * len(found), found)], dataset)
+
+
+def test_a_curve_cut_short_by_the_threshold_says_so():
+    dataset = Dataset(["a.jpg"], [[[0, 0, 9, 9], [20, 0, 29, 9]]])
+    with pytest.warns(CoterieWarning, match="threshold=0"):
+        assert evaluate([detections([0, 0, 9, 9], [0.9], ["object"])], dataset).warnings
+    assert not evaluate([detections([0, 0, 9, 9], [0.1], ["object"])], dataset).warnings

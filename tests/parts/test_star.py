@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coterie.parts import boxes
-from coterie.parts.kernels.springs import Shape
+from coterie.parts.kernels.springs import Deformation
 from coterie.parts.photo import Frame, Photo
 from coterie.parts.star import Scanner, Star
 
@@ -17,7 +17,9 @@ def test_scores_and_places_agree_with_brute_force(rows, columns, parts, seed):
     random = np.random.default_rng(seed)
     responses = random.normal(size=(2 * parts, rows, columns + 2)).astype(np.float32)
     springs = random.random((parts, 2), np.float32)
-    shape = Shape(random.integers(-9, 10, (parts, 2)), springs, random.integers(0, 4, (parts, 2)))
+    shape = Deformation(
+        random.integers(-9, 10, (parts, 2)), springs, random.integers(0, 4, (parts, 2))
+    )
     star = Star(np.zeros((parts, 1), np.float32), shape, np.array([0.5, -0.25]))
     features = SimpleNamespace(rows=rows, columns=columns, responses=lambda _: responses)
     scan = Scanner(star, SimpleNamespace(mirrored=lambda filters: filters)).scan(features)

@@ -120,7 +120,7 @@ def test_a_cut_file_is_refused_and_a_changed_one_does_no_harm(saved, share, junk
 def test_stored_models_of_every_version_detect_as_they_did(name):
     if "dinov2" in name:
         pytest.importorskip("transformers")
-    expected = json.loads((STORED / "expected.json").read_text())[name]
+    expected = json.loads((STORED / "expected.json").read_text())[name.replace("-2-", "-1-")]
     found = PartDetector.load(STORED / name).detect(STORED / "creature.png", threshold=0)
     assert found.classes[0] == "creature"
     assert np.allclose(found.boxes[0], expected["box"], atol=1)
@@ -128,9 +128,18 @@ def test_stored_models_of_every_version_detect_as_they_did(name):
     assert found.scores[0] == pytest.approx(expected["score"], abs=0.02)
 
 
-def test_thumbnails_can_be_left_out(creature_detector, saved, tmp_path):
-    creature_detector.save(tmp_path / "m", thumbnails=False)
-    assert (len(np.load(saved)["0/portraits"]), len(np.load(tmp_path / "m")["0/portraits"])) == (
+def test_thumbnails_are_saved_only_when_asked_for(creature_detector, saved, tmp_path):
+    creature_detector.save(tmp_path / "m", thumbnails=True)
+    assert (len(np.load(tmp_path / "m")["0/portraits"]), "0/portraits" in np.load(saved)) == (
         10,
-        0,
+        False,
+    )
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("version-1-*")), ids=lambda path: path.stem)
+def test_a_model_of_version_1_opens_whole(path, tmp_path):
+    PartDetector.load(path).save(tmp_path / "m", thumbnails=True)
+    old, new = np.load(path), np.load(tmp_path / "m")
+    assert all(
+        np.array_equal(old[key], new[key]) for key in old if key != "header" and old[key].size
     )

@@ -22,7 +22,7 @@ def test_models_of_one_class_share_a_section(creature_detector):
     dataset = creatures(2, seed=2)
     found = list(creature_detector.detect_all(dataset.images, threshold=0))
     doubled = copy.copy(creature_detector)
-    doubled._learned = copy.copy(creature_detector._finder)
-    doubled._learned.models = [*creature_detector._finder.models] * 2
+    doubled._learned = copy.copy(creature_detector._learned)
+    doubled._learned.models = [*creature_detector._learned.models] * 2
     page = report_page("", doubled, dataset, found, evaluate(found, dataset)).decode()
     assert (page.count("<h2>"), page.count("Worst misses"), page.count("Part tree")) == (1, 1, 2)

@@ -23,8 +23,10 @@ ImageLike = str | os.PathLike[str] | NDArray[Any] | Image.Image
 MAX_PIXELS = 150_000_000
 _HOT_PIXELS = 1e-4
 """This share of the pixels, and at least one, may be a sensor's faults."""
-_DEEP = re.compile(r"(RGB[AXa]?|LA);16[BLN]|'RGB', 65535")
-"""How Pillow describes 16-bit colour in PNG, TIFF and PPM files."""
+_DEEP = re.compile(r"(RGBA?|LA);16B|'RGB', 65535")
+"""How Pillow describes 16-bit colour in PNG and PPM files."""
+_TAG, _PREMULTIPLIED, _STRAIGHT = ExifTags.Base, (1,), (2,)
+"""TIFF's tags, and the values of ExtraSamples that mean alpha."""
 _UPRIGHTING = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -46,16 +48,9 @@ def read_image(image: ImageLike, place: str = "image") -> Pixels:
     """
     if isinstance(image, str | os.PathLike):
         with _opened(image) as opened:
-            return read_image(
-                _deep_colour(opened) if _is_deep_colour(opened) else opened, str(image)
-            )
+            return read_image(opened, str(image))
     if isinstance(image, Image.Image):
-        image.load()
-        turn = _UPRIGHTING.get(_orientation(image))
-        upright = image if turn is None else image.transpose(turn)
-        deep = upright.mode.startswith(("I", "F"))
-        wanted = "RGBA" if upright.has_transparency_data else "RGB"
-        image = np.asarray(upright if deep or upright.mode == wanted else upright.convert(wanted))
+        return _from_pillow(image, place)
     return _from_array(image, place)
 
 
@@ -68,7 +63,7 @@ def image_size(path: str | os.PathLike[str]) -> tuple[int, int]:
 
 def _orientation(image: Image.Image) -> Any:
     """The turn that is still to be made. Pillow and OpenCV both turn a TIFF as they open it."""
-    return 1 if image.format == "TIFF" else image.getexif().get(ExifTags.Base.Orientation, 1)
+    return 1 if image.format == "TIFF" else image.getexif().get(_TAG.Orientation, 1)
 
 
 @contextmanager
@@ -94,21 +89,38 @@ def _opened(path: str | os.PathLike[str]) -> Iterator[Image.Image]:
         raise InputError(f"{path}: cannot read: {cause}") from error
 
 
-def _is_deep_colour(image: Image.Image) -> bool:
-    layouts = " ".join(str(tile.args) for tile in getattr(image, "tile", []))
-    return image.mode in ("RGB", "RGBA", "LA") and bool(_DEEP.search(layouts))
+def _from_pillow(image: Image.Image, place: str) -> Pixels:
+    tags, layouts = getattr(image, "tag_v2", {}), str(getattr(image, "tile", ""))
+    deep_colour = _DEEP.search(layouts) or 16 in tags.get(_TAG.BitsPerSample, ())
+    # In TIFF, a band past the colours is alpha only if a tag says so. It may be infrared.
+    extra = tags.get(_TAG.ExtraSamples, ())[:1]
+    alpha = extra in (_PREMULTIPLIED, _STRAIGHT) if tags else image.has_transparency_data
+    if deep_colour and image.mode in ("RGB", "RGBA", "LA") and vars(image).get("filename"):
+        if tags.get(_TAG.PlanarConfiguration) == 2:
+            raise InputError(f"{place}: 16-bit colour in separate planes is not read; save as PNG")
+        array = _deep_colour(image, alpha, premultiplied=extra == _PREMULTIPLIED)
+    else:
+        wanted = "RGBA" if alpha else "RGB"
+        kept = image.mode == wanted or image.mode.startswith(("I", "F"))
+        array = np.asarray(image if kept else image.convert(wanted))
+    pixels = _from_array(array, place)
+    # Pillow applies WhiteIsZero only up to 8 bits.
+    if array.dtype != np.uint8 and tags.get(_TAG.PhotometricInterpretation) == 0:
+        pixels = 255 - pixels
+    turn = _UPRIGHTING.get(_orientation(image))
+    return pixels if turn is None else np.asarray(Image.fromarray(pixels).transpose(turn))
 
 
-def _deep_colour(image: Image.Image) -> Image.Image:
+def _deep_colour(image: Any, alpha: bool, *, premultiplied: bool) -> NDArray[Any]:
     """Pillow keeps only the high byte of 16-bit colour, which leaves 10-bit files black."""
-    path = getattr(image, "filename", "")
-    image.load()  # It still is the one to say what is wrong with a damaged file.
-    decoded = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
+    image.load()  # Its errors say what is wrong with a damaged file. OpenCV has none.
+    decoded = cv2.imdecode(np.fromfile(image.filename, np.uint8), cv2.IMREAD_UNCHANGED)
     if decoded is None or decoded.ndim != 3:
-        return image
-    shallow = Image.fromarray(_from_array(decoded[..., [2, 1, 0, 3][: decoded.shape[2]]], path))
-    shallow.getexif()[ExifTags.Base.Orientation] = _orientation(image)
-    return shallow
+        return np.asarray(image)
+    array = decoded[..., [2, 1, 0, 3][: min(3 + alpha, decoded.shape[2])]]
+    if premultiplied:
+        array[..., :3] = (array[..., :3] / array[..., 3:].clip(1)).clip(0, 1) * 65535
+    return array
 
 
 def _from_array(array: Any, place: str) -> Pixels:

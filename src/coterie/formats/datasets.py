@@ -1,10 +1,11 @@
-"""The way in to `annotations`, which the base install can import."""
+"""`read_dataset`, in a module that can be imported without the ``vision`` extra."""
 
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from coterie._base.errors import Argument, InputError
+from coterie.formats.annotations.options import ReadOptions
 from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
@@ -15,6 +16,11 @@ def read_dataset(
     path: str | os.PathLike[str],
     *,
     split: str | None = None,
+    images: str | os.PathLike[str] | None = None,
+    kind: str | None = None,
+    unlabelled: str | None = None,
+    class_column: str | None = None,
+    columns: str | None = None,
     encoding: str = "UTF-8",
     decimal: str | None = None,
 ) -> "Dataset":
@@ -26,7 +32,17 @@ def read_dataset(
         COCO, Pascal VOC, YOLO, LabelMe, dlib imglab, PASCAL text, CSV, TUD or ETHZ annotations.
     split
         Which set to read where there are several, such as ``"val"``. ``"train,val"`` and ``"all"``
-        join sets. By default the training set, with a logged warning.
+        join sets. By default the training set.
+    images
+        The folder of the photos, if they are not where the annotations say.
+    kind
+        Which to read where a folder has several that differ, such as ``"voc"`` or ``"yolo"``.
+    unlabelled
+        What a photo without an annotation file is: ``"background"``, or one to ``"skip"``.
+    class_column
+        The heading of a table's column of classes, or ``"none"``.
+    columns
+        A table's headings in order, if it has none or others, as in ``"image,x,y,w,h,class"``.
     encoding
         That of files which do not declare their own.
     decimal
@@ -39,8 +55,11 @@ def read_dataset(
         raise InputError(
             Argument("path"),
             f": expected one file or folder, found a {type(path).__name__}; "
-            'for several files, give their folder and split="all"',
+            "for several files, give their folder and ",
+            Argument("split", "all"),
         )
-    dataset = reading.read(Path(path), split, splits.FOR_LEARNING, TableStyle(encoding, decimal))
+    style = TableStyle(encoding, decimal)
+    options = ReadOptions(style, split, images, kind, unlabelled, class_column, columns)
+    dataset = reading.read(Path(path), options, splits.FOR_LEARNING)
     check_annotations(dataset)
     return dataset

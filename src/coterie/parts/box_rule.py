@@ -33,11 +33,11 @@ class BoxRule:
     @staticmethod
     def targets(found: Placements, box: Floats) -> Floats:
         """What the rule should give for placements whose true box, in cells, is known."""
-        middle = (boxes.centres(box) - found.centre - 0.5) * found.facing
+        middle = (boxes.centres(box) - found.centre - 0.5) * found.flips
         return np.column_stack([middle, np.broadcast_to(np.log(boxes.sizes(box)), middle.shape)])
 
     def boxes(self, found: Placements) -> Floats:
         """In cells."""
         values = found.offsets.reshape(-1, len(self.slopes)) @ self.slopes + self.intercept
-        middle = found.centre + 0.5 + values[:, :2] * found.facing
+        middle = found.centre + 0.5 + values[:, :2] * found.flips
         return boxes.around(middle, np.exp(values[:, 2:]))

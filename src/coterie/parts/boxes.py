@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from coterie._base.arrays import Floats, Indices
-from coterie.parts.arrays import Flags
+from coterie._base.arrays import Floats, Indices, Mask
 
 
 def sizes(boxes: Floats) -> Floats:
@@ -43,7 +42,7 @@ def covered(a: Floats, b: Floats) -> Floats:
     return np.asarray(intersections(a, b) / np.maximum(areas(a)[:, None], 1e-12))
 
 
-def holding(boxes: Floats, points: Floats) -> Flags:
+def holding(boxes: Floats, points: Floats) -> Mask:
     """Whether any of the boxes holds each point."""
     within = (points[:, None] >= boxes[:, :2]) & (points[:, None] <= boxes[:, 2:])
     return np.asarray(np.any(np.all(within, axis=2), axis=1))

@@ -9,7 +9,7 @@ from coterie._base.arrays import Floats, Indices
 from coterie.parts import boxes
 from coterie.parts.detections import Detections
 from coterie.parts.model import ClassModel
-from coterie.parts.photo import Frame, Photo, Turn
+from coterie.parts.photo import Frame, Photo, Rotation
 from coterie.parts.star import Scan
 
 MAX_DETECTIONS = 300
@@ -35,7 +35,7 @@ class Peaks(NamedTuple):
         return Peaks._make(column[which] for column in self)
 
 
-class Candidates:
+class PeakList:
     def __init__(self, model: ClassModel, span: int, photo: Photo) -> None:
         self._model, self._span, self._photo = model, span, photo
         self._least, count = -np.inf, len(model.star.filters)
@@ -73,7 +73,7 @@ class Candidates:
             peaks = peaks._replace(scores=peaks.scores + gains, boxes=where)
         where, parts = peaks.boxes.copy(), peaks.parts.copy()
         for angle in np.unique(peaks.angles):
-            turn, same = Turn(angle, boxes.centres(photo.window)), peaks.angles == angle
+            turn, same = Rotation(angle, boxes.centres(photo.window)), peaks.angles == angle
             where[same] = turn.enclosing(where[same])
             parts[same] = boxes.around(turn(boxes.centres(parts[same])), boxes.sizes(parts[same]))
         where = boxes.clipped(where, photo.width, photo.height)

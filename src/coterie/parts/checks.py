@@ -50,12 +50,12 @@ def inspect(entry: Entry, least_share: float) -> tuple[Pixels | None, list[str]]
 
 def check_annotations(dataset: Dataset) -> None:
     """Raise `DataError` if any annotation file was broken. No image is opened."""
-    if any(faults := [[entry.fault] if entry.fault else [] for entry in dataset._entries]):
+    if any(faults := [[entry.fault] if entry.fault else [] for entry in dataset.entries]):
         raise DataError(faults)
 
 
 def check_for_scoring(dataset: Dataset, workers: Workers) -> None:
-    faults = workers.map("Checking images", lambda entry: inspect(entry, 0)[1], dataset._entries)
+    faults = workers.map("Checking images", lambda entry: inspect(entry, 0)[1], dataset.entries)
     if any(faults):
         raise DataError(faults)
 

@@ -12,14 +12,14 @@ _WIDTH, _HEIGHT = 320, 240
 _NOISE = 5.0
 
 
-def creatures(count: int, seed: int, facings: tuple[int, ...] = (-1, 1)) -> Dataset:
+def creatures(count: int, seed: int, directions: tuple[int, ...] = (-1, 1)) -> Dataset:
     """Photos with no, one or two creatures, of any size, colour and pose, facing either way."""
     random = np.random.default_rng(seed)
     images, found = [], []
     for k in range(count):
         pixels, here = _clutter(random), np.zeros((0, 4))
         for _ in range((1, 1, 0, 1, 2)[k % 5]):
-            strokes = _creature(random, facings)
+            strokes = _creature(random, directions)
             box = _extent(strokes)
             if not boxes.intersections(box[None], here).any():
                 _paint(pixels, strokes, random)
@@ -30,7 +30,7 @@ def creatures(count: int, seed: int, facings: tuple[int, ...] = (-1, 1)) -> Data
     return Dataset(images, found, "creature")
 
 
-def _creature(random: np.random.Generator, facings: tuple[int, ...]) -> Floats:
+def _creature(random: np.random.Generator, directions: tuple[int, ...]) -> Floats:
     """Rows of x1, y1, x2, y2 and radius: each limb is a stroke with round ends."""
     strokes = []
 
@@ -50,7 +50,7 @@ def _creature(random: np.random.Generator, facings: tuple[int, ...]) -> Floats:
         for degrees in -108, -72:
             limb(limb(limb(joint, degrees, 10, 26, 3.5), -90, 18, 18, 2.5), 0, 0, 4, 2.5)
     body = np.array(strokes) * random.uniform(0.85, 1.6)
-    body[:, [0, 2]] *= random.choice(facings)
+    body[:, [0, 2]] *= random.choice(directions)
     box = _extent(body)
     body[:, :4] += np.tile(random.uniform(-box[:2], np.array([_WIDTH, _HEIGHT]) - box[2:]), 2)
     return np.asarray(body)

@@ -2,18 +2,23 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from coterie._base.arguments import as_array, real_array
-from coterie._base.arrays import Floats
-from coterie._base.errors import Argument, InputError
+from coterie._base.arrays import Floats, Mask
+from coterie._base.errors import Argument, CoterieWarning, InputError
 from coterie._base.images import ImageLike
-from coterie.parts.arrays import Flags
 
 Label = str | int
 UNNAMED = "object"
+
+
+def is_named(label: Label | None) -> bool:
+    """Whether a class has a name that says what it is, and not a number or the default."""
+    return label not in (None, UNNAMED) and not str(label).isdecimal()
 
 
 class Entry(NamedTuple):
@@ -23,14 +28,16 @@ class Entry(NamedTuple):
     boxes: Floats
     classes: tuple[Label | None, ...]
     """None for an ignored region that concerns every class."""
-    ignored: Flags
+    ignored: Mask
     id: Label
     size: tuple[int, int] | None = None
     """The width and height that an annotation file records."""
     as_sizes: bool = False
-    """Whether that file gives widths and heights, which messages then speak of too."""
+    """Whether that file gives boxes by width and height. Messages then quote them so."""
     fault: str | None = None
     """Why the image's own annotation file could not be read. Its boxes are then unknown."""
+    source: Path | None = None
+    """That file, if it has one."""
 
     @property
     def place(self) -> str:
@@ -44,7 +51,7 @@ class Entry(NamedTuple):
         """The ignored boxes that concern a class."""
         return self.boxes.compress(self.ignored & self._among(label, None), axis=0)
 
-    def _among(self, *labels: Label | None) -> Flags:
+    def _among(self, *labels: Label | None) -> Mask:
         return np.array([label in labels for label in self.classes], bool)
 
 
@@ -62,11 +69,17 @@ class Dataset:
     ignore
         For each image, a flag per box, or else further (m, 4) boxes. What is ignored counts
         neither as an object nor as background.
+
+    Attributes
+    ----------
+    warnings
+        The `CoterieWarning`s that reading its files gave.
     """
 
-    _entries: list[Entry]
-    _class_ids: Mapping[Label, Label]
-    """The category ids of a COCO file."""
+    warnings: tuple[CoterieWarning, ...] = ()
+    entries: list[Entry]
+    class_ids: Mapping[Label, Label]
+    """The category ids of a COCO file. This and `entries` are internal to Coterie."""
 
     def __init__(
         self,
@@ -84,34 +97,22 @@ class Dataset:
             _listed(classes, "classes", count),
             [None] * count if ignore is None else _listed(ignore, "ignore", count),
         )
-        self._entries = [
-            _entry(k, *row) for k, row in enumerate(zip(images, *columns, strict=True))
-        ]
-        self._class_ids = {}
+        self.entries = [_entry(k, *row) for k, row in enumerate(zip(images, *columns, strict=True))]
+        self.class_ids = {}
         if len({type(label) for label in self.class_names}) > 1:
-            raise InputError(
-                Argument("classes"), ": expected all names or all whole numbers, found both"
-            )
-
-    @classmethod
-    def _assemble(
-        cls, entries: Iterable[Entry], class_ids: Mapping[Label, Label] | None = None
-    ) -> "Dataset":
-        dataset = cls.__new__(cls)
-        dataset._entries, dataset._class_ids = list(entries), class_ids or {}
-        return dataset
+            raise InputError(Argument("classes"), ": expected names or whole numbers, found both")
 
     @property
     def images(self) -> list[ImageLike]:
         """The paths or arrays, as they were given."""
-        return [entry.image for entry in self._entries]
+        return [entry.image for entry in self.entries]
 
     @property
     def class_names(self) -> list[Label]:
         """The classes that have a box which is not ignored, sorted."""
         found = {
             label
-            for entry in self._entries
+            for entry in self.entries
             for label, ignored in zip(entry.classes, entry.ignored, strict=True)
             if label is not None and not ignored
         }
@@ -119,35 +120,47 @@ class Dataset:
 
     def boxes(self, name: Label | None = None) -> list[Floats]:
         """For each image, the boxes that are not ignored: all, or those of one class."""
-        return [e.boxes[~e.ignored] if name is None else e.objects(name) for e in self._entries]
+        return [e.boxes[~e.ignored] if name is None else e.objects(name) for e in self.entries]
 
     def with_classes(self, names: Iterable[Label] | Mapping[Label, Label]) -> "Dataset":
         """The same images with only these classes boxed. A mapping also renames them."""
         names = [names] if isinstance(names, str) else names
         new = dict(names) if isinstance(names, Mapping) else {name: name for name in names}
-        for name in new.keys() - {*self.class_names, *self._class_ids}:
+        for name in new.keys() - {*self.class_names, *self.class_ids}:
             known = ", ".join(map(str, self.class_names)) or "none"
             raise InputError(f'no box is of the class "{name}"; the classes are {known}')
         entries = []
-        for entry in self._entries:
+        for entry in self.entries:
             kept = [k for k, label in enumerate(entry.classes) if label is None or label in new]
             labels = tuple(c if c is None else new[c] for c in (entry.classes[k] for k in kept))
             entries.append(
                 entry._replace(boxes=entry.boxes[kept], classes=labels, ignored=entry.ignored[kept])
             )
-        ids = {new[name]: number for name, number in self._class_ids.items() if name in new}
-        return self._assemble(entries, ids)
+        ids = {new[name]: number for name, number in self.class_ids.items() if name in new}
+        return assembled(entries, ids, self.warnings)
 
     def __getitem__(self, which: slice | Sequence[int]) -> "Dataset":
         """Some of the images, by a slice or a list of positions."""
         positions = np.atleast_1d(np.arange(len(self))[which])
-        return self._assemble([self._entries[k] for k in positions], self._class_ids)
+        return assembled([self.entries[k] for k in positions], self.class_ids, self.warnings)
 
     def __len__(self) -> int:
-        return len(self._entries)
+        return len(self.entries)
 
     def __repr__(self) -> str:
         return f"<Dataset of {len(self)} images and {sum(map(len, self.boxes()))} boxes>"
+
+
+def assembled(
+    entries: Iterable[Entry],
+    class_ids: Mapping[Label, Label] | None = None,
+    warnings: Iterable[CoterieWarning] = (),
+) -> Dataset:
+    """A data set of entries that need no checking."""
+    dataset = Dataset([], [])
+    dataset.entries, dataset.class_ids = list(entries), class_ids or {}
+    dataset.warnings = tuple(warnings)
+    return dataset
 
 
 def _listed(values: Any, place: str, count: int | None = None) -> list[Any]:

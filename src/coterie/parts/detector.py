@@ -6,23 +6,27 @@ import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from coterie._base import files
 from coterie._base.arguments import finite_number
-from coterie._base.errors import Argument, InputError
+from coterie._base.errors import Argument, CoterieWarning, InputError
 from coterie._base.images import ImageLike
+from coterie._base.warnings import collected
 from coterie.parts import storage
 from coterie.parts.dataset import Dataset, Label
 from coterie.parts.detections import Detections
+from coterie.parts.ensemble import Ensemble, SearchRange
 from coterie.parts.evaluation import Evaluation
-from coterie.parts.finding import Finder, Reach
 from coterie.parts.learning.recipe import Options
 from coterie.parts.model import THRESHOLD
-from coterie.parts.searching import Outcome, Search
+from coterie.parts.searching import ImageSearch, Outcome
 from coterie.parts.workers import Progress, Workers, one_blas_thread
+
+if TYPE_CHECKING:
+    from coterie.parts.learning.training import Training
 
 
 class PartDetector:
@@ -64,6 +68,8 @@ class PartDetector:
     estimate
         After ``fit(..., estimate=True)``: the scores on held-out training images, for the classes
         that have enough objects. Otherwise None.
+    warnings
+        The `CoterieWarning`s that the last `fit` gave.
     """
 
     def __init__(
@@ -89,9 +95,10 @@ class PartDetector:
         ).checked()
         self._threads, self._device = Workers.of(threads).threads, str(device)
         self._max_angle = _max_angle(rotations, max_angle, usual=0.0)
-        self._learned: Finder | None = None
+        self._learned: Ensemble | None = None
         self._learned_with: Any = None
         self.estimate: Evaluation | None = None
+        self.warnings: tuple[CoterieWarning, ...] = ()
 
     def fit(
         self,
@@ -121,10 +128,6 @@ class PartDetector:
         InputError
             Before any long work, naming each unreadable image and each bad box.
         """
-        from coterie.parts.learning.estimate import estimate as estimated
-        from coterie.parts.learning.pipeline import learn_class
-        from coterie.parts.learning.preparation import prepare
-
         if isinstance(images, str | os.PathLike):
             raise InputError(
                 Argument("images"), ": found one path; coterie.formats.read_dataset reads boxes"
@@ -135,13 +138,13 @@ class PartDetector:
             raise InputError(
                 Argument("boxes"), ": a Dataset has its own boxes, classes and ignored boxes"
             )
-        options, workers = self._options, Workers.of(self._threads, progress, executor)
-        with one_blas_thread():
-            jobs = prepare(images, options.recipe(), workers, options.seed, self._device)
-            models = [model for job in jobs for model in learn_class(job)]
-            self._learned = Finder(jobs[0].descriptor, models)
-            self._learned_with = options._asdict()
-            self.estimate = estimated(jobs, images) if estimate else None
+        with collected() as issued:
+            jobs = fit_classes(self, images, Workers.of(self._threads, progress, executor))
+            if estimate:
+                from coterie.parts.learning.estimate import held_out
+
+                self.estimate = held_out(jobs, images)
+        self.warnings = tuple(issued)
         return self
 
     def detect(
@@ -171,7 +174,7 @@ class PartDetector:
         executor
             Runs the search. One image is one task, so this pays only in `detect_all`.
         """
-        search = self._search(threshold, min_size, rotations, max_angle)
+        search = image_search(self, threshold, min_size, rotations, max_angle)
         if executor is not None:
             (outcome,) = search.through([image], Workers.of(1, None, executor))
         else:
@@ -204,21 +207,21 @@ class PartDetector:
                 Argument("images"),
                 f": expected a list of images, found one {found}; detect takes one image",
             )
-        search = self._search(threshold, min_size, rotations, max_angle)
+        search = image_search(self, threshold, min_size, rotations, max_angle)
         return map(_found, search.through(images, Workers.of(self._threads, progress, executor)))
 
     @property
     def class_names(self) -> list[Label]:
         """The classes that it has learned."""
-        return list(self._finder.names)
+        return list(ensemble_of(self).names)
 
-    def save(self, path: str | os.PathLike[str], *, thumbnails: bool = True) -> None:
-        """Write one versioned file.
+    def save(self, path: str | os.PathLike[str], *, thumbnails: bool = False) -> None:
+        """Write one versioned file. It holds no local path, and by default no picture.
 
-        With `thumbnails` it holds small pictures of up to ten training objects of each class, on
-        which a report shows the parts.
+        With `thumbnails` it holds small pictures of up to ten training objects of each
+        component, on which a report shows the parts.
         """
-        stored = storage.Stored(self._learned_with, self._finder, self._max_angle)
+        stored = storage.Stored(self._learned_with, ensemble_of(self), self._max_angle)
         files.write_bytes(path, storage.pack(stored, thumbnails=thumbnails))
 
     @classmethod
@@ -232,14 +235,15 @@ class PartDetector:
     ) -> PartDetector:
         """Open a file written by `save`. Calling `fit` on the result learns with its settings.
 
-        `network` is another name or folder for the same DINOv2 weights that it learned with.
+        `network` is a name or a folder that has the DINOv2 weights that it learned with. It is
+        needed if they came from a folder, whose path the file does not hold.
         """
         detector, name = cls(threads=threads, device=device), str(network) if network else None
         stored = storage.unpack(files.read_bytes(path), str(path), str(device), name)
         detector._learned_with, detector._learned, detector._max_angle = stored
         with suppress(TypeError, InputError):  # Detection needs none of them.
             options = Options(**stored.options)
-            detector._options = options._replace(network=name or options.network).checked()
+            detector._options = (options._replace(network=name) if name else options).checked()
         return detector
 
     def __repr__(self) -> str:
@@ -247,28 +251,50 @@ class PartDetector:
             return "<PartDetector that has not learned yet>"
         return f"<PartDetector of {', '.join(map(str, self.class_names))}>"
 
-    @property
-    def _finder(self) -> Finder:
-        if self._learned is None:
-            raise InputError("this detector has not learned yet: call fit, or PartDetector.load")
-        return self._learned
 
-    def _search(
-        self,
-        threshold: float,
-        min_size: float | None,
-        rotations: bool | None,
-        max_angle: float | None,
-    ) -> Search:
-        finder = self._finder
-        if not 0 <= finite_number(threshold, "threshold") <= 1:
-            raise InputError(
-                Argument("threshold"), f": expected a number from 0 to 1, found {threshold!r}"
-            )
-        if min_size is not None:
-            min_size = finite_number(min_size, "min_size", positive=True)
-        max_angle = _max_angle(rotations, max_angle, usual=self._max_angle)
-        return Search(finder, Reach(min_size, max_angle), threshold)
+def prepare_classes(detector: PartDetector, dataset: Dataset, workers: Workers) -> list[Training]:
+    """Check the data set, and set up the training of each class with the detector's settings."""
+    from coterie.parts.learning.preparation import prepare
+
+    options = detector._options
+    return prepare(dataset, options.recipe(), workers, options.seed, detector._device)
+
+
+@one_blas_thread()
+def fit_classes(detector: PartDetector, dataset: Dataset, workers: Workers) -> list[Training]:
+    """`PartDetector.fit` up to the estimate, which takes the jobs that this returns."""
+    from coterie.parts.learning.pipeline import learn_class
+
+    jobs = prepare_classes(detector, dataset, workers)
+    models = [model for job in jobs for model in learn_class(job)]
+    detector._learned, detector.estimate = Ensemble(jobs[0].descriptor, models), None
+    detector._learned_with = detector._options._asdict()
+    return jobs
+
+
+def ensemble_of(detector: PartDetector) -> Ensemble:
+    if detector._learned is None:
+        raise InputError("this detector has not learned yet: call fit, or PartDetector.load")
+    return detector._learned
+
+
+def image_search(
+    detector: PartDetector,
+    threshold: float,
+    min_size: float | None,
+    rotations: bool | None,
+    max_angle: float | None,
+) -> ImageSearch:
+    """Check the arguments of `PartDetector.detect`."""
+    ensemble = ensemble_of(detector)
+    if not 0 <= finite_number(threshold, "threshold") <= 1:
+        raise InputError(
+            Argument("threshold"), f": expected a number from 0 to 1, found {threshold}"
+        )
+    if min_size is not None:
+        min_size = finite_number(min_size, "min_size", positive=True)
+    max_angle = _max_angle(rotations, max_angle, usual=detector._max_angle)
+    return ImageSearch(ensemble, SearchRange(min_size, max_angle), threshold)
 
 
 def _max_angle(rotations: bool | None, max_angle: float | None, usual: float) -> float:

@@ -1,14 +1,14 @@
 """Average precision, as the COCO benchmark defines it."""
 
-import logging
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from coterie._base.arrays import Floats, Indices
-from coterie._base.errors import Argument, InputError
+from coterie._base.errors import Argument, CoterieWarning, InputError
+from coterie._base.warnings import collected, warn
 from coterie.parts import boxes
 from coterie.parts.checks import FRACTIONS
 from coterie.parts.dataset import Dataset, Entry, Label
@@ -21,12 +21,12 @@ _MAX_PER_IMAGE = 100
 FALSE, IGNORED = -1, -2
 
 
-class Verdicts(NamedTuple):
+class Assignments(NamedTuple):
     """One class's detections in one image, best first."""
 
     found: Detections
     claims: Indices
-    """By overlap and detection: the object that it found, or `FALSE` or `IGNORED`."""
+    """For each IoU threshold and detection: the index of its object, or `FALSE` or `IGNORED`."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -59,11 +59,18 @@ class Curve:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Evaluation:
-    """Average precision at IoU 0.5 (`ap50`) and over 0.5 to 0.95 (`ap`), as means over classes."""
+    """Average precision at IoU 0.5 (`ap50`) and over 0.5 to 0.95 (`ap`), as means over classes.
+
+    Attributes
+    ----------
+    warnings
+        The `CoterieWarning`s that scoring gave.
+    """
 
     ap50: float
     ap: float
     classes: dict[Label, Curve]
+    warnings: tuple[CoterieWarning, ...] = ()
 
 
 def evaluate(detections: Iterable[Detections], dataset: Dataset) -> Evaluation:
@@ -82,18 +89,27 @@ def evaluate(detections: Iterable[Detections], dataset: Dataset) -> Evaluation:
     if not dataset.class_names:
         raise InputError(Argument("dataset"), ": expected boxes to score against, found none")
     found = _checked(detections, dataset)
+    evaluation = scored_against(found, dataset)
+    scores = np.concatenate([one.scores for one in found])
+    short = any(curve.at(0)[1] < 1 for curve in evaluation.classes.values())
+    with collected() as issued:
+        if short and len(scores) and scores.min() >= THRESHOLD:
+            warn(
+                f"This is the AP of detections that score {THRESHOLD} or more. "
+                "For the detector's own AP, detect with threshold=0."
+            )
+    return replace(evaluation, warnings=tuple(issued))
+
+
+def scored_against(found: list[Detections], dataset: Dataset) -> Evaluation:
+    """`evaluate`, without its checks."""
     curves = {
         label: _curve(
-            [judge(one, entry, label) for one, entry in zip(found, dataset._entries, strict=True)],
+            [assign(one, entry, label) for one, entry in zip(found, dataset.entries, strict=True)],
             sum(map(len, dataset.boxes(label))),
         )
         for label in dataset.class_names
     }
-    scores = np.concatenate([one.scores for one in found])
-    short = any(curve.at(0)[1] < 1 for curve in curves.values())
-    if short and len(scores) and scores.min() >= THRESHOLD:
-        message = "No detection scores under %g, so AP may be too low; detect with threshold=0."
-        logging.getLogger("coterie").warning(message, THRESHOLD)
     ap50, ap = np.mean([(curve.ap50, curve.ap) for curve in curves.values()], axis=0)
     return Evaluation(ap50=float(ap50), ap=float(ap), classes=curves)
 
@@ -114,13 +130,20 @@ def _checked(detections: Iterable[Detections], dataset: Dataset) -> list[Detecti
             Argument("dataset"), ": expected boxes in pixels, found fractions of the image"
         )
     seen = {name for one in found for name in one.classes.tolist()}
-    if seen and seen.isdisjoint(boxed := dataset.class_names):
-        message = "The detections are of %r, but the boxes of %r; Dataset.with_classes renames."
-        logging.getLogger("coterie").warning(message, min(seen), boxed[0])
+    unseen = [name for name in dataset.class_names if name not in seen]
+    # A class scores 0 if its detections go by another name: 3 for "3", or "Cat" for "cat".
+    spare = {str(name).casefold(): name for name in seen.difference(dataset.class_names)}
+    for name in unseen:
+        if str(name).casefold() in spare or (seen and unseen == dataset.class_names):
+            raise InputError(
+                Argument("dataset"),
+                f": its boxes are of {name!r}, but the detections of "
+                f"{', '.join(map(repr, spare.values()))}; Dataset.with_classes renames classes",
+            )
     return found
 
 
-def judge(detections: Detections, entry: Entry, label: Label) -> Verdicts:
+def assign(detections: Detections, entry: Entry, label: Label) -> Assignments:
     """Each detection in turn claims the unclaimed object that it overlaps most."""
     found = detections[[name == label for name in detections.classes.tolist()] or slice(0)]
     found = found[np.argsort(-found.scores, kind="stable")[:_MAX_PER_IMAGE]]
@@ -133,14 +156,14 @@ def judge(detections: Detections, entry: Entry, label: Label) -> Verdicts:
             best = len(free) - 1 - np.argmax((overlaps[k] * free)[::-1])
             if free[best] and overlaps[k, best] >= least:
                 row[k], free[best] = best, False
-    return Verdicts(found, claims)
+    return Assignments(found, claims)
 
 
-def _curve(verdicts: list[Verdicts], objects: int) -> Curve:
-    scores = np.concatenate([verdict.found.scores for verdict in verdicts])
+def _curve(assignments: list[Assignments], objects: int) -> Curve:
+    scores = np.concatenate([one.found.scores for one in assignments])
     order = np.argsort(-scores, kind="stable")
     curves, averages = [], []
-    for claims in np.hstack([verdict.claims for verdict in verdicts])[:, order]:
+    for claims in np.hstack([one.claims for one in assignments])[:, order]:
         hits = np.cumsum(claims[claims != IGNORED] >= 0)
         precision, recall = hits / np.arange(1, len(hits) + 1), hits / objects
         envelope = np.maximum.accumulate(np.append(precision, 0)[::-1])[::-1]

@@ -41,10 +41,10 @@ class Calibration:
 class Gallery:
     """Thumbnails of a few training objects, all facing one way, to show what the parts are."""
 
-    portraits: Pixels
+    thumbnails: Pixels
     """(objects, side, side, 3)."""
     parts: Floats
-    """Each part's box in each portrait: (objects, parts, 4)."""
+    """Each part's box in each thumbnail: (objects, parts, 4)."""
     tree: Indices
     """The edges of the parts' minimum spanning tree."""
 

@@ -10,10 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from coterie._base.arrays import Floats
+from coterie._base.arrays import Floats, Singles
 from coterie.parts import boxes
-from coterie.parts.arrays import Singles
-from coterie.parts.photo import Turn
+from coterie.parts.photo import Rotation
 from coterie.parts.tokens import Tokens
 
 _INSIDE, _OUTSIDE = 12, 4
@@ -66,7 +65,7 @@ def profiles(mask: Tokens, found: Floats, angles: Floats | None = None) -> Singl
     points = np.stack(np.broadcast_arrays(lines[:, None, :, 0], lines[:, :, None, 1]), axis=-1)
     middle = mask.step * mask.values.shape[1::-1] / 2
     for angle in () if angles is None else np.unique(angles):
-        points[angles == angle] = Turn(angle, middle)(points[angles == angle])
+        points[angles == angle] = Rotation(angle, middle)(points[angles == angle])
     grid = mask.at(points, 0.0, 2)
     strips = np.stack([grid[:, _WITHIN].swapaxes(0, 1), np.moveaxis(grid[:, :, _WITHIN], 2, 0)], 2)
     return np.concatenate([strips.max(axis=0)[..., :1], strips.mean(axis=0)], axis=-1)

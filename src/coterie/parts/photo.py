@@ -18,7 +18,7 @@ _LONGEST_SIDE = 32_000
 """OpenCV addresses the source of a warp with 16 bits."""
 
 
-class Turn(NamedTuple):
+class Rotation(NamedTuple):
     """Where the photo is read when a frame is turned clockwise by `angle` radians about `pivot`."""
 
     angle: float = 0.0
@@ -49,7 +49,7 @@ class Frame(NamedTuple):
     """Pixels per cell, across and down."""
     columns: int
     rows: int
-    turn: Turn = Turn()
+    turn: Rotation = Rotation()
     """`to_photo` and `to_cells` ignore it."""
 
     @classmethod

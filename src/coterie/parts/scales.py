@@ -11,7 +11,7 @@ _FINEST_BY_SHARE = 1.5
 """A photo is not enlarged past this step merely because it is small."""
 _LARGER_SCENES = 4.0
 """A photo of yet more pixels is taken to be sharper than those in training, not wider."""
-_LEAST_UNASKED = 0.075
+_LEAST_BY_DEFAULT = 0.075
 MAX_CELLS = 16_000_000
 """In one level of a pyramid."""
 
@@ -31,12 +31,12 @@ class Scales:
     share: float
     """The same, over the square root of the photo's area."""
     per_octave: int
-    favour: float
+    size_prior: float
     """Score per octave of size. Small windows far outnumber large ones, but not small objects."""
 
     def prior(self, step: float, width: int, height: int) -> float:
         """What a level adds to its scores. Below the smallest share in training it is flat."""
-        return self.favour * math.log2(max(step / math.sqrt(width * height) / self.share, 1))
+        return self.size_prior * math.log2(max(step / math.sqrt(width * height) / self.share, 1))
 
     def finest(self, width: int, height: int, min_size: float | None = None) -> float:
         side = math.sqrt(width * height)
@@ -55,7 +55,7 @@ class Scales:
         sought = self.finest(width, height, min_size) * cells
         if min_size is not None:
             return sought
-        return min(self.share * cells * side, max(1.6 * sought, _LEAST_UNASKED * side))
+        return min(self.share * cells * side, max(1.6 * sought, _LEAST_BY_DEFAULT * side))
 
     def coarsest(self, width: float, height: float) -> float:
         across, down = width / self.size[0], height / self.size[1]

@@ -8,38 +8,38 @@ from typing import NamedTuple
 from coterie._base.errors import InputError
 from coterie._base.images import ImageLike, Pixels, read_image
 from coterie.parts.detections import Detections
-from coterie.parts.finding import Finder, Reach
+from coterie.parts.ensemble import Ensemble, SearchRange
 from coterie.parts.workers import Workers
 
 
-class Seen(NamedTuple):
+class ImageResult(NamedTuple):
     found: Detections
     size: tuple[int, int]
     """The image's width and height."""
 
 
-Outcome = Seen | InputError
+Outcome = ImageResult | InputError
 """An image that cannot be read gives its error."""
 
 
 @dataclass(frozen=True)
-class Search:
-    finder: Finder
-    reach: Reach
+class ImageSearch:
+    ensemble: Ensemble
+    reach: SearchRange
     threshold: float
 
     def among(self, images: Sequence[ImageLike | InputError], threads: int = 1) -> list[Outcome]:
         read = [image if isinstance(image, InputError) else _read(image) for image in images]
         sound = [pixels for pixels in read if not isinstance(pixels, InputError)]
-        photos = iter(self.finder.photos(sound, self.reach, threads))
+        photos = iter(self.ensemble.photos(sound, self.reach, threads))
         outcomes: list[Outcome] = []
         for pixels in read:
             if isinstance(pixels, InputError):
                 outcomes.append(pixels)
             else:
-                found = self.finder.find(next(photos), self.reach)
+                found = self.ensemble.find(next(photos), self.reach)
                 size = pixels.shape[1], pixels.shape[0]
-                outcomes.append(Seen(found[found.scores >= self.threshold], size))
+                outcomes.append(ImageResult(found[found.scores >= self.threshold], size))
         return outcomes
 
     def through(self, images: Iterable[ImageLike], workers: Workers) -> Iterator[Outcome]:
@@ -49,7 +49,7 @@ class Search:
             replace(workers, progress=None),
         )
         remaining = quiet.local.stream("", _read, images) if workers.executor else iter(images)
-        batches = iter(lambda: list(islice(remaining, self.finder.descriptor.batch)), [])
+        batches = iter(lambda: list(islice(remaining, self.ensemble.descriptor.batch)), [])
         for done, outcome in enumerate(chain.from_iterable(quiet.stream("", self.among, batches))):
             if workers.progress:
                 workers.progress("Detecting", done + 1, total)

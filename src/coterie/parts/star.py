@@ -6,15 +6,17 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from coterie._base.arrays import Floats, Indices
-from coterie.parts.arrays import Flags, Singles
+from coterie._base.arrays import Floats, Indices, Mask, Singles
 from coterie.parts.descriptors.base import Descriptor, FeatureMap
 from coterie.parts.kernels import springs
-from coterie.parts.kernels.springs import Shape
+from coterie.parts.kernels.springs import Deformation
 
-_FACING = np.array([[1, 1], [-1, 1]])
+_FLIPS = np.array([[1, 1], [-1, 1]])
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _ALL = (slice(None), slice(None))
+_LEAST_VARIANCE = 1.0
+_REACH = 2.5
+"""How far a part may move, in standard deviations of its offset."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +27,24 @@ class Star:
     """
 
     filters: Singles
-    shape: Shape
+    deformation: Deformation
     biases: Floats
     """One for each side. With a second, the mirror image is sought too."""
+
+
+def fit_deformation(offsets: Floats, stiffness: float) -> Deformation:
+    """Rest positions and springs, from the parts' offsets in training: (objects, parts, 2)."""
+    rests = np.round(offsets.mean(axis=0))
+    variance = np.square(offsets - rests).mean(axis=0) + _LEAST_VARIANCE
+    springs, reach = stiffness / (2 * variance), np.round(_REACH * np.sqrt(variance))
+    return Deformation(rests.astype(np.int64), springs.astype(np.float32), reach.astype(np.int64))
+
+
+def deformation_cost(deformation: Deformation, offsets: Floats) -> Floats:
+    """What each object's score loses to the springs."""
+    return np.asarray(
+        (np.square(offsets - deformation.rests) * deformation.springs).sum(axis=(1, 2))
+    )
 
 
 class Placements(NamedTuple):
@@ -39,20 +56,20 @@ class Placements(NamedTuple):
     centre: Indices
     parts: Indices
 
-    def take(self, which: Indices | Flags | list[int]) -> "Placements":
+    def take(self, which: Indices | Mask | list[int]) -> "Placements":
         return Placements(
             self.score[which], self.side[which], self.centre[which], self.parts[which]
         )
 
     @property
-    def facing(self) -> Indices:
+    def flips(self) -> Indices:
         """Factors, (k, 2), that turn an offset on the map into one in the model, and back."""
-        return np.asarray(_FACING[self.side])
+        return np.asarray(_FLIPS[self.side])
 
     @property
     def offsets(self) -> Floats:
         """Where the parts lie from the centre, facing as the model does."""
-        return np.asarray((self.parts - self.centre[:, None]) * self.facing[:, None], float)
+        return np.asarray((self.parts - self.centre[:, None]) * self.flips[:, None], float)
 
     def part_boxes(self, span: int) -> Floats:
         """(k, parts, 4), in cells."""
@@ -74,27 +91,27 @@ class Scanner:
         self.star, self._filters = star, star.filters
         if len(star.biases) == 2:
             self._filters = np.concatenate([star.filters, descriptor.mirrored(star.filters)])
-        self._shapes = [
-            star.shape._replace(rests=star.shape.rests * facing)
-            for facing in _FACING[: len(star.biases)]
+        self._deformations = [
+            star.deformation._replace(rests=star.deformation.rests * flip)
+            for flip in _FLIPS[: len(star.biases)]
         ]
-        self._margin = 2 * star.shape.reach.max(axis=0)
+        self._margin = 2 * star.deformation.reach.max(axis=0)
 
     def scan(self, features: FeatureMap) -> "Scan":
         rows, columns = features.rows, features.columns
         responses = features.responses(self._filters)
-        scores = np.empty((len(self._shapes), rows, columns), np.float32)
+        scores = np.empty((len(self._deformations), rows, columns), np.float32)
         scores[:] = self.star.biases[:, None, None]
         room = (columns + self._margin[0]) * (rows + self._margin[1]) + springs.SLACK
         scratch = np.zeros((2, room), np.float32)
-        sides = responses.reshape(len(self._shapes), -1, *responses.shape[1:])
-        for side, shape, out in zip(sides, self._shapes, scores, strict=True):
-            springs.add_parts(side, shape, scratch, out)
-        return Scan(self.star.shape, sides, scores)
+        sides = responses.reshape(len(self._deformations), -1, *responses.shape[1:])
+        for side, deformation, out in zip(sides, self._deformations, scores, strict=True):
+            springs.add_parts(side, deformation, scratch, out)
+        return Scan(self.star.deformation, sides, scores)
 
 
 class Scan(NamedTuple):
-    shape: Shape
+    deformation: Deformation
     responses: Singles
     scores: Singles
     """By side, row and column."""
@@ -106,8 +123,8 @@ class Scan(NamedTuple):
 
     def at(self, side: Indices, y: Indices, x: Indices) -> Placements:
         centre = np.column_stack([x, y])
-        parts = centre[:, None] + self.shape.rests * _FACING[side, None]
-        springs.settle(self.responses, self.scores.shape[2], side, self.shape, parts)
+        parts = centre[:, None] + self.deformation.rests * _FLIPS[side, None]
+        springs.settle(self.responses, self.scores.shape[2], side, self.deformation, parts)
         return Placements(self.scores[side, y, x].astype(float), side, centre, parts)
 
 

@@ -14,12 +14,12 @@ from coterie._base.errors import InputError
 from coterie._base.npy import DamageError, read_npz
 from coterie.parts.box_rule import BoxRule
 from coterie.parts.descriptors.base import Descriptor, check_no_device
-from coterie.parts.descriptors.checkpoints import Checkpoint
+from coterie.parts.descriptors.checkpoints import IMAGENET, Checkpoint, refusal
 from coterie.parts.descriptors.dinov2 import KEPT, Dinov2
 from coterie.parts.descriptors.feature_context import SIFT_LENGTH, WORDS, FeatureContext
 from coterie.parts.descriptors.hog import Hog
-from coterie.parts.finding import Finder
-from coterie.parts.kernels.springs import Shape
+from coterie.parts.ensemble import Ensemble
+from coterie.parts.kernels.springs import Deformation
 from coterie.parts.learning.recipe import MAX_PARTS
 from coterie.parts.model import Calibration, ClassModel, Gallery, Suppression
 from coterie.parts.outline import FEATURES, Outline
@@ -27,7 +27,7 @@ from coterie.parts.scales import Scales
 from coterie.parts.star import Star
 
 FORMAT = "coterie-detector"
-VERSION = 1
+VERSION = 2
 
 MAX_BYTES = 2**30
 _LONGEST = 5000
@@ -42,27 +42,31 @@ _DAMAGE = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
 class Stored(NamedTuple):
     options: Any
     """What it learned with. They are not checked here, since only learning again reads them."""
-    finder: Finder
+    ensemble: Ensemble
     max_angle: float
 
 
-def pack(stored: Stored, *, thumbnails: bool = True) -> bytes:
-    options, finder, max_angle = stored
-    descriptor = finder.descriptor
+def pack(stored: Stored, *, thumbnails: bool = False) -> bytes:
+    options, ensemble, max_angle = stored
+    descriptor = ensemble.descriptor
     header = {
         "format": FORMAT,
         "version": VERSION,
         "options": options,
         "descriptor": descriptor.name,
-        "classes": [model.name for model in finder.models],
+        "classes": [model.name for model in ensemble.models],
     }
     arrays: dict[str, Any] = {"span": descriptor.span, "max_angle": max_angle}
     if isinstance(descriptor, Dinov2):
-        header["network"] = descriptor.checkpoint._asdict()
+        name, revision, digest, normalisation, _ = descriptor.checkpoint
+        name = name if revision else ""  # Without a revision it is a local path.
+        header["network"] = {"name": name, "revision": revision, "digest": digest}
+        header["options"] = {**options, "network": name} if isinstance(options, dict) else None
         arrays |= {"token_mean": descriptor.mean, "token_basis": descriptor.basis}
+        arrays["normalisation"] = normalisation
     if isinstance(descriptor, FeatureContext):
         arrays |= {"words": descriptor.words, "spreads": descriptor.spreads}
-    for k, model in enumerate(finder.models):
+    for k, model in enumerate(ensemble.models):
         arrays |= {f"{k}/{key}": value for key, value in _arrays_of(model, thumbnails).items()}
     content = io.BytesIO()
     np.savez_compressed(content, header=json.dumps(header), **arrays)
@@ -72,17 +76,17 @@ def pack(stored: Stored, *, thumbnails: bool = True) -> bytes:
 def unpack(content: bytes, place: str, device: str = "cpu", network: str | None = None) -> Stored:
     """`device` and `network` say where to run and to find the network, which is not loaded yet."""
     stored = _unpacked(content, place)
-    descriptor = stored.finder.descriptor
+    descriptor = stored.ensemble.descriptor
     if not isinstance(descriptor, Dinov2):
         check_no_device(device)
         if network:
-            raise InputError(f"network: {place} has {descriptor.name} descriptors, and needs none")
+            raise refusal(f"{place} has {descriptor.name} descriptors, and needs none")
         return stored
-    checkpoint = descriptor.checkpoint
-    if network and network != checkpoint.name:
-        checkpoint = Checkpoint(network, None, checkpoint.digest)
-    descriptor = replace(descriptor, checkpoint=checkpoint, device=device)
-    return stored._replace(finder=Finder(descriptor, stored.finder.models))
+    copy = None if network == descriptor.checkpoint.name else network
+    descriptor = replace(
+        descriptor, checkpoint=descriptor.checkpoint._replace(copy=copy), device=device
+    )
+    return stored._replace(ensemble=Ensemble(descriptor, stored.ensemble.models))
 
 
 def _unpacked(content: bytes, place: str) -> Stored:
@@ -106,18 +110,21 @@ def _contents(archive: Mapping[str, Any]) -> Stored:
     names = header["classes"]
     if {type(name) for name in names} not in ({str}, {int}):
         raise InputError(_NOT_A_MODEL)
-    read = _Reader(archive, "")
+    read = _Arrays(archive, "")
     descriptor = _descriptor(header, read)
-    models = [_model(name, _Reader(archive, f"{k}/"), descriptor) for k, name in enumerate(names)]
+    models = [_model(name, _Arrays(archive, f"{k}/"), descriptor) for k, name in enumerate(names)]
     max_angle = read.number("max_angle", 0, 180)
-    return Stored(header.get("options"), Finder(descriptor, models), max_angle)
+    return Stored(header.get("options"), Ensemble(descriptor, models), max_angle)
 
 
-class _Reader:
-    """Hands out arrays only if the kernels can safely take them."""
+class _Arrays:
+    """Reads arrays, and checks type, shape and range, since the kernels check no index."""
 
     def __init__(self, archive: Mapping[str, Any], prefix: str) -> None:
         self._archive, self._prefix = archive, prefix
+
+    def __contains__(self, key: str) -> bool:
+        return self._prefix + key in self._archive
 
     def array(
         self,
@@ -144,11 +151,14 @@ class _Reader:
         return float(self.array(key, np.float64, (), low, high))
 
 
-def _descriptor(header: Mapping[str, Any], read: _Reader) -> Descriptor:
+def _descriptor(header: Mapping[str, Any], read: _Arrays) -> Descriptor:
     name, span = header["descriptor"], int(read.number("span", 3, 63)) | 1
     if name == Dinov2.name:
-        checkpoint = Checkpoint(**header["network"])
-        if not checkpoint.is_located:
+        values = IMAGENET
+        if header["version"] > 1:
+            values = tuple(read.array("normalisation", np.float64, (6,)).tolist())
+        checkpoint = Checkpoint(**header["network"], normalisation=values, copy=None)
+        if not checkpoint.is_located or min(values[3:]) <= 0:
             raise InputError(_NOT_A_MODEL)
         mean = read.array("token_mean", np.float32, (-1,))
         basis = read.array("token_basis", np.float32, (len(mean), KEPT))
@@ -162,14 +172,14 @@ def _descriptor(header: Mapping[str, Any], read: _Reader) -> Descriptor:
 
 
 def _arrays_of(model: ClassModel, thumbnails: bool) -> dict[str, Any]:
-    shown = slice(None if thumbnails else 0)
     star, scales, gallery = model.star, model.scales, model.gallery
+    shown = {"portraits": gallery.thumbnails, "portrait_parts": gallery.parts}
     outline = asdict(model.outline) if model.outline else {}
     return {
         "filters": star.filters,
-        "rests": star.shape.rests,
-        "springs": star.shape.springs,
-        "reach": star.shape.reach,
+        "rests": star.deformation.rests,
+        "springs": star.deformation.springs,
+        "reach": star.deformation.reach,
         "biases": star.biases,
         "box_slopes": model.box_rule.slopes,
         "box_intercept": model.box_rule.intercept,
@@ -177,31 +187,33 @@ def _arrays_of(model: ClassModel, thumbnails: bool) -> dict[str, Any]:
         "finest_step": scales.step,
         "finest_share": scales.share,
         "per_octave": scales.per_octave,
-        "size_prior": scales.favour,
+        "size_prior": scales.size_prior,
         "overlap": model.suppression.overlap,
         "cover": model.suppression.cover,
         "voting": model.suppression.voting,
         "score_middle": model.calibration.middle,
         "score_unit": model.calibration.unit,
-        "portraits": gallery.portraits[shown],
-        "portrait_parts": gallery.parts[shown],
+        **(shown if thumbnails and len(gallery.thumbnails) else {}),
         "tree": gallery.tree,
         **{f"outline_{key}": value for key, value in outline.items()},
     }
 
 
-def _model(name: str | int, read: _Reader, descriptor: Descriptor) -> ClassModel:
+def _model(name: str | int, read: _Arrays, descriptor: Descriptor) -> ClassModel:
     filters = read.array("filters", np.float32, (-1, descriptor.length))
     parts = len(filters)
     size = read.array("size", np.float64, (2,), 0.01, _LONGEST)
     farthest = 2 * size.max() + 4 * descriptor.span
-    shape = Shape(
+    shape = Deformation(
         read.array("rests", np.int64, (parts, 2), -farthest, farthest),
         read.array("springs", np.float32, (parts, 2), 0),
         read.array("reach", np.int64, (parts, 2), 0, min(farthest, _FURTHEST_STEP)),
     )
     biases = read.array("biases", np.float64, (-1,))
-    portraits = read.array("portraits", np.uint8, (-2, -1, -1, 3))
+    thumbnails, on_them = np.zeros((0, 1, 1, 3), np.uint8), np.zeros((0, parts, 4))
+    if "portraits" in read:
+        thumbnails = read.array("portraits", np.uint8, (-2, -1, -1, 3))
+        on_them = read.array("portrait_parts", np.float64, (len(thumbnails), parts, 4))
     if len(biases) > 2 or parts > MAX_PARTS or (2 * shape.reach + 1).prod(1).max() > _MOST_PLACES:
         raise InputError(_NOT_A_MODEL)
     return ClassModel(
@@ -217,16 +229,12 @@ def _model(name: str | int, read: _Reader, descriptor: Descriptor) -> ClassModel
         ),
         Suppression(*(read.number(key, 0, 1) for key in ("overlap", "cover", "voting"))),
         Calibration(read.number("score_middle"), read.number("score_unit", 1e-9)),
-        Gallery(
-            portraits,
-            read.array("portrait_parts", np.float64, (len(portraits), parts, 4)),
-            read.array("tree", np.int64, (parts - 1, 2), 0, parts - 1),
-        ),
+        Gallery(thumbnails, on_them, read.array("tree", np.int64, (parts - 1, 2), 0, parts - 1)),
         _outline(read) if isinstance(descriptor, Dinov2) else None,
     )
 
 
-def _box_rule(read: _Reader, shape: Shape) -> BoxRule:
+def _box_rule(read: _Arrays, shape: Deformation) -> BoxRule:
     """One that gives a box of finite size, wherever the parts may go."""
     slopes = read.array("box_slopes", np.float64, (shape.rests.size, 4))
     intercept = read.array("box_intercept", np.float64, (4,))
@@ -236,7 +244,7 @@ def _box_rule(read: _Reader, shape: Shape) -> BoxRule:
     return BoxRule(slopes, intercept)
 
 
-def _outline(read: _Reader) -> Outline:
+def _outline(read: _Arrays) -> Outline:
     return Outline(
         read.array("outline_mask", np.float32, (KEPT + 1,)),
         read.array("outline_move", np.float32, (FEATURES, 4)),

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie._base.arrays import Floats
+from coterie._base.arrays import Floats, Singles
 from coterie._jit import announcing_compilation
-from coterie.parts.arrays import Singles
 from coterie.parts.kernels.tokens import resample
 
 

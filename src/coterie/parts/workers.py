@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -23,6 +23,8 @@ Progress = Callable[[str, int, int], object]
 
 @dataclass(frozen=True)
 class Workers:
+    """Where the stages of learning or detection run, and who hears of their progress."""
+
     threads: int
     progress: Progress | None = None
     executor: Executor | None = None
@@ -37,7 +39,7 @@ class Workers:
         return cls(min(wanted, 64), progress, checked_executor(executor))
 
     def __reduce__(self) -> tuple[type, tuple[int]]:
-        """A task on another machine starts no others, and reports to nobody."""
+        """On another machine it is one thread, with no executor and no progress reports."""
         return Workers, (1,)
 
     @property
@@ -52,14 +54,9 @@ class Workers:
         total = len(tasks) if isinstance(tasks, Sized) else 0
         report = self.progress or (lambda *_: None)
         report(stage, 0, total)
-        with ExitStack() as stack:
-            executor = self.executor or stack.enter_context(ThreadPoolExecutor(self.threads))
-            crew = stack.enter_context(
-                Pool(partial(_alone, work), executor=executor, shared=self.shared)
-            )
-            for done, outcome in enumerate(
-                crew.map(tasks, None if self.executor else 3 * self.threads), start=1
-            ):
+        work = partial(_with_one_blas_thread, work)
+        with Pool(work, threads=self.threads, executor=self.executor, shared=self.shared) as pool:
+            for done, outcome in enumerate(pool.map(tasks), start=1):
                 yield outcome
                 report(stage, done, total)
 
@@ -69,7 +66,7 @@ class Workers:
         return list(self.stream(stage, work, tasks))
 
 
-def _alone(work: Callable[[Task], Outcome], task: Task) -> Outcome:
+def _with_one_blas_thread(work: Callable[[Task], Outcome], task: Task) -> Outcome:
     with one_blas_thread():
         return work(task)
 

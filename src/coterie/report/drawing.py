@@ -8,7 +8,9 @@ from pathlib import Path
 import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+from PIL.PngImagePlugin import PngInfo
 
+from coterie._base import files
 from coterie._base.arrays import Floats
 from coterie._base.images import Pixels
 from coterie.parts import Detections, boxes
@@ -17,10 +19,11 @@ from coterie.parts.model import Gallery
 Colour = tuple[int, int, int]
 FOUND: Colour = (20, 90, 255)
 TRUTH: Colour = (0, 210, 70)
+_SIGNATURE = b"Drawn by Coterie"
 _WHITE: Colour = (255, 255, 255)
 _FONT = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 """Pillow's own has no accents."""
-_TILE, _PORTRAIT, _CLOSE_UP = 56, 240, 480
+_TILE, _THUMBNAIL, _CLOSE_UP = 56, 240, 480
 _CONTEXT, _LEAST_SHOWN = 1.5, 48
 """A close-up is this many times as wide as its subject, and spans at least this many pixels."""
 
@@ -83,8 +86,8 @@ def draw_patches(gallery: Gallery) -> Image.Image:
     sheet = Image.new("RGB", (parts * pitch, objects * pitch + 8), _WHITE)
     for part in range(parts):
         sheet.paste(part_colour(part), (part * pitch, 0, part * pitch + _TILE, 6))
-        for k, portrait in enumerate(gallery.portraits):
-            tile = Image.fromarray(portrait).transform(
+        for k, thumbnail in enumerate(gallery.thumbnails):
+            tile = Image.fromarray(thumbnail).transform(
                 (_TILE, _TILE),
                 Image.Transform.EXTENT,
                 gallery.parts[k, part].tolist(),
@@ -97,10 +100,10 @@ def draw_patches(gallery: Gallery) -> Image.Image:
 def draw_trees(gallery: Gallery) -> list[Image.Image]:
     """Each training object with its parts, joined as in the tree."""
     pictures = []
-    for portrait, parts in zip(gallery.portraits, gallery.parts, strict=True):
+    for thumbnail, parts in zip(gallery.thumbnails, gallery.parts, strict=True):
         # Drawn large and then shrunk, since Pillow's lines are jagged.
-        image = Image.fromarray(portrait).resize((2 * _PORTRAIT,) * 2)
-        pen, middles = ImageDraw.Draw(image), boxes.centres(parts) * image.width / len(portrait)
+        image = Image.fromarray(thumbnail).resize((2 * _THUMBNAIL,) * 2)
+        pen, middles = ImageDraw.Draw(image), boxes.centres(parts) * image.width / len(thumbnail)
         for colour, width in ((0, 0, 0), 7), (_WHITE, 3):
             for edge in gallery.tree:
                 pen.line(middles[edge].ravel().tolist(), colour, width)
@@ -110,9 +113,16 @@ def draw_trees(gallery: Gallery) -> list[Image.Image]:
 
 
 def encoded(image: Image.Image, kind: str = "JPEG") -> bytes:
-    content = io.BytesIO()
-    image.save(content, kind, quality=88)
+    """A JPEG or PNG file, with the comment that `is_drawn` looks for."""
+    content, text = io.BytesIO(), PngInfo()
+    text.add_text("Comment", _SIGNATURE)
+    image.save(content, kind, quality=88, comment=_SIGNATURE, pnginfo=text)
     return content.getvalue()
+
+
+def is_drawn(path: Path) -> bool:
+    """Whether the file came from `encoded`, which puts its comment in the first few bytes."""
+    return _SIGNATURE in files.read_start(path, 100)
 
 
 def _mark_parts(pen: ImageDraw.ImageDraw, parts: Floats, radius: float) -> None:

@@ -1,27 +1,29 @@
 """The detector's report: one HTML page that holds all its pictures."""
 
 import base64
+import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
 import numpy as np
+from matplotlib.figure import Figure
 
 from coterie._base.arrays import Floats
 from coterie._base.images import read_image
-from coterie.parts import Dataset, Detections, Evaluation, PartDetector, boxes
+from coterie.parts import Curve, Dataset, Detections, Evaluation, PartDetector, boxes
 from coterie.parts.dataset import Entry, Label
-from coterie.parts.evaluation import FALSE, judge
+from coterie.parts.detector import ensemble_of
+from coterie.parts.evaluation import FALSE, assign
 from coterie.parts.model import THRESHOLD, Gallery
 from coterie.report import drawing
-from coterie.report.curves import draw_curve
 
 _SHOWN = 8
 
 
 class _Case(NamedTuple):
-    """Something to show. Those of highest rank are."""
+    """A hit, a miss or a false alarm. The page shows those of highest rank."""
 
     rank: float
     entry: Entry
@@ -40,12 +42,12 @@ def report_page(
     evaluation: Evaluation,
 ) -> bytes:
     classes = []
-    models = detector._finder.models
+    models = ensemble_of(detector).models
     for name in dict.fromkeys(model.name for model in models):
-        galleries = [m.gallery for m in models if m.name == name and len(m.gallery.portraits)]
+        galleries = [m.gallery for m in models if m.name == name and len(m.gallery.thumbnails)]
         section: dict[str, Any] = {"name": name, "components": list(map(_component, galleries))}
         if curve := evaluation.classes.get(name):
-            section |= {"curve": curve, "plot": _inline(draw_curve(curve), "png")}
+            section |= {"curve": curve, "plot": _inline(_plot(curve), "png")}
             for kind, cases in _cases(name, dataset, detections).items():
                 worst = sorted(cases, key=lambda case: -case.rank)[:_SHOWN]
                 # Dots would hide what went wrong.
@@ -62,8 +64,8 @@ def _cases(
     label: Label, dataset: Dataset, detections: Sequence[Detections]
 ) -> dict[str, list[_Case]]:
     hits, misses, alarms = [], [], []
-    for entry, every in zip(dataset._entries, detections, strict=True):
-        found, (claims, *_) = judge(every, entry, label)
+    for entry, every in zip(dataset.entries, detections, strict=True):
+        found, (claims, *_) = assign(every, entry, label)
         truth, shown = entry.objects(label), found.scores >= THRESHOLD
         overlaps = boxes.iou(found.boxes, truth)
         if (good := shown & (claims >= 0)).any():
@@ -84,6 +86,21 @@ def _cases(
             subject = np.vstack([truth[missed], found.boxes[which]])
             misses.append(_Case(rank, entry, found[which], truth[[missed]], subject, remark))
     return {"hits": hits, "misses": misses, "alarms": alarms}
+
+
+def _plot(curve: Curve) -> bytes:
+    """Precision against recall as a PNG file, with a dot at the default threshold."""
+    figure = Figure(figsize=(4.6, 3.8), layout="constrained")
+    axes = figure.subplots()
+    axes.plot(curve.recall, curve.precision, color="#145aff", label=f"AP {curve.ap50:.3f}")
+    precision, recall = curve.at(THRESHOLD)
+    axes.plot(recall, precision, "o", color="#d9480f", label=f"threshold {THRESHOLD}")
+    axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1.02), ylim=(0, 1.02))
+    axes.grid(alpha=0.3)
+    axes.legend(loc="lower left")
+    content = io.BytesIO()
+    figure.savefig(content, format="png", dpi=150)
+    return content.getvalue()
 
 
 def _component(gallery: Gallery) -> dict[str, Any]:

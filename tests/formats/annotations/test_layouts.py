@@ -10,6 +10,8 @@ from coterie import InputError
 from coterie.formats import read_dataset
 from labelling import LAYOUTS, NAMES, SIZE, TRUTH, coco, contents, each, photos, save, voc, yolo
 
+pytestmark = pytest.mark.filterwarnings("ignore::coterie.CoterieWarning")
+
 
 @pytest.mark.parametrize(
     "saved",
@@ -24,7 +26,7 @@ def test_the_same_boxes_from_each_tool_give_the_same_data(tmp_path, monkeypatch,
         monkeypatch.chdir(path if path.is_dir() else path.parent)
         for dataset in read_dataset(path), read_dataset("." if path.is_dir() else path.name):
             assert (contents(dataset), len(dataset)) == (TRUTH, 3)
-            assert {entry.size for entry in dataset._entries} <= {None, SIZE}
+            assert {entry.size for entry in dataset.entries} <= {None, SIZE}
 
 
 FIRST, REST = ["a_1", "b"], ["c.d"]
@@ -57,10 +59,11 @@ SPLITS = {
 
 
 @pytest.mark.parametrize("layout", SPLITS)
-def test_the_training_set_is_read_unless_another_is_asked_for(tmp_path, caplog, layout):
+def test_the_training_set_is_read_unless_another_is_asked_for(tmp_path, layout):
     save(tmp_path, SPLITS[layout])
     assert contents(read_dataset(tmp_path)) == {stem: TRUTH[stem] for stem in FIRST}
-    assert 'reading the set "train"; --split chooses among train, val' in caplog.text
+    (warning,) = read_dataset(tmp_path).warnings
+    assert 'reading the set "train"; split chooses among train, val' in str(warning)
     assert contents(read_dataset(tmp_path, split="valid")) == {"c.d": TRUTH["c.d"]}
     with pytest.raises(InputError, match='no set is called "test"; the sets are train, val'):
         read_dataset(tmp_path, split="test")
@@ -96,7 +99,7 @@ def test_sets_of_unknown_purpose_are_named(tmp_path):
     assert len(read_dataset(tmp_path, split="friday.json")) == 1
     for split in "all", "monday.json, friday.json":
         joined = read_dataset(tmp_path, split=split)
-        assert (contents(joined), joined._class_ids["no"]) == (TRUTH, NAMES.index("no"))
+        assert (contents(joined), joined.class_ids["no"]) == (TRUTH, NAMES.index("no"))
 
 
 def test_a_name_is_the_images_only_where_nothing_else_is(tmp_path):
@@ -111,11 +114,11 @@ def test_lists_of_a_set_may_name_files_with_the_images_ending(tmp_path):
     assert list(contents(read_dataset(tmp_path))) == FIRST
 
 
-def test_folders_beside_a_training_set_are_named(tmp_path, caplog):
+def test_folders_beside_a_training_set_are_named(tmp_path):
     for folder, stems in ("train", FIRST), ("bus", REST):
         save(tmp_path, photos(f"{folder}/", stems) | each(f"{folder}/{{}}.xml", voc, stems))
     assert len(read_dataset(tmp_path)) == 2
-    assert "--split chooses among bus, train" in caplog.text
+    assert "split chooses among bus, train" in str(read_dataset(tmp_path).warnings)
 
 
 def test_any_column_of_purposes_divides_a_table_and_leads_to_its_folders(tmp_path):
@@ -126,33 +129,17 @@ def test_any_column_of_purposes_divides_a_table_and_leads_to_its_folders(tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("title", "cells", "warning"),
-    [
-        ("Klasse", "aab", 'column "Klasse" is ignored; if it holds the classes'),
-        ("split", "001", 'column "split" is ignored; to divide the rows'),
-        ("score", "123", "these boxes have scores"),
-    ],
-)
-def test_a_column_that_may_mean_more_gets_a_warning(tmp_path, caplog, title, cells, warning):
-    rows = [f"b.jpg,{k},2,3,4,{cell}\n" for k, cell in enumerate(cells)]
-    save(tmp_path, photos() | {"x.csv": f"file,x,y,w,h,{title}\n{''.join(rows)}"})
-    assert len(read_dataset(tmp_path).boxes()[0]) == 3
-    assert warning in caplog.text
-
-
-@pytest.mark.parametrize(
     ("texts", "count", "warning"),
     [
-        (photos() | each("{}.xml", voc, FIRST), 2, "images without an annotation file (1, such"),
-        (photos() | each("{}.txt", yolo, FIRST), 3, "without a label file for background (1, such"),
+        (photos() | each("{}.xml", voc, FIRST), 2, "Leaving out the images without an"),
+        (photos() | each("{}.txt", yolo, FIRST), 3, "Taking for background the images"),
         (photos("", REST) | each("{}.txt", yolo), 1, "label files without an image (1, such"),
-        (photos() | each("{}.xml", voc) | each("{}.txt", yolo), 3, "VOC annotations, and not YOLO"),
     ],
 )
-def test_what_is_left_out_or_assumed_is_said(tmp_path, caplog, texts, count, warning):
+def test_what_is_left_out_or_assumed_is_said(tmp_path, texts, count, warning):
     save(tmp_path, texts)
-    assert len(read_dataset(tmp_path)) == count
-    assert warning in caplog.text
+    dataset = read_dataset(tmp_path)
+    assert (len(dataset), warning in str(dataset.warnings)) == (count, True)
 
 
 def test_a_missing_image_is_not_taken_for_a_namesake(tmp_path):
@@ -193,12 +180,12 @@ def test_supervision_reads_the_same_boxes(tmp_path, layout):
     }
 
 
-def test_real_exports(data, caplog):
+def test_real_exports(data):
     copies = [read_dataset(data / f"images/raccoons-{name}.json") for name in ("train", "test")]
     expected = {i: b for one in copies for i, b in zip(one.images, one.boxes(), strict=True)}
     rabbits = read_dataset(data / "images/rabbit")
     assert (rabbits.class_names, sum(map(Path.is_file, rabbits.images))) == (["rabbit"], 12)
-    assert not caplog.text
+    assert not rabbits.warnings
     # The copies kept VOC's numbers, which count from 1.
     for path, shift in ("raccoon", [1, 1, 0, 0]), ("raccoon/raccoon_labels.csv", 0):
         found = read_dataset(data / "images" / path)

@@ -6,6 +6,8 @@ from PIL import Image
 from coterie import InputError
 from coterie.formats import read_dataset
 
+pytestmark = pytest.mark.filterwarnings("ignore::coterie.CoterieWarning")
+
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
@@ -37,10 +39,8 @@ def test_a_table_can_hold_both_sets(folder):
         assert read_dataset(path, split="val").class_names == ["dog"]
 
 
-def test_slips_in_class_names_are_named(folder, caplog):
+def test_a_box_without_its_class_is_refused(folder):
     table = "image,class,x,y,w,h\na.jpg,cat,1,1,9,9\nb.jpg,{},1,1,9,9"
-    read_dataset(folder(t_csv=table.format("Cat")))
-    assert '"Cat" and "cat" are different classes' in caplog.text
     with pytest.raises(InputError, match=r"one on b\.jpg has none"):
         read_dataset(folder(t_csv=table.format("")))
 
@@ -59,8 +59,3 @@ def test_ways_to_mark_an_ignored_box(folder, yes, no):
 def test_an_unknown_mark_is_not_taken_for_no(folder):
     with pytest.raises(InputError, match=r'line 2: expected 1 or 0 .* "WAHR"'):
         read_dataset(folder(t_csv="image;x;y;w;h;difficult\na.jpg;1;1;9;9;WAHR"))
-
-
-def test_a_title_over_a_table_without_a_header(folder):
-    read = read_dataset(folder(t_csv="Boxes, March\nb.jpg,,,,,\na.jpg,1,1,9,9,cat"))
-    assert [boxes.tolist() for boxes in read.boxes("cat")] == [[], [[1, 1, 9, 9]]]

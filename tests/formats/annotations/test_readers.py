@@ -1,4 +1,5 @@
 import json
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -8,6 +9,8 @@ import labelling
 from coterie import InputError
 from coterie.formats import read_dataset
 from labelling import TRUTH, contents, each, photos, save, voc
+
+pytestmark = pytest.mark.filterwarnings("ignore::coterie.CoterieWarning")
 
 BOXES = [[[10, 20, 110, 70.5], [5, 6, 30, 40]], []]
 COCO = {
@@ -133,7 +136,7 @@ def test_ignored_boxes_are_regions_and_not_objects(tmp_path, texts):
     save(tmp_path, photos() | texts)
     dataset = read_dataset(tmp_path)
     assert dataset.class_names == []
-    assert dataset._entries[0].regions("Zoë").tolist() == [[10, 20, 110, 70]]
+    assert dataset.entries[0].regions("Zoë").tolist() == [[10, 20, 110, 70]]
 
 
 @pytest.mark.parametrize("name", ["coco", "voc", "labelimg", "ultralytics", "imglab", "tensorflow"])
@@ -181,7 +184,7 @@ def test_labelme_shapes_become_their_bounding_boxes(tmp_path):
     dataset = read_dataset(tmp_path)
     expected = [("ball", 45, 35, 55, 45), ("cat", 9, 5, 45, 30), ("cat", 1, 2, 3, 4)]
     assert contents(dataset) == {"b": expected}
-    assert dataset._entries[0].regions("cat").tolist() == [[6, 6, 8, 8]]
+    assert dataset.entries[0].regions("cat").tolist() == [[6, 6, 8, 8]]
 
 
 def test_pascal_labels_lose_their_prefix_and_pose(tmp_path):
@@ -205,27 +208,28 @@ def test_yolo_fractions_are_of_the_upright_image_and_scores_and_poses_are_not_re
 def test_an_empty_category_does_not_lend_its_id_to_a_namesake(tmp_path):
     categories = [{"id": 4, "name": "object"}, {"id": 5, "name": "object"}]
     dataset = read_dataset(write(tmp_path, "x.json", json.dumps(COCO | {"categories": categories})))
-    assert dataset._class_ids == {"object": 4}
+    assert dataset.class_ids == {"object": 4}
 
 
-def test_a_photo_under_two_ids_has_each_of_its_boxes_once(tmp_path, caplog):
+def test_a_photo_under_two_ids_has_each_of_its_boxes_once(tmp_path):
     document = json.loads(labelling.coco())
     document["images"][2]["file_name"] = "in/../a_1.jpg"
     document["annotations"].append(document["annotations"][0] | {"image_id": 2})
     save(tmp_path, photos() | photos("in/") | {"x.json": json.dumps(document)})
     assert contents(read_dataset(tmp_path)) == {"a_1": TRUTH["a_1"] + TRUTH["c.d"], "b": []}
-    assert "listed more than once (1, such as" in caplog.text
+    assert "listed more than once (1, such as" in str(read_dataset(tmp_path).warnings)
 
 
 @pytest.mark.parametrize("as_corners", [False, True])
-def test_corners_in_place_of_sizes_get_a_warning(tmp_path, caplog, as_corners):
+def test_corners_in_place_of_sizes_are_refused(tmp_path, as_corners):
     rows = [[x, y, 90 + x * as_corners, 45 + y * as_corners] for x in (5, 80) for y in (5, 40)]
     annotations = [{"image_id": 0, "bbox": row} for row in rows]
     document = {"images": [{"id": 0, "file_name": "b.jpg"}], "annotations": annotations}
     table = "file,x,y,w,h\n" + "\n".join(f"b.jpg,{str(row)[1:-1]}" for row in rows)
     save(tmp_path, {"b.jpg": "", "x.json": json.dumps(document), "x.csv": table})
-    read_dataset(tmp_path / "x.json"), read_dataset(tmp_path / "x.csv")
-    assert caplog.text.count("look like x1, y1, x2, y2") == 2 * as_corners
+    for name in "x.json", "x.csv":
+        with pytest.raises(InputError, match="look like x1, y1") if as_corners else nullcontext():
+            read_dataset(tmp_path / name)
 
 
 def test_the_real_files_agree_with_their_coco_copies(data):

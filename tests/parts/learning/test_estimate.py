@@ -25,7 +25,7 @@ def estimated(monkeypatch):
             return [NOTHING] * len(scored)
 
         monkeypatch.setattr(estimate, "_detect", detect)
-        return estimate.estimate(jobs, dataset), rounds
+        return estimate.held_out(jobs, dataset), rounds
 
     return run
 

@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
+from coterie import CoterieWarning
 from coterie.parts import Dataset
 from coterie.parts.creatures import creatures
 from coterie.parts.learning import svm
 from coterie.parts.learning.cliques import Parts, PatchGraph, find_parts
 from coterie.parts.learning.components import components
-from coterie.parts.learning.facing import facing_sides
+from coterie.parts.learning.flips import align_flips
 from coterie.parts.learning.patches import Patches, unit_rows
 from coterie.parts.learning.preparation import prepare
 from coterie.parts.learning.recipe import PRESETS
@@ -62,8 +63,8 @@ def test_a_shortlist_has_the_likest_near_patches_or_else_the_nearest():
     patches.places[60:] += 50
     (items,) = PatchGraph(patches, stretched=False).shortlists(np.array([4]), 2)
     distances = np.linalg.norm(patches.places - patches.places[4], axis=1)
-    likeness = np.where(distances <= 2, patches.vectors @ patches.vectors[4], -1)
-    expected = {4, *30 + np.argsort(-likeness[30:60])[:2], *60 + np.argsort(distances[60:])[:2]}
+    similarity = np.where(distances <= 2, patches.vectors @ patches.vectors[4], -1)
+    expected = {4, *30 + np.argsort(-similarity[30:60])[:2], *60 + np.argsort(distances[60:])[:2]}
     assert set(items) == expected
 
 
@@ -98,14 +99,15 @@ def test_objects_and_their_mirror_images_get_opposite_sides():
         [320, 0] * 2 + box[:, [2, 1, 0, 3]] * [-1, 1, -1, 1] for box in drawn.boxes()
     ]
     (job,) = prepare(Dataset(images, boxes), PRESETS["default"], Workers(1), 0)
-    sides = facing_sides(job, job.examples, Whitener.fit(job))
+    sides = align_flips(job, job.examples, Whitener.fit(job))
     assert (sides[:2] != sides[2:]).all()
 
 
-def test_fewer_components_than_were_asked_for_are_reported(job, caplog):
+def test_fewer_components_than_were_asked_for_are_reported(job):
     asking = replace(job, recipe=replace(job.recipe, components=6))
-    made = len(components(asking, Whitener.fit(job)))
-    assert f'Only {made} of 6 components of "creature"' in caplog.text
+    with pytest.warns(CoterieWarning) as issued:
+        made = len(components(asking, Whitener.fit(job)))
+    assert f'Only {made} of 6 components of "creature"' in str(issued[0].message)
 
 
 def test_the_svm_reaches_the_optimum_of_its_dual():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from coterie._base.errors import InputError
-from coterie.cli.terminal import note
+from coterie._base.warnings import warn
 
 if TYPE_CHECKING:
     from coterie.parts.dataset import Label
@@ -25,13 +25,14 @@ def _named(typed: str, known: Sequence["Label"]) -> "Label":
 
 
 def counterparts(
-    theirs: Sequence["Label"], ours: Sequence["Label"], place: str
+    theirs: Sequence["Label"], ours: Sequence["Label"], place: str, asked: bool
 ) -> dict["Label", "Label"]:
-    """The model's class for each class of the data that has one.
+    """The model's class for each class of the data that has one: its namesake, in any letter case.
 
-    Files name the same thing differently, so a lone class on each side is taken to be the same.
+    A lone class on each side is paired if the user `asked` for it, or if either has no real name.
     """
-    ours = list(dict.fromkeys(ours))
+    from coterie.parts.dataset import is_named
+
     if not theirs:
         raise InputError(f"{place}: expected boxes to score against, found none")
     folded = {str(name).casefold(): name for name in ours}
@@ -39,9 +40,12 @@ def counterparts(
     if same := {name: model for name, model in pairs.items() if model is not None}:
         return same
     if len(theirs) == len(ours) == 1:
-        note(f'Taking "{theirs[0]}" in {place} for the model\'s "{ours[0]}".')
-        return {theirs[0]: ours[0]}
+        numbers = str(theirs[0]).isdecimal() and str(ours[0]).isdecimal()
+        if asked or not (numbers or (is_named(theirs[0]) and is_named(ours[0]))):
+            warn(f'Taking "{theirs[0]}" in {place} for the model\'s "{ours[0]}".')
+            return {theirs[0]: ours[0]}
+    remedy = "; if one of them is the model's, name it with --class" * (len(ours) == 1)
     raise InputError(
         f"{place}: the model finds {', '.join(map(str, ours))}, but the boxes are of "
-        f"{', '.join(map(str, theirs))}; choose one with --class"
+        f"{', '.join(map(str, theirs))}{remedy}"
     )

@@ -38,11 +38,11 @@ def demo(
         _stored(some, home, name)
         for some, name in [(drawn[:_IMAGES], "train"), (drawn[_IMAGES:], "test")]
     )
-    output(f"Drew {_IMAGES} photos to learn from and {_IMAGES} to test on, in {home}")
     with showing_progress() as progress:
         detector.fit(train, progress=progress)
-    detector.save(home / _MODEL)
+    detector.save(home / _MODEL, thumbnails=True)
     evaluation = score(detector, test, home / "report.html", "Jointed creatures on clutter")
+    output(f"Drew {_IMAGES} photos to learn from and {_IMAGES} to test on, in {home}")
     output(*as_lines(evaluation), f"Wrote {home / _MODEL}", f"Open {home / 'report.html'}")
 
 

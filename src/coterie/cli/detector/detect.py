@@ -11,13 +11,9 @@ from coterie._base.errors import InputError
 from coterie.cli.cluster import cluster
 from coterie.cli.detector import flags as shared
 from coterie.cli.detector.progress import showing_progress
-from coterie.cli.flags import (
-    DECIMAL,
-    ENCODING,
-    THREADS,
-    flag,
-)
+from coterie.cli.flags import DECIMAL, ENCODING, THREADS, flag
 from coterie.cli.terminal import note
+from coterie.formats.annotations.options import ReadOptions
 from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
@@ -34,7 +30,7 @@ def detect(
         str | None,
         flag("RESULTS", "Write NAME.json (COCO), NAME.csv, or FOLDER/ (YOLO).", "-o", "--output"),
     ] = None,
-    kind: Annotated[
+    form: Annotated[
         str | None, flag("F", "coco, csv or yolo, whatever the name.", "--format")
     ] = None,
     draw: Annotated[str | None, flag("FOLDER", "Write the images with boxes and parts.")] = None,
@@ -49,13 +45,14 @@ def detect(
     device: Annotated[str, shared.DEVICE] = "cpu",
     only: Annotated[
         list[str] | None,
-        flag(
-            "NAME",
-            "Report this class, as a COCO INPUT calls it. Repeatable.",
-            "--class",
-        ),
+        flag("NAME", "Report this class, as a COCO INPUT calls it. Repeatable.", "--class"),
     ] = None,
     split: Annotated[str | None, shared.SPLIT] = None,
+    images: Annotated[str | None, shared.IMAGES] = None,
+    kind: Annotated[str | None, shared.KIND] = None,
+    unlabelled: Annotated[str | None, shared.UNLABELLED] = None,
+    class_column: Annotated[str | None, shared.CLASS_COLUMN] = None,
+    columns: Annotated[str | None, shared.COLUMNS] = None,
     encoding: Annotated[str, ENCODING] = "UTF-8",
     decimal: Annotated[str | None, DECIMAL] = None,
     threads: Annotated[int | None, THREADS] = None,
@@ -67,29 +64,29 @@ def detect(
     An unreadable image is named and passed over.
     """
     from coterie.parts import PartDetector  # noqa: I001  (First, since it names a missing extra.)
-    from coterie.cli.detector.outputs import Pictures, results_format, writing
-    from coterie.cli.detector.searching import searched
+    from coterie.cli.detector.outputs import Pictures, results_format, searched, writing
+    from coterie.parts.detector import image_search
     from coterie.cli.detector.sources import gather
     from coterie.formats.annotations.reading import check_spared
     from coterie.parts.model import THRESHOLD
     from coterie.parts.workers import Workers
 
-    kind = results_format(kind, results)
+    form = results_format(form, results)
     detector = PartDetector.load(model, threads=threads, device=device, network=network)
     style = TableStyle(encoding, decimal)
-    batch = gather(inputs, detector.class_names, only=only, draw=draw, split=split, style=style)
-    if results is not None and kind != "yolo":
+    options = ReadOptions(style, split, images, kind, unlabelled, class_column, columns)
+    batch = gather(inputs, detector.class_names, options, only=only, draw=draw)
+    if results is not None and form != "yolo":
         check_spared(results, chain([model], inputs, (one.path for one in batch.sources)))
-    pictures = None if draw is None else Pictures.prepare(batch.sources, Path(draw))
+    pictures = None if draw is None else Pictures(batch.sources, Path(draw))
     shown = THRESHOLD if threshold is None else threshold
     # Scoring needs the weak detections too, and it is COCO results that are scored.
-    least = 0.0 if threshold is None and batch.annotated and kind in (None, "coco") else shown
-    search = detector._search(least, min_size, rotations or None, max_angle)
+    least = 0.0 if threshold is None and batch.annotated and form in (None, "coco") else shown
+    search = image_search(detector, least, min_size, rotations or None, max_angle)
+    how = {"as_json": as_json, "angles": search.reach.max_angle > 0, "drawing": bool(pictures)}
     with (
         cluster(scheduler) as executor,
-        writing(
-            batch, kind, results, as_json=as_json, angles=search.reach.max_angle > 0
-        ) as writers,
+        writing(batch, form, results, **how) as writers,
         showing_progress() as progress,
     ):
         workers = Workers.of(threads, progress, executor)

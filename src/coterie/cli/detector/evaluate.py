@@ -9,18 +9,16 @@ from typer import Option
 
 from coterie._base import files
 from coterie._base.errors import InputError
+from coterie._base.warnings import warn
 from coterie.cli.cluster import cluster
 from coterie.cli.detector import flags as shared
 from coterie.cli.detector.classes import chosen, counterparts
-from coterie.cli.detector.faults import sound
+from coterie.cli.detector.faults import without_faults
 from coterie.cli.detector.progress import showing_progress
-from coterie.cli.flags import (
-    DECIMAL,
-    ENCODING,
-    THREADS,
-    flag,
-)
+from coterie.cli.flags import DECIMAL, ENCODING, THREADS, flag
+from coterie.cli.spelling import warning_texts
 from coterie.cli.terminal import output
+from coterie.formats.annotations.options import ReadOptions
 from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
@@ -42,6 +40,11 @@ def evaluate(
     device: Annotated[str, shared.DEVICE] = "cpu",
     skip_bad: Annotated[bool, shared.SKIP_BAD] = False,
     split: Annotated[str | None, shared.SPLIT] = None,
+    images: Annotated[str | None, shared.IMAGES] = None,
+    kind: Annotated[str | None, shared.KIND] = None,
+    unlabelled: Annotated[str | None, shared.UNLABELLED] = None,
+    class_column: Annotated[str | None, shared.CLASS_COLUMN] = None,
+    columns: Annotated[str | None, shared.COLUMNS] = None,
     encoding: Annotated[str, ENCODING] = "UTF-8",
     decimal: Annotated[str | None, DECIMAL] = None,
     threads: Annotated[int | None, THREADS] = None,
@@ -55,14 +58,19 @@ def evaluate(
     from coterie.parts.workers import Workers
 
     detector = PartDetector.load(model, threads=threads, device=device, network=network)
-    dataset = reading.read(Path(data), split, splits.FOR_SCORING, TableStyle(encoding, decimal))
+    style = TableStyle(encoding, decimal)
+    options = ReadOptions(style, split, images, kind, unlabelled, class_column, columns)
+    dataset = reading.read(Path(data), options, splits.FOR_SCORING)
     if report is not None:
         reading.check_spared(report, [model, data, *map(str, dataset.images)])
     theirs = chosen(only, dataset.class_names)
-    dataset = dataset.with_classes(counterparts(theirs, detector.class_names, data))
+    pairs = counterparts(theirs, detector.class_names, data, bool(only))
+    if others := [str(name) for name in theirs if name not in pairs]:
+        warn(f"{data}: not scoring classes that the model lacks: {', '.join(others)}")
+    dataset = dataset.with_classes(pairs)
     with showing_progress() as progress:
         check = partial(check_for_scoring, workers=Workers.of(threads, progress))
-        dataset = sound(dataset, check, skip=skip_bad)
+        dataset, _ = without_faults(dataset, check, skip=skip_bad)
     if not dataset.class_names:
         raise InputError(f"{data}: no boxes are left to score against")
     title = f"{Path(model).name} on {Path(data).resolve().name}"
@@ -79,11 +87,11 @@ def score(
     title: str,
     **how: Any,
 ) -> "Evaluation":
-    from coterie import parts
+    from coterie.parts.evaluation import scored_against
 
     with showing_progress() as progress:
         found = list(detector.detect_all(dataset.images, threshold=0, progress=progress, **how))
-    evaluation = parts.evaluate(found, dataset)
+    evaluation = scored_against(found, dataset)
     if report is not None:
         from coterie.report.page import report_page
 
@@ -103,18 +111,13 @@ def as_lines(evaluation: "Evaluation") -> list[str]:
 
 
 def _as_json(evaluation: "Evaluation", images: int) -> str:
+    columns = "scores", "precision", "recall"
     classes = {
-        name: _figures(curve)
-        | {
-            "curve": {
-                key: getattr(curve, key).tolist() for key in ("scores", "precision", "recall")
-            }
-        }
+        name: _figures(curve) | {"curve": {key: getattr(curve, key).tolist() for key in columns}}
         for name, curve in evaluation.classes.items()
     }
-    return json.dumps(
-        {"ap50": evaluation.ap50, "ap": evaluation.ap, "images": images, "classes": classes}
-    )
+    means = {"ap50": evaluation.ap50, "ap": evaluation.ap}
+    return json.dumps(means | {"images": images, "classes": classes, "warnings": warning_texts()})
 
 
 def _figures(curve: "Curve") -> dict[str, Any]:

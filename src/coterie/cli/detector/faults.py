@@ -4,50 +4,52 @@ import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from coterie._base.errors import InputError
+from coterie._base.warnings import warn
 from coterie.cli.terminal import note
 
 if TYPE_CHECKING:
     from coterie.parts import Dataset
 
+Outcome = TypeVar("Outcome")
 _LISTED_MISSING, _LISTED_FAULTS = 10, 40
 
 
-def sound(dataset: "Dataset", use: Callable[["Dataset"], object], *, skip: bool) -> "Dataset":
-    """Use the data set, and name any faults. With `skip`, use and return its sound images."""
+def without_faults(
+    dataset: "Dataset", use: Callable[["Dataset"], Outcome], *, skip: bool
+) -> tuple["Dataset", Outcome]:
+    """The data set and ``use(dataset)``. Faults are named, and with `skip` their images dropped."""
     from coterie.parts.checks import DataError
 
     try:
         with _suggesting_classes(dataset):
-            use(dataset)
-        return dataset
+            return dataset, use(dataset)
     except DataError as error:
         faults = error.by_image
     missing = note_missing(dataset)
     lines = [fault for k, of_image in enumerate(faults) if k not in missing for fault in of_image]
-    lines += filter(None, (dataset._entries[k].fault for k in sorted(missing)))
+    lines += filter(None, (dataset.entries[k].fault for k in sorted(missing)))
     _note_first(lines, _LISTED_FAULTS, "faults")
     if all(faults):
         raise InputError(f"faults in all {len(faults)} images")
     bad = f"{sum(map(bool, faults))} of {len(faults)} images"
     if not skip:
         raise InputError(f"faults in {bad}; mend them, or leave those out with --skip-bad")
-    note(f"Leaving out {bad}.")
+    warn(f"Leaving out {bad}.")
     rest = dataset[[k for k, of_image in enumerate(faults) if not of_image]]
     with _suggesting_classes(rest):
-        use(rest)
-    return rest
+        return rest, use(rest)
 
 
 def note_missing(dataset: "Dataset") -> set[int]:
-    """Name the first few absent images, and return the positions of all. Not all may be absent."""
+    """Name the first few absent images, and return the positions of all. Raise if none exists."""
     from coterie.formats.annotations.paths import is_file
 
-    places = [entry.place for entry in dataset._entries]
+    places = [entry.place for entry in dataset.entries]
     missing = [k for k, i in enumerate(dataset.images) if isinstance(i, Path) and not is_file(i)]
-    hint = "names are taken relative to the annotation file"
+    hint = "names are taken relative to the annotation file, or to --images FOLDER"
     if missing and len(missing) == len(places):
         raise InputError(f"found none of the {len(places)} images, such as {places[0]}; {hint}")
     lines = [f"{places[k]}: no such file" for k in missing]
@@ -64,7 +66,7 @@ def _note_first(lines: list[str], most: int, what: str) -> None:
 
 @contextmanager
 def _suggesting_classes(dataset: "Dataset") -> Iterator[None]:
-    """A rare class stops learning, although the others could be learned."""
+    """Where a class has too few boxes, add the flags that would learn the others."""
     from coterie.parts.checks import RareClassError
 
     try:

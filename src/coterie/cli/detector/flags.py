@@ -11,6 +11,11 @@ DATA = Argument(
     "CSV, TUD .idl or ETHZ.",
 )
 SPLIT = flag("SET", "The set to read, such as val; several, as in train,val; or all.")
+IMAGES = flag("FOLDER", "The folder of the photos, if not where the annotations say.")
+KIND = flag("K", "The annotations to read if a folder has several kinds, such as voc or yolo.")
+UNLABELLED = flag("HOW", "background or skip, for photos without an annotation file.")
+CLASS_COLUMN = flag("COLUMN", "The column of a table that holds the classes, or none.")
+COLUMNS = flag("A,B,...", "A table's headings in order, if it has none or others.")
 SKIP_BAD = Option("--skip-bad", help="Leave out unreadable images and those with bad annotations.")
 MIN_SIZE = flag("PIXELS", "Seek objects down to this size, the root of a box's area.")
 NETWORK = flag("NAME", "A DINOv2 model's name on Hugging Face, or its folder.")

@@ -1,6 +1,7 @@
 """``coterie learn``."""
 
 import time
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,22 +11,22 @@ from typer import Option
 from coterie.cli.cluster import cluster
 from coterie.cli.detector import flags as shared
 from coterie.cli.detector.classes import chosen
-from coterie.cli.detector.faults import sound
+from coterie.cli.detector.faults import without_faults
 from coterie.cli.detector.progress import showing_progress
-from coterie.cli.detector.verdict import advice, estimate_lines, estimate_with_hog
-from coterie.cli.flags import (
-    DECIMAL,
-    ENCODING,
-    SEED,
-    THREADS,
-    flag,
-)
+from coterie.cli.flags import DECIMAL, ENCODING, SEED, THREADS, flag
 from coterie.cli.terminal import note, output
+from coterie.formats.annotations.options import ReadOptions
 from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
-    from coterie.parts import Dataset, PartDetector
+    from coterie.parts import Dataset, Evaluation
     from coterie.parts.dataset import Label
+    from coterie.parts.ensemble import Ensemble
+
+_GOOD, _POOR = 0.75, 0.5
+_CLEARLY_BETTER = 0.1
+_ROUGH = 20
+"""Objects. With fewer, each one moves AP by over 0.05."""
 
 
 def learn(
@@ -56,11 +57,16 @@ def learn(
     no_estimate: Annotated[
         bool, Option("--no-estimate", help="Do not estimate AP, which saves time.")
     ] = False,
-    no_thumbnails: Annotated[
-        bool, Option("--no-thumbnails", help="Keep pictures of the objects out of the model.")
+    thumbnails: Annotated[
+        bool, Option(help="Put crops of training photos in the model, for the report.")
     ] = False,
     skip_bad: Annotated[bool, shared.SKIP_BAD] = False,
     split: Annotated[str | None, shared.SPLIT] = None,
+    images: Annotated[str | None, shared.IMAGES] = None,
+    kind: Annotated[str | None, shared.KIND] = None,
+    unlabelled: Annotated[str | None, shared.UNLABELLED] = None,
+    class_column: Annotated[str | None, shared.CLASS_COLUMN] = None,
+    columns: Annotated[str | None, shared.COLUMNS] = None,
     encoding: Annotated[str, ENCODING] = "UTF-8",
     decimal: Annotated[str | None, DECIMAL] = None,
     seed: Annotated[int, SEED] = 0,
@@ -70,51 +76,89 @@ def learn(
     """Learn a detector from boxed photos, and estimate how good it is."""
     from coterie.parts import PartDetector  # noqa: I001  (First, since it names a missing extra.)
     from coterie.formats.annotations import reading, splits
+    from coterie.parts.detector import ensemble_of, fit_classes, prepare_classes
+    from coterie.parts.learning.estimate import held_out
+    from coterie.parts.workers import Workers
 
     began = time.perf_counter()
-    settings: dict[str, Any] = {
-        "components": components,
-        "mirror": not no_mirror,
-        "seed": seed,
-        "threads": threads,
-    }
-    own: dict[str, Any] = {
-        "preset": preset,
-        "descriptor": descriptor,
-        "network": network,
-        "parts": parts,
-        "part_distance": part_distance,
-        "box_height": box_height,
-        "rotations": rotations,
-        "max_angle": max_angle,
-        "device": device,
-    }
-    detector = PartDetector(**settings, **own)
-    dataset = reading.read(Path(data), split, splits.FOR_LEARNING, TableStyle(encoding, decimal))
+    settings: dict[str, Any] = {"components": components, "mirror": not no_mirror, "seed": seed}
+    detector = PartDetector(
+        preset,
+        descriptor=descriptor,
+        network=network,
+        parts=parts,
+        part_distance=part_distance,
+        box_height=box_height,
+        rotations=rotations,
+        max_angle=max_angle,
+        threads=threads,
+        device=device,
+        **settings,
+    )
+    style = TableStyle(encoding, decimal)
+    options = ReadOptions(style, split, images, kind, unlabelled, class_column, columns)
+    dataset = reading.read(Path(data), options, splits.FOR_LEARNING)
     reading.check_spared(model, [data, *map(str, dataset.images)])
     if classes:
         dataset = dataset.with_classes(chosen(classes, dataset.class_names))
-    with (
-        cluster(scheduler) as executor,
-        showing_progress() as progress,
-    ):
-        how: dict[str, Any] = {"progress": progress, "executor": executor}
-        fit = partial(detector.fit, estimate=not no_estimate, **how)
-        dataset = sound(dataset, fit, skip=skip_bad)
-        detector.save(model, thumbnails=not no_thumbnails)
-        with_hog = partial(estimate_with_hog, PartDetector(**settings), dataset, **how)
-        used = detector._finder.descriptor.name
-        warnings = list(advice(detector.estimate, used, with_hog)) if detector.estimate else []
-    output(*(_summary(detector, dataset, name) for name in detector.class_names))
-    output(f"Wrote {model} after {time.perf_counter() - began:.1f} s")
-    if not no_estimate:
-        output(*estimate_lines(detector.class_names, detector.estimate))
-    for warning in warnings:
-        note(warning)
+    with cluster(scheduler) as executor, showing_progress() as progress:
+        workers = Workers.of(threads, progress, executor)
+        fit = partial(fit_classes, detector, workers=workers)
+        dataset, jobs = without_faults(dataset, fit, skip=skip_bad)
+        detector.save(model, thumbnails=thumbnails)
+        ensemble = ensemble_of(detector)
+        output(*(_summary(ensemble, dataset, name) for name in ensemble.names))
+        output(f"Wrote {model} after {time.perf_counter() - began:.1f} s")
+        if no_estimate:
+            return
+        estimate = held_out(jobs, dataset)
+        output(*estimate_lines(ensemble.names, estimate))
+
+        def with_hog() -> "Evaluation | None":
+            return held_out(prepare_classes(PartDetector(**settings), dataset, workers), dataset)
+
+        for line in advice(estimate, ensemble.descriptor.name, with_hog) if estimate else ():
+            note(line)
 
 
-def _summary(detector: "PartDetector", dataset: "Dataset", name: "Label") -> str:
-    counts = [len(one.star.filters) for one in detector._finder.models if one.name == name]
+def _summary(ensemble: "Ensemble", dataset: "Dataset", name: "Label") -> str:
+    counts = [len(one.star.filters) for one in ensemble.models if one.name == name]
     components = f"{len(counts)} components of up to " if len(counts) > 1 else ""
     boxes = sum(map(len, dataset.boxes(name)))
     return f"{name}: {components}{max(counts)} parts, from {boxes} boxes in {len(dataset)} images"
+
+
+def estimate_lines(names: Sequence["Label"], estimate: "Evaluation | None") -> Iterator[str]:
+    for name in names:
+        if not estimate or name not in estimate.classes:
+            yield f"{name}: too few boxes to estimate AP; that takes 3 in each half of the images"
+            continue
+        curve = estimate.classes[name]
+        rough = ", which is rough" if curve.objects < _ROUGH else ""
+        basis = f"from {curve.objects} held-out objects at IoU 0.5{rough}"
+        yield f"{name}: estimated AP {curve.ap50:.2f}, {basis}"
+
+
+def advice(
+    estimate: "Evaluation", descriptor: str, with_hog: Callable[[], "Evaluation | None"]
+) -> Iterator[str]:
+    """What may improve each weak class. HOG is cheap enough to try out, but DINOv2 is not."""
+    weak = {name: curve.ap50 for name, curve in estimate.classes.items() if curve.ap50 < _GOOD}
+    other = with_hog() if weak and descriptor == "dinov2" else None
+    for name, ap in weak.items():
+        if ap < _POOR:
+            yield (
+                f'Warning: the model of "{name}" is poor. Check that every such object is boxed, '
+                "tightly, and add more photos of them."
+            )
+        if descriptor != "dinov2":
+            yield (
+                f'Warning: gradients describe "{name}" badly, as when its pose or look varies. '
+                "--descriptor dinov2 is likely to serve better."
+            )
+        elif (
+            other
+            and name in other.classes
+            and (theirs := other.classes[name].ap50) >= ap + _CLEARLY_BETTER
+        ):
+            yield f'Warning: --descriptor hog serves "{name}" better: its estimate is {theirs:.2f}.'

@@ -1,13 +1,18 @@
 """Where ``coterie detect`` puts its results and pictures."""
 
+import json
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import SpooledTemporaryFile
+from typing import IO, NamedTuple
 
 from coterie._base import files
 from coterie._base.arguments import one_of
 from coterie._base.errors import InputError
+from coterie._base.images import read_image
 from coterie.cli.detector.sources import Batch, Source, common_folder
 from coterie.cli.terminal import output
 from coterie.formats.annotations.paths import is_file, suffix, whole
@@ -18,6 +23,10 @@ from coterie.formats.annotations.results import (
     Writer,
     YoloLabels,
 )
+from coterie.parts import Detections
+from coterie.parts.checks import size_fault
+from coterie.parts.searching import ImageSearch, Outcome
+from coterie.parts.workers import Workers
 
 _FORMATS = ("coco", "csv", "yolo")
 
@@ -43,30 +52,52 @@ def results_format(asked: str | None, results: str | None) -> str | None:
 
 @contextmanager
 def writing(
-    batch: Batch, kind: str | None, results: str | None, *, as_json: bool, angles: bool
+    batch: Batch,
+    kind: str | None,
+    results: str | None,
+    *,
+    as_json: bool,
+    angles: bool,
+    drawing: bool,
 ) -> Iterator[list[Writer]]:
-    """The writers to give each image to. After an error, a file of results is as it was."""
+    """The writers to give each image to. After an error, a file of results is as it was.
+
+    While files or pictures are being written, printing waits, so that a closed pipe loses none.
+    """
 
     def stream(kind: str | None, line: Callable[[str], None]) -> Writer:
         if kind == "csv":
             return CsvResults(line, angles)
-        return CocoResults(line, batch.class_ids, angles) if kind == "coco" else _Listing(angles)
+        return (
+            CocoResults(line, batch.class_ids, angles) if kind == "coco" else _Listing(line, angles)
+        )
 
-    with ExitStack() as stack:
-        if results is None:
-            if as_json and kind == "csv":
-                raise InputError("--json and --format csv both print; choose one, or add -o")
-            writers = [stream(kind or ("coco" if as_json or batch.annotated else None), output)]
-        elif kind == "yolo":
-            writers = [_labels(batch, Path(results))]
-        else:
-            write = stack.enter_context(files.replacing(results))
-            writers = [stream(kind, lambda t: write(f"{t}\n".encode(errors="backslashreplace")))]
-        if as_json and results is not None:
-            writers.append(stream("coco", output))
-        yield writers
-        for writer in writers:
-            writer.finish()
+    with SpooledTemporaryFile(2**20, "w+", encoding="ascii") as held:
+        show = partial(_hold, held) if drawing or results is not None else output
+        with ExitStack() as stack:
+            if results is None:
+                if as_json and kind == "csv":
+                    raise InputError("--json and --format csv both print; choose one, or add -o")
+                writers = [stream(kind or ("coco" if as_json or batch.annotated else None), show)]
+            elif kind == "yolo":
+                writers = [_labels(batch, Path(results))]
+            else:
+                write = stack.enter_context(files.replacing(results))
+                writers = [
+                    stream(kind, lambda t: write(f"{t}\n".encode(errors="backslashreplace")))
+                ]
+            if as_json and results is not None:
+                writers.append(stream("coco", show))
+            yield writers
+            for writer in writers:
+                writer.finish()
+        held.seek(0)
+        for line in held:
+            output(json.loads(line))
+
+
+def _hold(file: IO[str], line: str) -> None:
+    file.write(f"{json.dumps(line)}\n")
 
 
 def _labels(batch: Batch, folder: Path) -> Writer:
@@ -77,6 +108,7 @@ def _labels(batch: Batch, folder: Path) -> Writer:
 class _Listing(NamedTuple):
     """Lines for people to read."""
 
+    line: Callable[[str], None]
     angles: bool
 
     def add(self, image: Searched) -> None:
@@ -84,36 +116,63 @@ class _Listing(NamedTuple):
         for k, name in enumerate(found.classes):
             box = " ".join(f"{value:.0f}" for value in found.boxes[k])
             turn = f", turned {found.angles[k]:z.0f} degrees" * self.angles
-            output(f"{image.path}: {name} {found.scores[k]:.2f} at {box}{turn}")
+            self.line(f"{image.path}: {name} {found.scores[k]:.2f} at {box}{turn}")
         if not len(found):
-            output(f"{image.path}: nothing found")
+            self.line(f"{image.path}: nothing found")
 
     def finish(self) -> None:
         pass
 
 
-class Pictures(NamedTuple):
-    """They keep the images' names and subfolders."""
+class Pictures:
+    """The files of ``--draw``. They keep the images' names and subfolders."""
 
-    folder: Path
-    root: Path
+    def __init__(self, sources: Sequence[Source], folder: Path) -> None:
+        """Make the folders, unless a picture would replace an input or anyone else's file."""
+        from coterie.report.drawing import is_drawn
 
-    @classmethod
-    def prepare(cls, sources: Sequence[Source], folder: Path) -> "Pictures":
-        """Make the folders, unless a picture would replace a photo."""
-        pictures = cls(folder, common_folder(sources))
-        photos = {_identity(Path(source.path)) for source in sources} - {None}
-        for source in sources:
-            if _identity(path := pictures.path(source.path)) in photos:
+        self._folder, self._root = folder, common_folder(sources)
+        photos = {os.path.realpath(source.path) for source in sources}
+        paths = [self._path(source.path) for source in sources]
+        for path in filter(is_file, paths):
+            if os.path.realpath(path) in photos:
                 raise InputError(f"--draw: {path} is an input; choose another folder")
-        for parent in {pictures.path(source.path).parent for source in sources}:
+            if not is_drawn(path):
+                raise InputError(f"--draw: Coterie did not draw {path}; choose another folder")
+        for parent in {path.parent for path in paths}:
             files.make_folder(parent)
-        return pictures
 
-    def path(self, image: str) -> Path:
+    def draw(self, image: str, found: Detections) -> None:
+        from coterie.report.drawing import draw_detections, encoded
+
+        kind = "PNG" if image.lower().endswith(".png") else "JPEG"
+        picture = draw_detections(read_image(image), found)
+        files.write_bytes(self._path(image), encoded(picture, kind))
+
+    def _path(self, image: str) -> Path:
         kept = image.lower().endswith((".jpg", ".jpeg", ".png"))
-        return self.folder / f"{whole(image).relative_to(self.root)}{'' if kept else '.jpg'}"
+        return self._folder / f"{whole(image).relative_to(self._root)}{'' if kept else '.jpg'}"
 
 
-def _identity(path: Path) -> str | None:
-    return str(path.resolve()) if is_file(path) else None
+def searched(
+    search: ImageSearch,
+    sources: Sequence[Source],
+    workers: Workers,
+    pictures: Pictures | None,
+    least_drawn: float,
+) -> Iterator[Searched | str]:
+    """What was found in each image, or else what is wrong with it."""
+
+    def finish(task: tuple[Source, Outcome]) -> Searched | str:
+        source, outcome = task
+        if isinstance(outcome, InputError):
+            return str(outcome)
+        found, size = outcome
+        if fault := size_fault(source.path, source.size, size):
+            return fault
+        if pictures:
+            pictures.draw(source.path, found[found.scores >= least_drawn])
+        return Searched(source.path, source.id, size, found)
+
+    tasks = zip(sources, search.through([one.path for one in sources], workers), strict=True)
+    return Workers(workers.threads if pictures else 1).stream("", finish, tasks)

@@ -4,7 +4,7 @@ import gc
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from coterie.cli.terminal import status_line
@@ -29,6 +29,7 @@ def showing_progress() -> Iterator["Progress"]:
                 show(text)
             elif time.monotonic() >= due:
                 due = time.monotonic() + _LOG_SECONDS
-                print(text, file=sys.stderr, flush=True)
+                with suppress(OSError):  # A closed pipe must not end the job.
+                    print(text, file=sys.stderr, flush=True)
 
         yield progress

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from coterie._base.errors import InputError
 from coterie._base.image_suffixes import SUFFIXES
+from coterie._base.warnings import warn
 from coterie.cli.detector.classes import chosen, counterparts
 from coterie.cli.detector.faults import note_missing
-from coterie.cli.terminal import note
 from coterie.formats.annotations import reading, splits
 from coterie.formats.annotations.kinds import BY_SUFFIX
+from coterie.formats.annotations.options import ReadOptions
 from coterie.formats.annotations.paths import files_under, whole
-from coterie.formats.tables import TableStyle
 from coterie.parts import Dataset
 from coterie.parts.dataset import Label
 
@@ -23,7 +23,7 @@ _NOT_PHOTOS = {*BY_SUFFIX, "", ".txt", ".md", ".html", ".names", ".db", ".ini", 
 
 
 class Source(NamedTuple):
-    """It is small, since one is kept for every image."""
+    """An image to search."""
 
     path: str
     id: Label
@@ -34,9 +34,11 @@ class Source(NamedTuple):
 
 
 class Batch(NamedTuple):
+    """All that one run is to search for, and in."""
+
     sources: list[Source]
     class_ids: dict[Label, Label]
-    """Classes that have none are not reported."""
+    """The category id for each class of the model that is to be reported."""
     annotated: bool
     missing: int = 0
     """How many listed images are absent, and so not among the sources."""
@@ -45,21 +47,25 @@ class Batch(NamedTuple):
 def gather(
     inputs: list[str],
     classes: Sequence[Label],
+    options: ReadOptions,
     *,
     only: list[str] | None,
     draw: str | None,
-    split: str | None,
-    style: TableStyle,
 ) -> Batch:
     paths = list(map(Path, inputs))
     numbered: dict[Label, Label] = {c: k for k, c in enumerate(dict.fromkeys(classes), start=1)}
     if len(paths) > 1:
         # A pattern such as photos/* also matches the file that each photo has beside it.
         paths = [path for path in paths if not reading.lies_beside_photos(path)] or paths
-    if split is not None or any(map(reading.is_annotation_file, paths)):
+    if (
+        options.split
+        or options.images
+        or options.kind
+        or any(map(reading.is_annotation_file, paths))
+    ):
         if len(inputs) > 1:
             raise InputError("expected the annotations to be the only input, as they have the ids")
-        dataset = reading.as_listed(paths[0], split, splits.FOR_SCORING, style)
+        _, dataset = reading.as_listed(paths[0], options, splits.FOR_SCORING)
         return _annotated(dataset, inputs[0], numbered, only)
     found: dict[str, bool] = {}
     for path in paths:
@@ -93,7 +99,7 @@ def _images_in(folder: Path, draw: str | None) -> Iterator[str]:
         rest = f"; these are not read: {endings}" if others else ""
         raise InputError(f"{folder}: expected images in this folder, found none{rest}")
     if others:
-        note(f"{folder}: passing over files that are not in a known image format: {endings}")
+        warn(f"{folder}: passing over files that are not in a known image format: {endings}")
 
 
 def _annotated(
@@ -101,20 +107,21 @@ def _annotated(
 ) -> Batch:
     if not len(dataset):
         raise InputError(f"{place}: expected images in this file, found none")
-    ids, ours = dataset._class_ids, list(numbered)
+    ids, ours = dataset.class_ids, list(numbered)
     if ids:
         theirs = chosen(only, list(ids))
         # Some tools add a category that no box uses.
         shared = {str(n).casefold() for n in ours} & {str(n).casefold() for n in ids}
         if not only and not shared:
             theirs = dataset.class_names or theirs
-        numbered = {model: ids[label] for label, model in counterparts(theirs, ours, place).items()}
+        pairs = counterparts(theirs, ours, place, bool(only))
+        numbered = {model: ids[label] for label, model in pairs.items()}
     else:
         numbered = _among(only, numbered)
     missing = note_missing(dataset)
     sources = [
         Source(entry.place, entry.id, True, entry.size)
-        for k, entry in enumerate(dataset._entries)
+        for k, entry in enumerate(dataset.entries)
         if k not in missing
     ]
     return Batch(sources, numbered, True, len(missing))

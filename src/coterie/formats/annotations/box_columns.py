@@ -1,24 +1,26 @@
 """Which row of a table of boxes is its header, and what each column holds."""
 
-import logging
 from dataclasses import replace
 
-from coterie._base.errors import InputError
+from coterie._base.errors import Argument, InputError
 from coterie._base.image_suffixes import SUFFIXES
 from coterie._base.messages import shown
-from coterie.formats.annotations.splits import role as purpose
+from coterie.formats.annotations.paths import role
 from coterie.formats.tables import Table, TableStyle, heading, is_numeric, read_top
 
 _HEADINGS = {
     "image": "filename imagepath filepath imagename imagefile path file image img imageid frame",
-    "class": "classname labelname categoryname class label category species name classid "
-    "categoryid labels classes objectclass",
+    "class": "classname labelname categoryname class label category species classid categoryid "
+    "labels classes objectclass cls",
     "set": "split subset set",
     "ignore": "ignore iscrowd difficult isgroupof",
+    "score": "score confidence",
+    "angle": "angle rotation theta",
     "x1": "xmin x1 left minx xtl bboxx bboxleft x",
     "y1": "ymin y1 top miny ytl bboxy bboxtop y",
     "x2": "xmax x2 right maxx xbr",
     "y2": "ymax y2 bottom maxy ybr",
+    **{corner: corner for corner in ("x3", "y3", "x4", "y4")},
     "cx": "xcenter centerx xcentre centrex cx xc",
     "cy": "ycenter centery ycentre centrey cy yc",
     "width": "bboxwidth boxwidth bboxw w width",
@@ -26,96 +28,131 @@ _HEADINGS = {
     "image width": "imagewidth imgwidth width",
     "image height": "imageheight imgheight height",
 }
-"""The earliest that a table has is taken."""
+_NO_CLASSES = "id area depth occluded truncated pose source url date note notes comment remark"
+"""Headings of other columns that are known not to hold the classes."""
 CORNERS = ("x1", "y1", "x2", "y2")
-_FROM_ZERO = {"x0": "x1", "y0": "y1", "x1": "x2", "y1": "y2"}
-LAYOUTS = (CORNERS, ("cx", "cy", "width", "height"), ("x1", "y1", "width", "height"))
-_RETINANET = ["image", *CORNERS, "class"]
-"""The columns of the one usual table that has no header."""
-
-_log = logging.getLogger("coterie")
+_FROM_ZERO = {f"{axis}{k}": f"{axis}{k + 1}" for axis in "xy" for k in range(4)}
+LAYOUTS = (
+    (*CORNERS, "x3", "y3", "x4", "y4"),
+    CORNERS,
+    ("cx", "cy", "width", "height"),
+    ("x1", "y1", "width", "height"),
+)
 
 
 def holds_boxes(start: bytes) -> bool:
-    """Whether a file that starts so is such a table."""
-    lines = b"\n".join(start.splitlines()[:30])
+    """Whether a file that starts so is such a table, with a header or in RetinaNet's layout."""
     try:
-        table = read_top(lines, "", TableStyle("latin-1"), 20)
+        table = read_top(b"\n".join(start.splitlines()[:30]), "", TableStyle("latin-1"), 20)
     except InputError:
         return False
-    return _header(table) is not None or _as_retinanet(table) is not None
-
-
-def _header(table: Table) -> int | None:
-    def is_header(row: int) -> bool:
-        roles = roles_of(table.rows[row]).keys()
-        return any(roles >= {"image", *layout} for layout in LAYOUTS)
-
-    return table.find_header(is_header)
-
-
-def _as_retinanet(table: Table) -> Table | None:
-    top = table.find_header(lambda row: table.rows[row][0].lower().endswith(SUFFIXES))
-    if top is None or any(len(row) > len(CORNERS) for row in table.rows[:top]):
-        return None
-    if table.width != len(_RETINANET) or not all(map(is_numeric, table.rows[top][1:5])):
-        return None
-    return replace(table, rows=table.rows[top:], lines=table.lines[top:], header=_RETINANET)
-
-
-def body(table: Table) -> Table:
-    if (header := _header(table)) is not None:
-        return table.below(header)
-    if (bare := _as_retinanet(table)) is not None:
-        return bare
-    raise InputError(
-        f"{table.place}: expected the columns filename, xmin, ymin, xmax, ymax, or filename, x, y, "
-        f"width, height; found {shown(', '.join(table.without_title().rows[0]))}"
+    return _header(table) is not None or any(
+        len(row) == 6 and row[0].lower().endswith(SUFFIXES) and all(map(is_numeric, row[1:5]))
+        for row in table.rows[: (table.find_header(lambda k: len(table.rows[k]) > 4) or 0) + 1]
     )
 
 
-def roles_of(header: list[str]) -> dict[str, int]:
+def _header(table: Table) -> int | None:
+    return table.find_header(lambda row: _is_header(table.rows[row]))
+
+
+def _is_header(cells: list[str]) -> bool:
+    return any(_candidates(cells).keys() >= {"image", *layout} for layout in LAYOUTS)
+
+
+def body(table: Table, columns: str | None) -> Table:
+    """The rows of boxes, under their header, or under the `columns` that the user names."""
+    if columns is None and (header := _header(table)) is not None:
+        return table.below(header)
+    if columns is None or not _is_header(titles := list(map(str.strip, columns.split(",")))):
+        found = ", ".join(table.without_title().rows[0]) if columns is None else columns
+        raise InputError(
+            f"{table.place}: expected the columns filename, xmin, ymin, xmax, ymax, or filename, "
+            f"x, y, width, height; found {shown(found)}. Name them in order, as in ",
+            Argument("columns", "filename,xmin,ymin,xmax,ymax,class"),
+        )
+
+    def is_data(k: int) -> bool:
+        row = table.rows[k]
+        return sum(map(is_numeric, row)) >= 4 or any(c.lower().endswith(SUFFIXES) for c in row)
+
+    top = table.find_header(is_data) or 0
+    return replace(table, rows=[titles, *table.rows[top:]], lines=[0, *table.lines[top:]]).below(0)
+
+
+def _candidates(header: list[str]) -> dict[str, list[int]]:
+    """For each role, the columns whose headings may mean it, the most usual first."""
     titles = list(map(heading, header))
     if {"x0", "y0", "x1", "y1"} <= set(titles):
         titles = [_FROM_ZERO.get(title, title) for title in titles]
-    if "name" in titles and set(titles).isdisjoint(_HEADINGS["image"].split()):
-        titles[titles.index("name")] = "filename"
-    return {
-        role: titles.index(known[0])
-        for role, words in _HEADINGS.items()
-        if (known := [word for word in words.split() if word in titles])
+    found = {
+        use: [k for word in words.split() for k, title in enumerate(titles) if title == word]
+        for use, words in _HEADINGS.items()
     }
+    if "name" in titles and (lacking := [use for use in ("image", "class") if not found[use]]):
+        found[lacking[0]] = [titles.index("name")]
+    return {use: some for use, some in found.items() if some}
 
 
-def set_column(table: Table) -> int | None:
-    """The one with the usual heading, or else any whose every cell says train, test or the like."""
-    columns = roles_of(table.header)
-    if "set" in columns and any(map(purpose, set(table.cells(columns["set"])))):
-        return columns["set"]
-    for column in _unused(table):
-        words = set(table.cells(column))
-        if words and all(word.isalpha() and purpose(word) for word in words):
-            return column
-    return None
+def roles_of(table: Table, class_column: str | None) -> dict[str, int]:
+    """The column for each role. Where the headings leave a doubt, the user must settle it."""
+    found, titles = _candidates(table.header), list(map(heading, table.header))
+    for first, other in ((some[0], k) for some in found.values() for k in some[1:]):
+        if titles[first] == titles[other] and table.cells(first) != table.cells(other):
+            twice = f"{table.place}: {table.label(first)} comes twice; name all columns with "
+            raise InputError(twice, Argument("columns", ...))
+    # Of "filename" and "path", the one that tells the photos apart.
+    found["image"].sort(key=lambda k: -_variety(table, k))
+    if _variety(table, *found["image"]) > _variety(table, found["image"][0]):
+        labels = " nor ".join(map(table.label, found["image"]))
+        raise InputError(f"{table.place}: neither {labels} alone names each photo; join them")
+    taken = {k for some in found.values() for k in some}
+    unused = [k for k, title in enumerate(titles) if title and k not in taken]
+    sets = found.pop("set", None) or [k for k in unused if _names_sets(table, k)]
+    if class_column is None:
+        _check_classes(table, found.get("class", []), [k for k in unused if k not in sets])
+    elif heading(class_column) in titles:
+        found["class"] = [titles.index(heading(class_column))]
+    elif heading(class_column) == "none":
+        found.pop("class", None)
+    else:
+        known = f'no "{class_column}"; its columns are {", ".join(table.header)}'
+        raise InputError(Argument("class_column"), f": {table.place} has {known}")
+    found["set"] = [k for k in sets if k not in found.get("class", ())]
+    return {use: some[0] for use, some in found.items() if some}
 
 
-def warn_of_doubts(table: Table) -> None:
-    """Of columns that may mean more than they are read as."""
-    columns, place = roles_of(table.header), table.place
-    if table.header is _RETINANET:
-        _log.warning("%s: with no header, the columns are %s", place, ", ".join(_RETINANET))
-    if {"score", "confidence"}.intersection(map(heading, table.header)):
-        _log.warning("%s: these boxes have scores, but are all taken to be true", place)
-    divided = "set" in columns and len(set(table.cells(columns["set"]))) > 1
-    if divided and set_column(table) is None:
-        message = '%s: %s is ignored; to divide the rows, write "train" and "test" in it'
-        _log.warning(message, place, table.label(columns["set"]))
-    for column in () if "class" in columns else _unused(table):
-        kinds = {cell.lower() for cell in table.cells(column)} - {"", "true", "false", "yes", "no"}
-        if 1 < len(kinds) < len(table.rows) and not any(map(is_numeric, kinds)):
-            message = '%s: %s is ignored; if it holds the classes, call it "class"'
-            _log.warning(message, place, table.label(column))
+def _check_classes(table: Table, headed: list[int], unused: list[int]) -> None:
+    """The columns `headed` as classes must agree. Without any, no other may look like classes."""
+    doubts = headed or [k for k in unused if _may_be_classes(table, k)]
+    if any(not headed or _variety(table, k) != _variety(table, *headed) for k in doubts):
+        labels = " or ".join(map(table.label, doubts))
+        raise InputError(
+            f"{table.place}: the classes may be in {labels}; say which with ",
+            Argument("class_column", ...),
+            ", or that all boxes are of one class with ",
+            Argument("class_column", "none"),
+        )
 
 
-def _unused(table: Table) -> list[int]:
-    return sorted(set(range(len(table.header))) - set(roles_of(table.header).values()))
+def _variety(table: Table, *columns: int) -> int:
+    """How many different values, or combinations of values, some columns hold."""
+    return len({row for row in zip(*map(table.cells, columns), strict=True) if any(row)})
+
+
+def _names_sets(table: Table, column: int) -> bool:
+    """Whether every cell says train, test or the like; or the heading does, as ``is_valid``."""
+    words = set(table.cells(column)) - {""}
+    flagged = role(table.header[column]) and len(words) == 2
+    return bool(flagged or (words and all(word.isalpha() and role(word) for word in words)))
+
+
+def _may_be_classes(table: Table, column: int) -> bool:
+    """Text, or whole numbers that repeat."""
+    cells = [cell.lower() for cell in table.cells(column) if cell]
+    kinds = set(cells) - {"true", "false", "yes", "no"}
+    if len(kinds) < 2 or heading(table.header[column]) in _NO_CLASSES.split():
+        return False
+    return not any(map(is_numeric, kinds)) or (
+        all(map(str.isdecimal, kinds)) and len(kinds) < len(cells)
+    )

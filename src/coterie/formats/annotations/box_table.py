@@ -1,7 +1,6 @@
 """A table with a row per box. A row without coordinates lists an image without objects."""
 
 from collections import defaultdict
-from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
@@ -10,48 +9,54 @@ import numpy as np
 from coterie._base import files
 from coterie._base.arrays import Floats
 from coterie._base.errors import InputError
-from coterie._base.messages import located
-from coterie.formats.annotations import entries
-from coterie.formats.annotations.box_columns import (
-    CORNERS,
-    LAYOUTS,
-    body,
-    roles_of,
-    set_column,
-    warn_of_doubts,
-)
+from coterie._base.warnings import warn
+from coterie.formats.annotations import documents, entries
+from coterie.formats.annotations.box_columns import CORNERS, LAYOUTS, body, roles_of
 from coterie.formats.annotations.entries import Box
+from coterie.formats.annotations.kinds import holds_results
 from coterie.formats.annotations.lookup import listed_images
+from coterie.formats.annotations.options import ReadOptions
+from coterie.formats.annotations.paths import role
 from coterie.formats.annotations.splits import Sets
-from coterie.formats.annotations.splits import role as purpose
 from coterie.formats.cells import as_typed
-from coterie.formats.tables import Table, TableStyle, read_table
+from coterie.formats.tables import Table, read_table
 from coterie.parts import Dataset, boxes
-from coterie.parts.dataset import UNNAMED
+from coterie.parts.dataset import UNNAMED, assembled
 
 
-def sets(path: Path, style: TableStyle) -> Sets:
+def sets(path: Path, options: ReadOptions) -> Sets:
     """One, unless a column says which rows are for training and which for testing."""
-    table = body(read_table(files.read_bytes(path), str(path), style))
-    if (column := set_column(table)) is None:
-        return {"": partial(_dataset, table, path)}
-    rows, cells = defaultdict(list), table.cells(column)
+    table = body(read_table(files.read_bytes(path), str(path), options.style), options.columns)
+    columns = roles_of(table, options.class_column)
+    rows, cells = defaultdict(list), table.cells(columns.get("set", table.width))
+    blank = "other" * any(cells)
     for k, cell in enumerate(cells):
-        rows[purpose(cell) or cell or "other"].append(k)
+        rows[role(cell) or cell or blank].append(k)
     return {
-        name: partial(_dataset, table.subset(some), path, {cells[k] for k in some})
-        for name, some in rows.items()
+        name: partial(_dataset, table.subset(some), columns, options, {cells[k] for k in some})
+        for name, some in (rows or {"": []}).items()
     }
 
 
-def _dataset(table: Table, path: Path, sets: Collection[str] = ()) -> Dataset:
-    """`sets` are what these rows' own set is called."""
-    columns = roles_of(table.header)
-    warn_of_doubts(table)
+def _dataset(
+    table: Table, columns: dict[str, int], options: ReadOptions, sets: set[str]
+) -> Dataset:
+    """`sets` are the spellings of these rows' own set."""
+    path = Path(table.place)
     layout = next(layout for layout in LAYOUTS if columns.keys() >= {*layout})
-    cells = {role: table.cells(column) for role, column in columns.items()}
-    boxed = [k for k in range(len(table.rows)) if any(cells[role][k] for role in layout)]
-    corners = _corners(table.subset(boxed).numbers([columns[role] for role in layout]), layout)
+    cells = {use: table.cells(column) for use, column in columns.items()}
+    boxed = [k for k in range(len(table.rows)) if any(cells[use][k] for use in layout)]
+    corners = _corners(table.subset(boxed).numbers([columns[use] for use in layout]), layout)
+    if any(cells.get("score", ())):
+        warn(f"{path}: these boxes have scores, and are all read as objects")
+    # Coterie's own results give the upright box that holds the turned one.
+    if any(any(documents.numbers([cell])) for cell in cells.get("angle", ())) and not holds_results(
+        path
+    ):
+        raise InputError(
+            f"{path}: {table.label(columns['angle'])} turns the boxes in a way that tools do not "
+            "agree on; give their corners as x1, y1 to x4, y4, or if it does not, rename it"
+        )
     images = list(map(as_typed, table.names(columns["image"])))
     found: dict[str, list[Box]] = {image: [] for image in images}
     for k, box in zip(boxed, corners.tolist(), strict=True):
@@ -67,20 +72,19 @@ def _dataset(table: Table, path: Path, sets: Collection[str] = ()) -> Dataset:
     if _gives_image_sizes(table.subset(boxed), columns, corners):
         sides = zip(cells["image width"], cells["image height"], strict=True)
         sizes = dict(zip(images, sides, strict=True))
-    with located(str(path)):
-        photos = listed_images(path, list(found), sets)
-    listed = [
-        entries.entry(photo, found[image], number, sizes.get(image, ()), layout != CORNERS)
+    photos = listed_images(path, list(found), options.images, sets)
+    return assembled(
+        entries.entry(photo, found[image], number, sizes.get(image, ()), "width" in layout)
         for number, (photo, image) in enumerate(zip(photos, found, strict=True), start=1)
-    ]
-    if layout != CORNERS:
-        entries.warn_of_corners(listed, path)
-    return Dataset._assemble(listed)
+    )
 
 
 def _corners(values: Floats, layout: tuple[str, ...]) -> Floats:
     if layout == CORNERS:
         return values
+    if "x4" in layout:
+        points = values.reshape(-1, 4, 2)
+        return np.hstack([points.min(axis=1), points.max(axis=1)])
     with np.errstate(over="ignore"):
         start = values[:, :2] - (values[:, 2:] / 2 if "cx" in layout else 0)
         return np.hstack([start, start + values[:, 2:]])

@@ -12,13 +12,13 @@ from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.documents import field, quoted
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.lookup import listed_images
-from coterie.formats.tables import TableStyle
+from coterie.formats.annotations.options import ReadOptions
 from coterie.parts import Dataset, boxes
-from coterie.parts.dataset import UNNAMED
+from coterie.parts.dataset import UNNAMED, assembled
 
 
-def read(path: Path, style: TableStyle) -> Dataset:
-    document = documents.read_json(path, style)
+def read(path: Path, options: ReadOptions) -> Dataset:
+    document = documents.read_json(path, options.style)
     with located(str(path)):
         if not isinstance(document, dict) or "images" not in document:
             raise InputError('expected COCO annotations, which have "images" and "annotations"')
@@ -33,17 +33,17 @@ def read(path: Path, style: TableStyle) -> Dataset:
             ignored = any(entries.is_set(record.get(key), place) for key in ("iscrowd", "ignore"))
             box = Box(_corners(place, record), names.get(category, UNNAMED), ignored)
             found[_reference(place, record, "image_id", images)].append(box)
-        photos = listed_images(path, [field(*item, "file_name", str) for item in images.values()])
+        file_names = [field(*item, "file_name", str) for item in images.values()]
+    photos = listed_images(path, file_names, options.images)
     listed = [
         entries.entry(
             photo, found[key], image["id"], (image.get("width"), image.get("height")), as_sizes=True
         )
         for photo, (key, (_, image)) in zip(photos, images.items(), strict=True)
     ]
-    entries.warn_of_corners(listed, path)
     # Roboflow adds a category without boxes, which may have the name of a real one.
     ranked = sorted(categories, key=used.__contains__)
-    return Dataset._assemble(listed, {names[key]: categories[key][1]["id"] for key in ranked})
+    return assembled(listed, {names[key]: categories[key][1]["id"] for key in ranked})
 
 
 def write(path: Path, dataset: Dataset, file_names: list[str]) -> None:
@@ -56,7 +56,7 @@ def write(path: Path, dataset: Dataset, file_names: list[str]) -> None:
             "bbox": bbox(box),
             "area": boxes.areas(box).item(),
         }
-        for image, entry in enumerate(dataset._entries, start=1)
+        for image, entry in enumerate(dataset.entries, start=1)
         for category, name in categories
         for box in entry.objects(name)
     ]
@@ -78,7 +78,14 @@ def _corners(place: str, record: dict[str, Any]) -> list[float]:
         found = quoted(record.get("bbox"))
         raise InputError(f'{place}: expected "bbox" as [x, y, width, height], found {found}')
     x, y, width, height = values
-    return [x, y, x + width, y + height]
+    for key in "rotation", "angle":
+        if any(documents.numbers([record.get(key)])):
+            raise InputError(
+                f'{place}: "{key}" has no agreed meaning; give the upright box around the object'
+            )
+    extras = documents.lowered(record.get("attributes"))
+    degrees = extras.get("rotation") if isinstance(extras, dict) else 0
+    return entries.turned([x, y, x + width, y + height], entries.rotation(degrees, place))
 
 
 def _id(place: str, record: dict[str, Any], key: str) -> str:

@@ -33,6 +33,11 @@ def read_text(path: Path, style: TableStyle) -> str:
     return _decoded(files.read_bytes(path), path, style.encoding)
 
 
+def read_lines(path: Path, style: TableStyle) -> list[str]:
+    """The lines that are not blank, stripped."""
+    return list(filter(None, map(str.strip, read_text(path, style).splitlines())))
+
+
 def read_json(path: Path, style: TableStyle) -> Any:
     return lowered(parse_json(read_text(path, style), str(path)))
 
@@ -117,7 +122,7 @@ def _decoded(content: bytes, path: Path, encoding: str) -> str:
 
 
 def lowered(record: Any) -> Any:
-    """An object with its keys in lower case too. One that was written so prevails."""
+    """A mapping with each key also in lower case. A key that already is so prevails."""
     if not isinstance(record, dict) or "".join(record).islower():
         return record
     return {key.lower(): value for key, value in record.items()} | record

@@ -1,24 +1,19 @@
 """From the boxes that a reader found to a data set's entries."""
 
-import logging
-import os
+import math
 import unicodedata
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from coterie._base.errors import InputError
-from coterie._base.images import image_size
 from coterie._base.messages import shown
+from coterie._base.warnings import warn
 from coterie.formats.annotations.documents import numbers
-from coterie.parts import Dataset, boxes
-from coterie.parts.dataset import UNNAMED, Entry, Label
+from coterie.parts.dataset import UNNAMED, Dataset, Entry, Label, assembled
 
-_log = logging.getLogger("coterie")
-_SAMPLE = 100
 _YES = {"1", "true", "yes", "y", "x"}
 _NO = {"0", "false", "no", "n", "", "-", "na", "n/a", "nan", "none", "null", "unspecified"}
 
@@ -29,7 +24,7 @@ class Box(NamedTuple):
     ignored: bool = False
 
 
-class Sheet(NamedTuple):
+class ImageBoxes(NamedTuple):
     """What a file about one image holds."""
 
     image_names: list[str]
@@ -54,11 +49,40 @@ def entry(
     )
 
 
-def of_sheets(listed: Sequence[Entry]) -> Dataset:
+def of_files(listed: Sequence[Entry]) -> Dataset:
     """A few broken files are faults of their images. If all are, there is no data set."""
     if listed and listed[0].fault and all(one.fault for one in listed):
         raise InputError(listed[0].fault)
-    return Dataset._assemble(listed)
+    return assembled(listed)
+
+
+def with_unlabelled(listed: list[Entry], bare: Sequence[Path], meaning: str) -> list[Entry]:
+    """Add the `bare` photos, which have no annotation file, if their `meaning` is background."""
+    if bare:
+        what = "Taking for background" if meaning == "background" else "Leaving out"
+        warn(f"{what} the images without an annotation file ({len(bare)}, such as {bare[0]}).")
+    if not bare or meaning != "background":
+        return listed
+    every = sorted(
+        [*listed, *(entry(photo, [], 0) for photo in bare)], key=lambda one: Path(one.place)
+    )
+    return [one._replace(id=k) for k, one in enumerate(every, start=1)]
+
+
+def turned(corners: Sequence[float], radians: float) -> list[float]:
+    """The upright box that holds this one, once it is turned about its middle."""
+    x1, y1, x2, y2 = corners
+    cos, sin = abs(math.cos(radians)), abs(math.sin(radians))
+    wider = round(((x2 - x1) * (cos - 1) + (y2 - y1) * sin) / 2, 9)
+    taller = round(((y2 - y1) * (cos - 1) + (x2 - x1) * sin) / 2, 9)
+    return [x1 - wider, y1 - taller, x2 + wider, y2 + taller]
+
+
+def rotation(degrees: Any, place: str) -> float:
+    """CVAT's attribute of that name, in radians."""
+    if not (values := numbers([degrees or 0])):
+        raise InputError(f"{place}: expected a rotation in degrees, found {shown(str(degrees))}")
+    return math.radians(values[0])
 
 
 def extent(points: Sequence[float]) -> list[float]:
@@ -76,52 +100,3 @@ def is_set(flag: Any, place: str) -> bool:
     if not (values := numbers([word])):
         raise InputError(f"{place}: expected 1 or 0 for an ignored box or not, found {shown(flag)}")
     return values[0] > 0
-
-
-def once_each(dataset: Dataset, place: Path) -> Dataset:
-    """Join the entries of one photo, or the objects of each would be background in the other."""
-    by_photo: dict[str, list[Entry]] = {}
-    for one in dataset._entries:
-        by_photo.setdefault(os.path.abspath(one.place), []).append(one)  # noqa: PTH100
-    if repeated := [same[0].place for same in by_photo.values() if len(same) > 1]:
-        message = "%s: joining the boxes of images that are listed more than once (%d, such as %s)"
-        _log.warning(message, place, len(repeated), repeated[0])
-    return Dataset._assemble(map(_joined, by_photo.values()), dataset._class_ids)
-
-
-def _joined(same: list[Entry]) -> Entry:
-    if len(same) == 1:
-        return same[0]
-    rows = dict.fromkeys(
-        (tuple(box), name, ignored)
-        for one in same
-        for box, name, ignored in zip(one.boxes, one.classes, one.ignored, strict=True)
-    )
-    return same[0]._replace(
-        boxes=np.array([row[0] for row in rows]).reshape(-1, 4),
-        classes=tuple(row[1] for row in rows),
-        ignored=np.array([row[2] for row in rows], bool),
-        fault=next((one.fault for one in same if one.fault), None),
-    )
-
-
-def warn_of_corners(listed: Sequence[Entry], place: Path) -> None:
-    """Of x2 and y2 written for width and height: they exceed x1 and y1, and boxes overshoot."""
-    boxed = [one for one in listed if len(one.boxes)]
-    every = np.vstack([np.zeros((0, 4)), *(one.boxes for one in boxed)])
-    if not boxed or (boxes.sizes(every) > every[:, :2]).all(axis=1).mean() < 0.95:
-        return
-    leaving = seen = 0
-    for one in boxed[:: 1 + len(boxed) // _SAMPLE]:
-        with suppress(InputError):
-            bounds = np.add(one.size or image_size(one.place), 2)
-            fits_as_corners = (boxes.sizes(one.boxes) <= bounds).all(axis=1)
-            leaving += int((fits_as_corners & (one.boxes[:, 2:] > bounds).any(axis=1)).sum())
-            seen += len(one.boxes)
-    if leaving >= max(2, seen / 5):
-        _log.warning(
-            "%s: the boxes look like x1, y1, x2, y2, but x, y, width, height is expected: "
-            "%d%% of them leave the image",
-            place,
-            100 * leaving / seen,
-        )

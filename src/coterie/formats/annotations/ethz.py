@@ -11,30 +11,34 @@ from coterie._base.arrays import Floats
 from coterie._base.errors import InputError
 from coterie.formats.annotations import entries
 from coterie.formats.annotations.entries import Box
+from coterie.formats.annotations.lookup import Lookup
+from coterie.formats.annotations.options import ReadOptions
 from coterie.formats.annotations.paths import files_under
 from coterie.formats.lines import Lines
 from coterie.parts import Dataset
-from coterie.parts.dataset import UNNAMED
+from coterie.parts.dataset import UNNAMED, assembled
 
 SUFFIX = ".groundtruth"
 _COMPANION = re.compile(r"(.*)(?:_edges|\.mask\.\d+|_\w+_outlines)")
 """Edge maps and masks lie beside the photos, and are not photos."""
 
 
-def read(folder: Path) -> Dataset:
+def read(folder: Path, options: ReadOptions) -> Dataset:
     """Every photo under the folder. One without a ``.groundtruth`` file shows no object."""
-    photos = {path.with_suffix(""): path for path in files_under(folder)}
+    home, lookup = Path(options.images or folder), Lookup()
+    photos = {path.with_suffix(""): path for path in files_under(home)}
     for stem in list(photos):
         if (match := _COMPANION.fullmatch(stem.name)) and stem.with_name(match[1]) in photos:
             del photos[stem]
     found = defaultdict[Path, list[Box]](list)
     for path in files_under(folder, (SUFFIX,)):
-        stem, name = _photo_and_class(path, photos)
-        photos.setdefault(stem, Path(f"{stem}.jpg"))
+        stem, name = _photo_and_class(home / path.relative_to(folder), photos)
+        photos[stem] = lookup.named(stem) or Path(f"{stem}.jpg")
         found[stem] += [Box(box, name) for box in _boxes(path).tolist()]
-    return Dataset._assemble(
+    return assembled(
         entries.entry(photos[stem], found[stem], number)
         for number, stem in enumerate(sorted(photos), start=1)
+        if stem in found or options.unlabelled != "skip"
     )
 
 

@@ -4,21 +4,22 @@ import re
 from pathlib import Path
 
 from coterie._base.errors import InputError
-from coterie._base.messages import located, shown
+from coterie._base.messages import shown
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.lookup import listed_images
-from coterie.formats.tables import TableStyle
+from coterie.formats.annotations.options import ReadOptions
 from coterie.parts import Dataset
+from coterie.parts.dataset import assembled
 
 _NUMBER = r"\s*([-+]?\d+(?:\.\d*)?)\s*"
 _BOX = re.compile(rf"\({_NUMBER},{_NUMBER},{_NUMBER},{_NUMBER}\)(?:\s*:\s*[-+\w./]*\w)?")
 _LINE = re.compile(r'"([^"]+)"(.*)')
 
 
-def read(path: Path, style: TableStyle) -> Dataset:
+def read(path: Path, options: ReadOptions) -> Dataset:
     """Corners come in any order, and scores mean nothing. There is one class."""
-    text = documents.read_text(path, style)
+    text = documents.read_text(path, options.style)
     found: dict[str, list[Box]] = {}
     for number, line in enumerate(map(str.strip, text.splitlines()), start=1):
         if not line or line.startswith("#"):
@@ -32,9 +33,8 @@ def read(path: Path, style: TableStyle) -> Dataset:
         found.setdefault(match[1], []).extend(
             Box(entries.extent(list(map(float, corners)))) for corners in _BOX.findall(match[2])
         )
-    with located(str(path)):
-        photos = listed_images(path, list(found))
-    return Dataset._assemble(
+    photos = listed_images(path, list(found), options.images)
+    return assembled(
         entries.entry(photo, boxes, number)
         for number, (photo, boxes) in enumerate(zip(photos, found.values(), strict=True), start=1)
     )

@@ -4,34 +4,31 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from coterie._base.errors import InputError
-from coterie._base.messages import located, shown
+from coterie._base.messages import shown
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.lookup import listed_images
-from coterie.formats.tables import TableStyle
+from coterie.formats.annotations.options import ReadOptions
 from coterie.parts import Dataset
-from coterie.parts.dataset import UNNAMED
+from coterie.parts.dataset import UNNAMED, Entry, assembled
 
 
-def read(path: Path, style: TableStyle) -> Dataset:
+def read(path: Path, options: ReadOptions) -> Dataset:
     # The tool always declares ISO-8859-1, and then copies the bytes of names as they are.
-    images = documents.read_xml(path, style, as_declared=False).findall("images/image")
+    images = documents.read_xml(path, options.style, as_declared=False).findall("images/image")
     names = [image.get("file", "") for image in images]
-    with located(str(path)):
-        if not all(names):
-            raise InputError(f'image {names.index("") + 1}: expected a "file", found none')
-        return Dataset._assemble(
-            entries.entry(
-                photo,
-                [_box(box, f"{name}, box {k}") for k, box in enumerate(image.findall("box"), 1)],
-                number,
-                (image.get("width"), image.get("height")),
-                as_sizes=True,
-            )
-            for number, (image, name, photo) in enumerate(
-                zip(images, names, listed_images(path, names), strict=True), start=1
-            )
-        )
+    if not all(names):
+        raise InputError(f'{path}: image {names.index("") + 1}: expected a "file", found none')
+    listed: list[Entry] = []
+    for image, name, photo in zip(
+        images, names, listed_images(path, names, options.images), strict=True
+    ):
+        found = [
+            _box(box, f"{path}: {name}, box {k}") for k, box in enumerate(image.findall("box"), 1)
+        ]
+        size = image.get("width"), image.get("height")
+        listed.append(entries.entry(photo, found, len(listed) + 1, size, as_sizes=True))
+    return assembled(listed)
 
 
 def _box(box: Element, place: str) -> Box:

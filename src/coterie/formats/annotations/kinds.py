@@ -11,18 +11,18 @@ from coterie.formats.annotations.paths import is_file, suffix
 
 
 class Kind(StrEnum):
-    """Where a folder has several, the earliest is read: later ones tend to be derived from it."""
+    """Where a folder has several that agree, the earliest is read."""
 
-    CONFIG = "YOLO data.yaml"
+    CONFIG = "YOLO configuration"
     COCO = "COCO"
     VOC = "Pascal VOC"
     LABELME = "LabelMe"
     IMGLAB = "imglab"
     PASCAL = "PASCAL text"
     ETHZ = "ETHZ"
-    IDL = "TUD"
+    TUD = "TUD"
     YOLO = "YOLO"
-    TABLE = "CSV"
+    CSV = "CSV"
 
 
 BY_SUFFIX = {
@@ -30,9 +30,10 @@ BY_SUFFIX = {
     ".xml": Kind.VOC,
     ".yaml": Kind.CONFIG,
     ".yml": Kind.CONFIG,
-    ".csv": Kind.TABLE,
-    ".tsv": Kind.TABLE,
-    ".idl": Kind.IDL,
+    ".data": Kind.CONFIG,
+    ".csv": Kind.CSV,
+    ".tsv": Kind.CSV,
+    ".idl": Kind.TUD,
     ethz.SUFFIX: Kind.ETHZ,
 }
 """What a file is taken for if its content does not say, so that a reader names what is wrong."""
@@ -48,9 +49,16 @@ _SIGNS = {
         (Kind.YOLO, rb"\A\s*\d+(\.0*)?([ \t]+-?[\d.][-\d.,eE]*){4}"),
     ],
     ".yaml": [(Kind.CONFIG, rb"(?m)^(names|nc)\s*:")],
+    ".data": [(Kind.CONFIG, rb"(?m)^\s*(names|train)\s*=")],
     ".yml": [(Kind.CONFIG, rb"(?m)^(names|nc)\s*:")],
 }
+RESULTS_HEADER = "filename,width,height,class,xmin,ymin,xmax,ymax,score"
 _START = 2**16
+
+
+def holds_results(path: Path) -> bool:
+    """Whether it is a table as ``coterie detect`` writes it."""
+    return files.read_start(path, len(RESULTS_HEADER)) == RESULTS_HEADER.encode()
 
 
 def kind_of(path: Path) -> Kind | None:
@@ -58,16 +66,16 @@ def kind_of(path: Path) -> Kind | None:
     ending = suffix(path)
     if (ending not in _SIGNS and ending not in BY_SUFFIX) or not is_file(path):
         return None
-    if BY_SUFFIX.get(ending) in (Kind.IDL, Kind.ETHZ):
+    if BY_SUFFIX.get(ending) in (Kind.TUD, Kind.ETHZ):
         return BY_SUFFIX[ending]
     # Without zero bytes and byte-order marks, ASCII signs show in any encoding.
     start = files.read_start(path, _START).replace(b"\0", b"")
     start = start.lstrip(codecs.BOM_UTF8 + codecs.BOM_UTF16)
     if ending not in _SIGNS:
-        return Kind.TABLE if box_columns.holds_boxes(start) else None
+        return Kind.CSV if box_columns.holds_boxes(start) else None
     if len(start) < _START / 2 and b'"categories"' in start and b'"images"' not in start:
         return None  # Label Studio lists the classes so, beside YOLO labels.
     kind = next((kind for kind, sign in _SIGNS[ending] if re.search(b"(?i)" + sign, start)), None)
     # Spreadsheets save a table with tabs as text.
     tabbed = not kind and ending == ".txt" and b"\t" in start
-    return Kind.TABLE if tabbed and box_columns.holds_boxes(start) else kind
+    return Kind.CSV if tabbed and box_columns.holds_boxes(start) else kind

@@ -1,6 +1,5 @@
 """LabelMe: a JSON file of shapes per image."""
 
-import logging
 import math
 from pathlib import Path
 from typing import Any
@@ -8,15 +7,15 @@ from typing import Any
 from coterie._base.errors import InputError
 from coterie._base.messages import located
 from coterie.formats.annotations import documents, entries
-from coterie.formats.annotations.entries import Box, Sheet
+from coterie.formats.annotations.entries import Box, ImageBoxes
 from coterie.formats.tables import TableStyle
 from coterie.parts.dataset import UNNAMED
 
-_WITHOUT_AREA = ("point", "points", "line", "linestrip")
+_WITHOUT_AREA = ("point", "points", "line")
 _IGNORE, _BACKGROUND = "__ignore__", "_background_"
 
 
-def read(path: Path, style: TableStyle) -> Sheet:
+def read(path: Path, style: TableStyle) -> ImageBoxes:
     """Shapes with the same label and group are pieces of one object."""
     document = documents.read_json(path, style)
     objects: dict[tuple[str, str], Box] = {}
@@ -25,19 +24,23 @@ def read(path: Path, style: TableStyle) -> Sheet:
             raise InputError('expected LabelMe annotations, which have "shapes"')
         for place, shape in documents.records(document, "shapes"):
             name = str(documents.field(place, shape, "label", str | int)).strip() or UNNAMED
-            if (kind := shape.get("shape_type")) == "linestrip":
-                message = "%s, %s: a line strip is no object; draw a polygon or a rectangle"
-                logging.getLogger("coterie").warning(message, path, place)
-            if kind in _WITHOUT_AREA or name == _BACKGROUND:
+            if shape.get("shape_type") in _WITHOUT_AREA or name == _BACKGROUND:
                 continue
             group, points = shape.get("group_id"), _outline(place, shape)
+            if shape.get("shape_type") == "linestrip" and 1 in (
+                len({*points[::2]}),
+                len({*points[1::2]}),
+            ):
+                continue
             key = name, (str(group) if isinstance(group, int | str) and group != "" else place)
             points += objects[key].corners if key in objects else []
             ignored = name == _IGNORE or _is_difficult(place, shape)
             objects[key] = Box(entries.extent(points), None if name == _IGNORE else name, ignored)
     image = document.get("imagepath")
     size = document.get("imagewidth"), document.get("imageheight")
-    return Sheet([image] if image and isinstance(image, str) else [], list(objects.values()), size)
+    return ImageBoxes(
+        [image] if image and isinstance(image, str) else [], list(objects.values()), size
+    )
 
 
 def _outline(place: str, shape: dict[str, Any]) -> list[float]:

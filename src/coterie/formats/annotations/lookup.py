@@ -1,80 +1,103 @@
-"""Finding the images that annotations speak of, although data sets get moved and renamed."""
+"""Finding the photo that an annotation means. Where several could be it, the user must say."""
 
-import logging
+import filecmp
+import os
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from coterie._base.errors import Argument, InputError
 from coterie._base.image_suffixes import SUFFIXES
-from coterie._base.messages import shown
+from coterie._base.messages import located, shown
 from coterie.formats.annotations.paths import (
     above,
+    files_under,
     is_file,
     is_folder,
     names_in,
+    role,
     whole,
     written_path,
 )
 
+Folder = str | os.PathLike[str] | None
 IMAGE_FOLDERS = ("images", "jpegimages", "pngimages", "image", "imgs", "img", "photos", "pos")
-_SAMPLE, _DEEPEST = 100, 6
+NAME_THE_FOLDER = ("; name the folder of the photos with ", Argument("images", ...))
+_SAMPLE = 100
 
 
 class Lookup:
     """Lists each folder once. Letter case, and how accents are stored, need not agree."""
 
-    def __init__(self) -> None:
-        self._stems: dict[Path, dict[str, list[str]]] = {}
+    def __init__(self, images: Folder = None) -> None:
+        self._images = None if images is None else Path(images)
+        self._stems: dict[Path, dict[str, list[Path]]] = {}
         self._near: dict[Path, list[Path]] = {}
 
     def images_in(self, folder: Path) -> list[Path]:
-        return [folder / name for names in self._by_stem(folder).values() for name in names]
-
-    def has_images(self, folder: Path) -> bool:
-        return bool(self._by_stem(folder))
+        return [path for paths in self._by_stem(folder).values() for path in paths]
 
     def named(self, path: Path) -> Path | None:
         """The image of this name, which may lack its ending."""
         if is_file(path):
             return path
-        ended = path.suffix.lower() in SUFFIXES
-        alike = self._with_stem(path.parent, path.stem if ended else path.name)
-        return next(
-            (p for p in alike if not ended or p.suffix.lower() == path.suffix.lower()), None
-        )
+        if (ending := path.suffix.lower()) in SUFFIXES:
+            return self._with_stem(path.parent, path.stem, [ending], strictly=True)
+        return self._with_stem(path.parent, path.name)
 
-    def photo_of(self, sheet: Path, names: Sequence[str] = ()) -> Path | None:
-        """The image that a file is about. The file's own name counts for more than `names` in it.
+    def beside(self, listing: Path, name: str) -> Path | None:
+        """The image that `name` gives, taken relative to a file."""
+        with located(str(listing)):
+            return self.named(listing.parent / written_path(name))
 
-        Those go stale when files are renamed or copied, and may then be another image's.
-        """
-        folders, stated = self.near(sheet.parent), list(map(written_path, names))
-        places = [sheet.parent / path for path in stated if not path.is_absolute()]
-        places += [folder / path.name for path in stated for folder in folders]
-        same = [path for path in places if path.stem == sheet.stem]
-        own = [folder / sheet.stem for folder in folders]
-        others = [path for path in places + stated if path.suffix.lower() in SUFFIXES]
-        found = filter(None, map(self.named, [*same, *own, *others]))
-        return next((path for path in found if path.suffix.lower() in SUFFIXES), None)
+    def namesake(self, file: Path, recorded: Sequence[str] = ()) -> Path | None:
+        """The image that has an annotation file's own name. `recorded` names settle doubts."""
+        stated = [path for path in map(written_path, recorded) if path.stem == file.stem]
+        for path in stated:
+            if path.parent.parts and not self._images and is_file(file.parent / path):
+                return file.parent / path
+        own = Path(file.stem)  # That of a.jpg.xml has an ending.
+        names = [own] if own.suffix.lower() in SUFFIXES else stated[:1]
+        stem, endings = own.stem if own in names else own.name, [p.suffix.lower() for p in names]
+        found = [self._with_stem(folder, stem, endings) for folder in self.near(file.parent)]
+        return found[0] or _only(list(filter(None, found)), str(file))
+
+    def recorded(self, file: Path, names: Sequence[str]) -> Path | None:
+        """The image that an annotation file names in its text."""
+        stated = [path for path in map(written_path, names) if path.suffix.lower() in SUFFIXES]
+        places = [] if self._images else [file.parent / path for path in stated]
+        places += [folder / path.name for path in stated for folder in self.near(file.parent)]
+        return next(filter(None, map(self.named, places)), None)
 
     def near(self, folder: Path) -> list[Path]:
-        """Where the images of a folder of annotations may lie, likeliest first."""
-        if folder not in self._near:
+        """Where the images of a folder of annotations may lie. The first prevails over the rest."""
+        if folder not in self._near and self._images:
+            parts = whole(folder).parts[1:]
+            below = [self._images.joinpath(*parts[k:]) for k in range(len(parts) + 1)]
+            self._near[folder] = list(filter(is_folder, below))
+        elif folder not in self._near:
             within = _children(folder, IMAGE_FOLDERS)
             self._near[folder] = [folder, *twins(folder, IMAGE_FOLDERS), *within, above(folder)]
         return self._near[folder]
 
-    def _with_stem(self, folder: Path, stem: str) -> list[Path]:
-        found = [folder / name for name in self._by_stem(folder).get(_folded(stem), [])]
-        return sorted(found, key=lambda p: (p.stem != stem, SUFFIXES.index(p.suffix.lower())))
+    def _with_stem(
+        self, folder: Path, stem: str, endings: Collection[str] = (), strictly: bool = False
+    ) -> Path | None:
+        found = self._by_stem(folder).get(_folded(stem), [])
+        found = [p for p in found if p.suffix.lower() in endings] or ([] if strictly else found)
+        found = [path for path in found if path.stem == stem] or found
+        if len(found) > 1:
+            raise InputError(f'both {found[0]} and {found[1]} could be "{stem}"; rename one')
+        return found[0] if found else None
 
-    def _by_stem(self, folder: Path) -> dict[str, list[str]]:
+    def _by_stem(self, folder: Path) -> dict[str, list[Path]]:
         if folder not in self._stems:
             stems = self._stems[folder] = {}
-            for path in map(Path, names_in(folder)):
+            for path in map(folder.joinpath, names_in(folder)):
                 if path.suffix.lower() in SUFFIXES:
-                    stems.setdefault(_folded(path.stem), []).append(path.name)
+                    stems.setdefault(_folded(path.stem), []).append(path)
         return self._stems[folder]
 
 
@@ -87,25 +110,84 @@ def twins(folder: Path, names: Collection[str]) -> Iterator[Path]:
                 yield twin
 
 
-def listed_images(listing: Path, names: Sequence[str], sets: Collection[str] = ()) -> list[Path]:
-    """The images that one file lists. Their names are relative to it, if any is found so.
+def listed_images(
+    listing: Path, names: Sequence[str], images: Folder, sets: Collection[str] = ()
+) -> list[Path]:
+    """The images that one file names: below `images`, relative to the file, or in a usual place.
 
-    Otherwise one rule moves them all, and must find most, so that a missing image is not taken for
-    a namesake. `sets` are what the file calls their set, which may be the name of their folder.
+    `sets` are what the file calls their set, which may be the name of their folder.
     """
-    lookup, paths = Lookup(), list(map(written_path, names))
-    placed = [listing.parent / path for path in paths]
-    if not any(map(lookup.named, placed)):
-        step, homes, cut = 1 + len(paths) // _SAMPLE, list(_homes(listing, sets)), False
-        best = len(paths[::step]) // 2
-        for tails in _tails(paths):
-            for home in homes:
-                if (hits := sum(bool(lookup.named(home / t)) for t in tails[::step])) > best:
-                    best, placed, cut = hits, [home / tail for tail in tails], tails != paths
-        if cut:
-            message = "%s: the images have moved; taking %s for %s"
-            logging.getLogger("coterie").warning(message, listing, placed[0], shown(names[0]))
-    return [lookup.named(path) or path for path in placed]
+    with located(str(listing)):
+        lookup, paths, home = Lookup(), list(map(written_path, names)), listing.parent
+    if images is not None:
+        found = by_tails(listing, names, {path: path for path in files_under(Path(images))})
+        return [photo or Path(images, path) for photo, path in zip(found, paths, strict=True)]
+    if not any(lookup.named(home / path) for path in paths):
+        sample, homes = paths[:: 1 + len(paths) // _SAMPLE], list(_homes(listing, sets))
+        held = {h: [p for path in sample if (p := lookup.named(h / path))] for h in homes}
+        if photo := _only([some[0] for some in held.values() if some], str(listing)):
+            home = next(h for h in homes if photo in held[h])
+        if 2 * len(held.get(home, ())) <= len(sample):
+            for path, other in ((path, h) for path in sample for h in homes):
+                if photo := lookup.named(other / path.name):
+                    doubt = (
+                        f"{listing}: found no {shown(str(path))} beside it, though there is {photo}"
+                    )
+                    raise InputError(doubt, *NAME_THE_FOLDER)
+    return [lookup.named(home / path) or home / path for path in paths]
+
+
+def by_tails(listing: Path, names: Sequence[str], known: Mapping[Path, Path]) -> list[Path | None]:
+    """For each name, the photo of the `known` path that ends so, with or without its ending.
+
+    If none does, all names lose their first folder, and so on. As all lose the same number, a
+    missing photo is not taken for a namesake; nor is one in ``train`` taken for one in ``test``.
+    """
+    index = defaultdict(list)
+    for path, photo in known.items():
+        folders = tuple(map(_folded, path.parts[:-1]))
+        for name in _folded(path.name), _folded(path.stem):
+            index[name].append((folders, photo))
+    with located(str(listing)):
+        paths = list(map(written_path, names))
+
+    def match(path: Path, cut: int) -> Path | None:
+        tail, use = tuple(map(_folded, path.parts[cut:-1])), role(path.parent.name)
+        found = {
+            photo
+            for folders, photo in index.get(_folded(path.name), ())
+            if folders[len(folders) - len(tail) :] == tail
+            and (not use or role("/".join(photo.parts[-3:-1])) in ("", use))
+        }
+        return _nearest(found, listing) if len(found) > 1 else next(iter(found), None)
+
+    for cut in range(max((len(path.parts) for path in paths), default=0)):
+        if any(found := [match(path, cut) for path in paths]):
+            return found
+    return [None] * len(paths)
+
+
+def _nearest(photos: Collection[Path], listing: Path) -> Path | None:
+    """Of namesakes, the one in the list's own set and data set, or in the folder above the rest."""
+
+    def rank(photo: Path) -> tuple[bool, int]:
+        shared = Path(os.path.commonpath([whole(photo), whole(listing)]))
+        own = "imagesets" in map(str.lower, listing.parts)
+        return role("/".join(photo.parts[-3:-1])) == role(listing.stem) != "", own * len(
+            shared.parts
+        )
+
+    best = sorted(photo for photo in photos if rank(photo) == max(map(rank, photos)))
+    tops = [one for one in best if all(other.is_relative_to(one.parent) for other in best)]
+    return _only(tops or best, str(listing))
+
+
+def _only(photos: Sequence[Path], place: str) -> Path | None:
+    """The first, if the rest are copies of it."""
+    for other in photos[1:]:
+        if not (is_file(photos[0]) and is_file(other) and filecmp.cmp(photos[0], other, False)):
+            raise InputError(f"{place}: could mean {photos[0]} or {other}", *NAME_THE_FOLDER)
+    return photos[0] if photos else None
 
 
 def _homes(listing: Path, sets: Collection[str]) -> Iterator[Path]:
@@ -116,15 +198,6 @@ def _homes(listing: Path, sets: Collection[str]) -> Iterator[Path]:
             for own in _children(folder, words):
                 yield from [own, *_children(own, IMAGE_FOLDERS)]
             yield folder
-
-
-def _tails(paths: list[Path]) -> Iterator[list[Path]]:
-    """The paths with ever fewer of their folders, while that keeps them apart."""
-    yield paths
-    deepest, count = max((len(path.parts) for path in paths), default=0), len(set(paths))
-    for kept in range(min(deepest - 1, _DEEPEST), 0, -1):
-        if len(set(tails := [Path(*path.parts[-kept:]) for path in paths])) == count:
-            yield tails
 
 
 def _children(folder: Path, names: Collection[str]) -> list[Path]:

@@ -7,7 +7,7 @@ from coterie._base import files
 from coterie._base.errors import InputError
 from coterie._base.messages import shown
 from coterie._base.text import decoded
-from coterie.formats.annotations.entries import Box, Sheet
+from coterie.formats.annotations.entries import Box, ImageBoxes
 from coterie.formats.tables import TableStyle
 
 _POINT = r"\(\s*(-?\d{1,9}(?:\.\d+)?)\s*,\s*(-?\d{1,9}(?:\.\d+)?)\s*\)"
@@ -22,7 +22,7 @@ _LABEL = re.compile(r"PAS([a-z]+)(\w*)")
 """The class, and then a pose or a state, as in PASpersonWalking."""
 
 
-def read(path: Path, style: TableStyle) -> Sheet:
+def read(path: Path, style: TableStyle) -> ImageBoxes:
     text = decoded(_DATABASE.sub(b"", files.read_bytes(path)), str(path), style.encoding)
     if not (image := _IMAGE.search(text)):
         raise InputError(f'{path}: expected PASCAL annotations, which have an "Image filename"')
@@ -44,4 +44,4 @@ def read(path: Path, style: TableStyle) -> Sheet:
     if (count := _COUNT.search(text)) and int(count[1]) > len(found):
         raise InputError(f"{path}: expected {count[1]} boxes, found {len(found)}; is it truncated?")
     size = _SIZE.search(text)
-    return Sheet([image[1]], found, size.groups() if size else ())
+    return ImageBoxes([image[1]], found, size.groups() if size else ())

@@ -1,13 +1,45 @@
-"""Walking folders, and paths as annotation files write them."""
+"""Walking folders, paths as annotation files write them, and the roles that names show."""
 
-import logging
 import os
+import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from coterie._base.errors import InputError
 from coterie._base.image_suffixes import SUFFIXES
 from coterie._base.messages import shown
+
+_ROLE = re.compile(
+    r"(?<![a-z])(trainval|train|val|test)(?:ing|id|idate|idation)?"
+    r"(?:s|sets?|data|images|imgs|labels)?(?![a-z])"
+)
+_DEEPEST = 12
+
+
+def roles(name: str) -> set[str]:
+    """What a name or a path says a set is for: ``training.xml`` and ``Train2017`` say "train"."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    parts = [set(_ROLE.findall(part)) for part in words.split("/")]
+    parts = [{"trainval"} if part == {"train", "val"} else part for part in parts]
+    # A folder such as train_test_split or trainval says less than one within it.
+    clear = {use for part in parts if len(part) == 1 for use in part}
+    return clear - {"trainval"} or clear or set().union(*parts)
+
+
+def role(name: str) -> str:
+    """The one role that a name shows. It is empty if there is none, or several."""
+    return found.pop() if len(found := roles(name)) == 1 else ""
+
+
+def moved(home: Path, name: str) -> Path | None:
+    """Find below `home` a path from another machine, or Roboflow's ``../train`` for ``train``."""
+    path = written_path(name)
+    tails = [Path(*path.parts[k:]) for k in range(1, len(path.parts))[-_DEEPEST:]]
+    below = [
+        home / tail for tail in tails if role(tail.as_posix()) == role("/".join(path.parts[-3:]))
+    ]
+    places = [*below[: path.parts[:1] == ("..",)], home / path, *below]
+    return next((place for place in places if is_folder(place) or is_file(place)), None)
 
 
 def written_path(name: str) -> Path:
@@ -27,7 +59,7 @@ def is_folder(path: Path) -> bool:
 
 
 def whole(path: str | Path) -> Path:
-    """The absolute path, with links kept as the user sees them."""
+    """The absolute path, without resolving links."""
     return Path(os.path.abspath(path))  # noqa: PTH100
 
 
@@ -41,14 +73,11 @@ def suffix(path: Path) -> str:
 
 
 def names_in(folder: Path) -> list[str]:
-    """Sorted, and without the hidden ones."""
+    """A folder's files and subfolders, sorted, without hidden ones. Empty if it cannot be read."""
     try:
         return sorted(name for name in os.listdir(folder) if name[0] != ".")  # noqa: PTH208
-    except PermissionError as error:
-        logging.getLogger("coterie").warning("%s: cannot read: %s", folder, error.strerror)
     except OSError:
-        pass
-    return []
+        return []
 
 
 def files_under(folder: Path, suffixes: Collection[str] | None = SUFFIXES) -> Iterator[Path]:
@@ -63,4 +92,6 @@ def files_under(folder: Path, suffixes: Collection[str] | None = SUFFIXES) -> It
                 yield path
         # A link is followed, unless it leads back up.
         elif not any(real.is_relative_to(path.resolve()) for _, real, _ in trail):
+            if not os.access(path, os.R_OK) and name != "lost+found":
+                raise InputError(f"{path}: cannot read this folder; allow it, or name another")
             trail.append((path, path.resolve(), iter(names_in(path))))

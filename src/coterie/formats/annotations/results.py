@@ -10,6 +10,7 @@ import numpy as np
 from coterie._base import files
 from coterie._base.errors import InputError
 from coterie.formats.annotations import coco, yolo
+from coterie.formats.annotations.kinds import RESULTS_HEADER
 from coterie.formats.annotations.paths import is_file
 from coterie.formats.cells import csv_line
 from coterie.parts import Detections, boxes
@@ -39,7 +40,7 @@ class CocoResults:
     def __init__(
         self, line: Callable[[str], None], class_ids: Mapping[Label, Label], angles: bool
     ) -> None:
-        self._line, self._class_ids, self._angles = line, class_ids, angles
+        self._line, self.class_ids, self._angles = line, class_ids, angles
         self._held: str | None = None
         """The last record, until it is known whether a comma follows."""
 
@@ -49,7 +50,7 @@ class CocoResults:
             record = {
                 "image_id": image.id,
                 "file_name": image.path,
-                "category_id": self._class_ids[name],
+                "category_id": self.class_ids[name],
                 "category": name,
                 "bbox": coco.bbox(found.boxes[k]),
                 "score": float(found.scores[k]),
@@ -72,9 +73,7 @@ class CsvResults:
 
     def add(self, image: Searched) -> None:
         if not self._begun:
-            self._line(
-                "filename,width,height,class,xmin,ymin,xmax,ymax,score" + ",angle" * self._angles
-            )
+            self._line(RESULTS_HEADER + ",angle" * self._angles)
             self._begun = True
         found = image.found
         for k, name in enumerate(found.classes.tolist()):

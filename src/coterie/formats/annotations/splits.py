@@ -1,57 +1,101 @@
-"""Choosing among the training, validation and test sets that one path holds."""
+"""Dividing photos into training, validation and test sets, and choosing among those."""
 
-import logging
-import re
+import os
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from contextvars import Context
 from pathlib import Path
 
-from coterie._base.errors import InputError
-from coterie.parts import Dataset
+from coterie._base.errors import Argument, InputError
+from coterie._base.warnings import collected, warn
+from coterie.formats.annotations.paths import is_file, role, roles, whole
+from coterie.parts.dataset import Dataset, Entry, assembled
 
 Sets = dict[str, Callable[[], Dataset]]
-"""By name, a function that reads each."""
+"""For each set's name, a function that reads it."""
 
 FOR_LEARNING, FOR_SCORING = ("train", "trainval"), ("test", "val")
-_ROLE = re.compile(r"(?<![a-z])(trainval|train|val|test)(?:ing|id|idate|idation|s|set)?(?![a-z])")
 _LISTED = 12
 
 
-def role(name: str) -> str:
-    """What a name says a set is for, if anything: ``training.xml`` and ``train2017`` to train."""
-    return "".join(_ROLE.findall(name.lower())[-1:])
+def named(found: Sequence[tuple[str, str, Callable[[], Dataset]]]) -> Sets:
+    """From paths, roles and readers. A set goes by its role, unless it has none or shares it."""
+    counts = Counter(use for _, use, _ in found)
+    return {use if use and counts[use] == 1 else path: read for path, use, read in found}
+
+
+def by_folder(
+    entries: Sequence[Entry], folders: Sequence[Path], top: Path
+) -> dict[str, list[Entry]]:
+    """Group entries by the roles of their folders below `top`. With none, there is one set."""
+    places = {folder: whole(folder).relative_to(whole(top)).as_posix() for folder in set(folders)}
+    divided, groups = any(map(roles, places.values())), defaultdict(list)
+    for entry, folder in zip(entries, folders, strict=True):
+        groups[role(places[folder]) or places[folder] * divided].append(entry)
+    return groups
 
 
 def choose(sets: Sets, split: str | None, usual: Sequence[str], path: Path) -> Dataset:
-    """The sets that `split` lists, or else the only one, or the first of the `usual` ones."""
+    """The sets that `split` lists, or else the first of the `usual` ones, or else the only one."""
     choices = ", ".join(list(sets)[:_LISTED]) + ", ..." * (len(sets) > _LISTED)
     if split is not None:
         if split not in sets and split.lower() == "all":
-            return _joined([read() for read in sets.values()])
-        wanted = {}
+            return _joined([read() for read in dict.fromkeys(sets.values())])
+        wanted, spellings = {}, {name.casefold(): name for name in sets}
         for typed in [split] if split in sets else map(str.strip, split.split(",")):
-            if (name := typed if typed in sets else role(typed)) not in sets or not name:
+            name = typed if typed in sets else spellings.get(typed.casefold()) or role(typed)
+            if name not in sets or not name:
                 there = f"the sets are {choices}" if choices else "it is not divided into sets"
                 raise InputError(f'{path}: no set is called "{typed}"; {there}')
-            wanted[name] = sets[name]
-        return _joined([read() for read in wanted.values()])
-    names = [name for name in usual if name in sets] or list(sets)
-    if len(names) > 1 and names[0] not in usual:
+            wanted[sets[name]] = name
+        return _joined([read() for read in wanted])
+    name = next(name for name in [*usual, *sets] if name in sets)
+    if name not in usual and (len(sets) > 1 or name in FOR_LEARNING + FOR_SCORING):
+        how = "choose with ", Argument("split", ...), ", or ", Argument("split", "all")
+        if len(sets) > 1:
+            raise InputError(f"{path}: holds several sets ({choices}); ", *how)
+        purpose = "learning" if usual == FOR_LEARNING else "scoring"
+        only = (
+            f'{path}: its only set is "{name}", which is not meant for {purpose}; to use it, add '
+        )
+        raise InputError(only, Argument("split", name))
+    dataset = sets[name]()
+    if name in FOR_SCORING and (shared := _photos(dataset) & _training_photos(sets)):
         raise InputError(
-            f"{path}: holds several sets ({choices}); choose with --split, or --split all"
+            f'{path}: {len(shared)} photos of the set "{name}" are also in the training set, such '
+            f"as {min(shared)}; to score on it all the same, add ",
+            Argument("split", name),
         )
     if len(sets) > 1:
-        message = '%s: reading the set "%s"; --split chooses among %s'
-        logging.getLogger("coterie").warning(message, path, names[0], choices)
-    elif names[0] in FOR_LEARNING + FOR_SCORING and names[0] not in usual:
-        logging.getLogger("coterie").warning('%s: reading its only set, "%s"', path, names[0])
-    return sets[names[0]]()
+        warn(f'{path}: reading the set "{name}"; ', Argument("split"), f" chooses among {choices}")
+    return dataset
+
+
+def quietly(read: Callable[[], Dataset]) -> Dataset:
+    """Read a set only to compare it, so without its warnings. It is empty if it is broken."""
+
+    def attempt() -> Dataset:
+        with collected(withhold=True), suppress(InputError):
+            return read()
+        return assembled([])
+
+    return Context().run(attempt)
+
+
+def _training_photos(sets: Sets) -> set[str]:
+    return next((_photos(quietly(sets[name])) for name in FOR_LEARNING if name in sets), set())
+
+
+def _photos(dataset: Dataset) -> set[str]:
+    return {os.path.realpath(one.place) for one in dataset.entries if is_file(Path(one.place))}
 
 
 def _joined(datasets: list[Dataset]) -> Dataset:
     """The ids of different files would clash, so the images are numbered afresh."""
     if len(datasets) == 1:
         return datasets[0]
-    listed = [entry for dataset in datasets for entry in dataset._entries]
-    ids = datasets[0]._class_ids
-    agreed = ids if all(dataset._class_ids == ids for dataset in datasets) else None
-    return Dataset._assemble((one._replace(id=k) for k, one in enumerate(listed, 1)), agreed)
+    listed = [entry for dataset in datasets for entry in dataset.entries]
+    ids = datasets[0].class_ids
+    agreed = ids if all(dataset.class_ids == ids for dataset in datasets) else None
+    return assembled((one._replace(id=k) for k, one in enumerate(listed, 1)), agreed)

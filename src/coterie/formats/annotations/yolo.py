@@ -1,70 +1,94 @@
 """YOLO labels: a text file per image, with a class number and fractions of the image a line."""
 
-import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from coterie._base.errors import InputError
 from coterie._base.images import image_size
 from coterie._base.messages import shown
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box
-from coterie.formats.annotations.paths import above, names_in
+from coterie.formats.annotations.paths import above, moved, names_in
 from coterie.formats.tables import TableStyle
 from coterie.parts import Dataset
 
 CLASSES = "classes.txt"
-_LISTS = (CLASSES, "labels.txt", "_darknet.labels", "data.yaml", "data.yml", "dataset.yaml")
+_LISTS = (CLASSES, "labels.txt", "_darknet.labels")
+_CONFIGS = ("data.yaml", "data.yml", "dataset.yaml", "obj.data")
 
 
 class Classes(NamedTuple):
     names: Mapping[int, str]
-    """Where there are none, the numbers serve as names."""
+    """Where there are none, the numbers serve as names. A blank line leaves a gap."""
     source: Path
     keypoints: bool = False
     """Whether the numbers after a box are a pose, and the line no polygon."""
 
 
-def read(labels: Mapping[Path, Path | None], style: TableStyle, given: Classes | None) -> Dataset:
-    """`labels` has each image's file. An image without one shows no object."""
-    nearest = cache(lambda folder: _nearest_classes(folder, style))
-    if bare := [photo for photo, label in labels.items() if label is None]:
-        message = "Taking images without a label file for background (%d, such as %s)."
-        logging.getLogger("coterie").warning(message, len(bare), bare[0])
+def read(pairs: Sequence[tuple[Path, Path]], style: TableStyle, given: Classes | None) -> Dataset:
+    """From photos and their label files."""
+    nearest = cache(lambda folder: given or _nearest_classes(folder, style))
+    rows, faults = dict[Path, list[Box]](), dict[Path, str]()
+    for _, label in pairs:
+        keypoints = nearest(label.parent).keypoints
+        try:
+            rows[label] = _boxes(label, style, keypoints)
+        except InputError as error:
+            rows[label], faults[label] = [], str(error)
+    used = {int(box.name or 0) for found in rows.values() for box in found}
+    names = cache(lambda folder: _numbering(nearest(folder), used))
     listed = []
-    for number, (photo, label) in enumerate(sorted(labels.items()), start=1):
-        found, fault = list[Box](), None
-        if label:
-            classes = given or nearest(label.parent)
-            try:
-                found = _boxes(label, style, classes)
-            except InputError as error:
-                fault = str(error)
-        entry = entries.entry(photo, found, number, as_sizes=True)._replace(fault=fault)
-        listed.append(entry)
+    for number, (photo, label) in enumerate(sorted(pairs), start=1):
+        own = names(label.parent)
+        for index in {box.name for box in rows[label]} - own.keys() if own else ():
+            faults[label] = f"{label}: {nearest(label.parent).source} has no name for class {index}"
+        found = (
+            []
+            if label in faults
+            else [box._replace(name=own.get(box.name, box.name)) for box in rows[label]]
+        )
+        entry = entries.entry(photo, found, number, as_sizes=True)
+        listed.append(entry._replace(fault=faults.get(label), source=label))
         # An unreadable image is named later, with all other faults, and can then be skipped.
         with suppress(InputError):
             if found:
                 entry.boxes[:] *= 2 * image_size(photo)
-    return entries.of_sheets(listed)
+    return entries.of_files(listed)
 
 
 def is_class_list(path: Path) -> bool:
-    return path.name.lower() in _LISTS or path.suffix.lower() == ".names"
+    return path.name.lower() in _LISTS + _CONFIGS or path.suffix.lower() == ".names"
 
 
-def read_classes(path: Path, style: TableStyle) -> Classes:
-    """From a name on each line, or from the ``names`` of a YAML file."""
-    if path.suffix.lower() not in (".yaml", ".yml"):
-        lines = map(str.strip, documents.read_text(path, style).splitlines())
-        return Classes(dict(enumerate(filter(None, lines))), path)
+def read_config(path: Path, style: TableStyle) -> dict[str, Any]:
+    """A YAML file, or the ``key = value`` lines of Darknet's ``.data``."""
+    if path.suffix.lower() == ".data":
+        lines = (
+            line.partition(" #")[0].partition("=") for line in documents.read_lines(path, style)
+        )
+        return {key.strip().lower(): value.strip() for key, _, value in lines}
     document = documents.read_yaml(path, style)
     if not isinstance(document, dict) or not document.keys() & {"names", "nc"}:
         raise InputError(f'{path}: expected a YOLO data set, which has "names"')
-    names = document.get("names", [])
+    return document
+
+
+def read_classes(path: Path, style: TableStyle) -> Classes:
+    """From a name on each line, or from the ``names`` of a data set's configuration."""
+    if path.suffix.lower() not in (".yaml", ".yml", ".data"):
+        lines = map(str.strip, documents.read_text(path, style).splitlines())
+        return Classes({k: name for k, name in enumerate(lines) if name}, path)
+    names = (document := read_config(path, style)).get("names", [])
+    if isinstance(names, str) and path.suffix.lower() == ".data":
+        if (
+            not (listing := moved(path.parent, names) or moved(Path(), names))
+            or listing.suffix.lower() == ".data"
+        ):
+            raise InputError(f"{path}: found no {shown(names)}, which names the classes")
+        return read_classes(listing, style)
     if isinstance(names, list):
         names = {str(k): name for k, name in enumerate(names)}
     if not isinstance(names, dict) or not all(
@@ -77,10 +101,30 @@ def read_classes(path: Path, style: TableStyle) -> Classes:
 
 def _nearest_classes(folder: Path, style: TableStyle) -> Classes:
     for home in (above(folder, level) for level in range(4)):
-        for name in names_in(home):
-            if is_class_list(home / name):
-                return read_classes(home / name, style)
+        paths = [home / name for name in names_in(home) if is_class_list(home / name)]
+        paths = [path for path in paths if path.name.lower() in _CONFIGS] or paths
+        if found := [read_classes(path, style) for path in paths]:
+            for other in found[1:]:
+                if other.names != found[0].names:
+                    raise InputError(
+                        f"{found[0].source} and {other.source} list other classes; move one away"
+                    )
+            return found[0]
     return Classes({}, folder)
+
+
+def _numbering(classes: Classes, used: set[int]) -> dict[Any, str]:
+    """labelImg and Darknet count the blank lines of a list, and CVAT does not. One must fit."""
+    names, packed = classes.names, dict(enumerate(classes.names.values()))
+    if classes.source.suffix.lower() not in (".yaml", ".yml") and used <= packed.keys():
+        if used <= names.keys() and (unsure := [k for k in used if names[k] != packed[k]]):
+            k = unsure[0]
+            raise InputError(
+                f'{classes.source}: class {k} is "{names[k]}" if blank lines count, and '
+                f'"{packed[k]}" if not; delete them, or write a name on each'
+            )
+        names = packed
+    return {str(k): name for k, name in names.items()}
 
 
 def _has_visibilities(words: list[str]) -> bool:
@@ -89,14 +133,16 @@ def _has_visibilities(words: list[str]) -> bool:
     return len(words) % 3 == 2 and 2 in flags and flags <= {0, 1, 2}
 
 
-def _boxes(path: Path, style: TableStyle, classes: Classes) -> list[Box]:
+def _boxes(path: Path, style: TableStyle, keypoints: bool) -> list[Box]:
+    """With their class numbers as names."""
     found = []
     for number, line in enumerate(documents.read_text(path, style).splitlines(), start=1):
         if not (words := line.split()):
             continue
         place = f"{path}, line {number}"
-        # A sixth number is a score.
-        is_box = classes.keypoints or len(words) == 6 or _has_visibilities(words)
+        # A sixth number is a score. One outside 0 to 1 may be an angle, whose unit is unknown.
+        scored = len(words) == 6 and any(0 <= v <= 1 for v in documents.numbers(words[5:]))
+        is_box = keypoints or scored or _has_visibilities(words)
         values = documents.numbers(words[:5] if is_box else words)
         if len(values) < 5 or len(values) % 2 == 0 or values[0] < 0 or values[0] % 1:
             hint = "" if line.isascii() else f"; every file must be {style.encoding} text"
@@ -104,13 +150,9 @@ def _boxes(path: Path, style: TableStyle, classes: Classes) -> list[Box]:
                 f"{place}: expected a class number, then x, y, width, height or a polygon, "
                 f"found {shown(line)}{hint}"
             )
-        index, shape = int(values[0]), values[1:]
-        if not -1 <= min(shape) <= max(shape) <= 2:
+        if not -1 <= min(shape := values[1:]) <= max(shape) <= 2:
             raise InputError(f"{place}: expected fractions of the image, found {shown(line)}")
-        if classes.names and index not in classes.names:
-            raise InputError(f"{place}: {classes.source} has no name for class {index}")
         x, y, width, height = shape[:4]
         box = [x - width / 2, y - height / 2, x + width / 2, y + height / 2]
-        name = classes.names.get(index, str(index))
-        found.append(Box(box if len(shape) == 4 else entries.extent(shape), name))
+        found.append(Box(box if len(shape) == 4 else entries.extent(shape), str(int(values[0]))))
     return found

@@ -1,39 +1,50 @@
-"""YOLO's ``data.yaml``, which names the classes and says where each set's images are."""
+"""Ultralytics' ``data.yaml`` and Darknet's ``obj.data``, which say where each set's images are."""
 
+import re
 from functools import partial
+from os.path import exists
 from pathlib import Path
 from typing import Any
 
 from coterie._base.errors import InputError
 from coterie._base.messages import located, shown
-from coterie.formats.annotations import documents, yolo
-from coterie.formats.annotations.lookup import listed_images
+from coterie.formats.annotations import documents, entries, yolo
+from coterie.formats.annotations.lookup import NAME_THE_FOLDER, Lookup, by_tails, listed_images
+from coterie.formats.annotations.options import ReadOptions
 from coterie.formats.annotations.paths import (
     above,
     files_under,
     is_file,
     is_folder,
+    moved,
+    role,
     whole,
     written_path,
 )
-from coterie.formats.annotations.splits import Sets, role
-from coterie.formats.tables import TableStyle
-from coterie.parts import Dataset
+from coterie.formats.annotations.splits import Sets
+from coterie.parts.dataset import Dataset, assembled
 
-_KEYS = ("train", "val", "valid", "validation", "test")
-_DEEPEST = 12
+_KEY = re.compile(r"train(ing)?|val(id(ation)?)?|test(ing)?")
 
 
-def sets(path: Path, style: TableStyle) -> Sets:
+def sets(path: Path, options: ReadOptions) -> Sets:
     """Exports list sets that they lack. Those are left out, but for the training set."""
-    classes, document = yolo.read_classes(path, style), documents.read_yaml(path, style)
+    classes, document = (
+        yolo.read_classes(path, options.style),
+        yolo.read_config(path, options.style),
+    )
+    with located(str(path)):
+        names = {key: _texts(document, key) for key in document if _KEY.fullmatch(key)}
+        stated, every = _texts(document, "path"), [n for some in names.values() for n in some]
+        root = Path(options.images or _root(path.parent, stated, every))
     found: Sets = {}
-    for key in _KEYS:
-        with located(str(path)):
-            root = "".join(_texts(document, "path")[:1])
-            places = {name: _find(path.parent, root, name) for name in _texts(document, key)}
-        if any(places.values()) or (places and key == "train"):
-            found[role(key)] = partial(_read, places, style, classes)
+    for key, some in names.items():
+        places = {name: moved(root, name) or moved(path.parent, name) for name in some}
+        if any(places.values()) or (places and role(key) == "train"):
+            found[role(key)] = partial(_read, path, root, places, options, classes)
+    # Darknet has no key for a test set, and its guides write "valid = test.txt".
+    if "val" in found and role("".join(names.get("valid", ()))) == "test":
+        found.setdefault("test", found["val"])
     return found
 
 
@@ -42,38 +53,57 @@ def _texts(document: dict[str, Any], key: str) -> list[str]:
     values = value if isinstance(value, list) else [value]
     if not all(isinstance(text, str) for text in values):
         raise InputError(f'expected "{key}" to be a path or a list of paths')
-    return [text for text in values if text not in ("", "null", "~")]
+    return [written_path(text).as_posix() for text in values if text not in ("", "null", "~")]
 
 
-def _find(home: Path, root: str, name: str) -> Path | None:
-    """Roboflow writes ``../train`` for ``train``, and paths are often another machine's."""
-    path = written_path(name)
-    tails = [Path(*path.parts[k:]) for k in range(1, len(path.parts))[-_DEEPEST:]]
-    moved = [home / tail for tail in tails if role(str(tail)) == role(name)]
-    places = [home / written_path(root) / path, home / path, *moved]
-    places = [*moved[:1], *places] if path.parts[:1] == ("..",) else places
-    return next((place for place in places if is_folder(place) or is_file(place)), None)
+def _root(home: Path, stated: list[str], names: list[str]) -> Path:
+    """Ultralytics takes ``path`` from the working folder or ``datasets``; others, from the file."""
+    roots = [base / text for text in stated[:1] for base in (home, Path(), Path("datasets"))]
+    if not stated and not any(moved(home, name) for name in names):
+        roots = [Path()]
+    relative = [name for name in names if not Path(name).is_absolute()]
+    holding = [root for root in roots if any(exists(root / name) for name in relative)]  # noqa: PTH110
+    for other in holding[1:]:
+        if not other.samefile(holding[0]):
+            raise InputError(
+                f'"path" could mean {whole(holding[0])} or {whole(other)}', *NAME_THE_FOLDER
+            )
+    return holding[0] if holding else home
 
 
-def _read(places: dict[str, Path | None], style: TableStyle, classes: yolo.Classes) -> Dataset:
+def _read(
+    path: Path,
+    root: Path,
+    places: dict[str, Path | None],
+    options: ReadOptions,
+    classes: yolo.Classes,
+) -> Dataset:
     photos: list[Path] = []
     for name, place in places.items():
         if place is None:
-            raise InputError(f"{classes.source}: found no {shown(name)} relative to this file")
-        if is_folder(place):
-            photos += files_under(place)
-        else:
-            lines = map(str.strip, documents.read_text(place, style).splitlines())
-            with located(str(place)):
-                photos += listed_images(place, list(filter(None, lines)))
+            raise InputError(f"{path}: found no {shown(name)} in {whole(root)}", *NAME_THE_FOLDER)
+        photos += files_under(place) if is_folder(place) else _listed(place, root, options)
     labels = {photo: _label_of(photo) for photo in photos}
     if not any(labels.values()):
-        where = ", ".join(map(str, places.values()))
         raise InputError(
-            f"{classes.source}: found no labelled image in {where}; expected images/NAME.jpg "
-            "with labels/NAME.txt, or the two side by side"
+            f"{path}: found no labelled image in {', '.join(map(str, places.values()))}; expected "
+            "images/NAME.jpg with labels/NAME.txt, or the two side by side"
         )
-    return yolo.read(labels, style, classes)
+    pairs = [(photo, label) for photo, label in labels.items() if label]
+    bare = [photo for photo, label in labels.items() if not label]
+    labelled = yolo.read(pairs, options.style, classes).entries
+    return assembled(entries.with_unlabelled(labelled, bare, options.unlabelled or "background"))
+
+
+def _listed(listing: Path, root: Path, options: ReadOptions) -> list[Path]:
+    """Such lists start from the trainer's folder, as CVAT's ``data/obj_train_data/a.jpg`` does."""
+    names, lookup = documents.read_lines(listing, options.style), Lookup()
+    if not options.images and not any(lookup.beside(listing, name) for name in names):
+        known = {path: path for path in files_under(root)}
+        known |= {p: p for name in names if not known and (p := lookup.named(written_path(name)))}
+        if any(found := by_tails(listing, names, known)):
+            return [p or root / written_path(name) for p, name in zip(found, names, strict=True)]
+    return listed_images(listing, names, options.images)
 
 
 def _label_of(photo: Path) -> Path | None:

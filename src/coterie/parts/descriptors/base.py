@@ -9,10 +9,9 @@ from typing import ClassVar, Protocol
 
 import numpy as np
 
-from coterie._base.arrays import Indices
-from coterie._base.errors import InputError
+from coterie._base.arrays import Indices, Singles
+from coterie._base.errors import Argument, InputError
 from coterie._base.images import Pixels
-from coterie.parts.arrays import Singles
 from coterie.parts.photo import Frame, Photo
 from coterie.parts.tokens import Tokens
 
@@ -50,9 +49,9 @@ class Descriptor(Protocol):
     def embed(
         self, photos: Sequence[Photo], smallest: Sequence[float], threads: int
     ) -> Sequence[Tokens | None]:
-        """What `look` needs as each photo's `tokens`, for objects down to `smallest` pixels."""
+        """What `features` needs as each photo's `tokens`, for objects down to `smallest` pixels."""
 
-    def look(self, photo: Photo, frame: Frame) -> FeatureMap:
+    def features(self, photo: Photo, frame: Frame) -> FeatureMap:
         """A patch on each cell of the frame."""
 
     def mirrored(self, patches: Singles) -> Singles:
@@ -73,13 +72,13 @@ class FromPixels:
     def embed(self, photos: Sequence[Photo], smallest: Sequence[float], threads: int) -> list[None]:
         return [None] * len(photos)
 
-    def look(self, photo: Photo, frame: Frame) -> FeatureMap:
+    def features(self, photo: Photo, frame: Frame) -> FeatureMap:
         return self.describe(photo.view(frame, self.cell))
 
 
 def check_no_device(device: str) -> None:
     if device != "cpu":
-        raise InputError(f'device: only the dinov2 descriptor can run on "{device}"')
+        raise InputError(Argument("device"), f': only the dinov2 descriptor can run on "{device}"')
 
 
 def flat_cells(cells: Indices, features: FeatureMap, pitch: int) -> Indices:

@@ -2,27 +2,36 @@
 
 import errno
 import hashlib
+import json
 import logging
 import os
 import re
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from coterie._base.errors import Argument, InputError
 from coterie._base.extras import require
 
 DEFAULT = "facebook/dinov2-small"
-CONFIG, _WEIGHTS = "config.json", "model.safetensors"
+CONFIG, _WEIGHTS, _PREPROCESSOR = "config.json", "model.safetensors", "preprocessor_config.json"
+IMAGENET: tuple[float, ...] = (123.675, 116.28, 103.53, 58.395, 57.12, 57.375)
+"""The normalisation of the default network, and of any that does not state its own."""
 _CANNOT_WRITE = (errno.EACCES, errno.EROFS, errno.ENOSPC)
 
 
 class Checkpoint(NamedTuple):
     name: str
-    """On Hugging Face, or an absolute path."""
+    """On Hugging Face, or a folder. A model file has "" in place of a folder."""
     revision: str | None = None
     """The commit on Hugging Face."""
     digest: str | None = None
     """SHA-256 of the weights, by which a copy elsewhere is known to be the same."""
+    normalisation: tuple[float, ...] | None = None
+    """What is subtracted from 8-bit red, green and blue, and then what each is divided by."""
+    copy: str | None = None
+    """Another name or folder to load the same weights from. It is never stored."""
 
     @property
     def is_located(self) -> bool:
@@ -32,51 +41,80 @@ class Checkpoint(NamedTuple):
         return bool(isinstance(self.name, str) and revision_fits and digest_fits)
 
     def located(self) -> tuple["Checkpoint", Path]:
-        """With the blanks filled in, and the folder that holds the files."""
+        """A checkpoint with every field filled in, and the folder that holds its files."""
         require("deep", "The dinov2 descriptor")
+        name, revision = (self.copy, None) if self.copy else (self.name, self.revision)
+        if not name:
+            raise refusal("name the folder that holds the network that this model learned with")
         # Unlike those of `Path`, these take any text, however long or odd.
-        folder = Path(os.path.expanduser(self.name))  # noqa: PTH111
+        folder = Path(os.path.expanduser(name))  # noqa: PTH111
         if os.path.isdir(folder):  # noqa: PTH112
-            folder = folder.resolve()
-            name, revision = str(folder), self.revision
-        elif folder.is_absolute() or self.name.startswith((".", "~")) or os.path.lexists(folder):
+            name = str(folder := folder.resolve())
+        elif folder.is_absolute() or name.startswith((".", "~")) or os.path.lexists(folder):
             moved = "; name the folder that now holds this model's network" * bool(self.digest)
-            raise InputError(f'network: "{self.name}" is not a folder{moved}')
+            raise refusal(f'"{name}" is not a folder{moved}')
         else:
-            folder = self._downloaded()
-            name, revision = self.name, folder.name
+            folder = _downloaded(name, revision, not self.normalisation and name != DEFAULT)
+            revision = folder.name
         try:
             with (folder / _WEIGHTS).open("rb") as weights:
                 digest = hashlib.file_digest(weights, "sha256").hexdigest()
         except OSError as error:
-            raise InputError(
-                Argument("network"), f": expected {CONFIG} and {_WEIGHTS} in {folder}"
-            ) from error
+            raise refusal(f"expected {CONFIG} and {_WEIGHTS} in {folder}") from error
         if self.digest not in (None, digest):
-            raise InputError(f'network: "{name}" has other weights than this model learned with')
-        return Checkpoint(name, revision, digest), folder
+            raise refusal(f'"{name}" has other weights than this model learned with')
+        normalisation = self.normalisation or _normalisation(folder / _PREPROCESSOR)
+        return Checkpoint(name, revision, digest, normalisation), folder
 
-    def _downloaded(self) -> Path:
-        from huggingface_hub import hf_hub_download
 
-        # Its notices of retries and tokens would bury ours.
-        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+def refusal(message: str) -> InputError:
+    return InputError(Argument("network"), f": {message}")
+
+
+def _normalisation(path: Path) -> tuple[float, ...]:
+    """From a Transformers image processor's settings, whose resizing and cropping do not apply."""
+    try:
+        stated = json.loads(path.read_bytes()) if path.exists() else {}
+        unit = 1 / stated.get("rescale_factor", 1 / 255) if stated.get("do_rescale", True) else 1
+        mean, spread = np.reshape(IMAGENET, (2, 3)) / 255
+        both = stated.get("image_mean", mean), stated.get("image_std", spread)
+        both = both if stated.get("do_normalize", True) else (0, 1)
+        values = np.concatenate([np.full(3, some, float) * unit for some in both]).round(6)
+        if not (abs(values) <= 1e9).all() or values[3:].min() <= 0:
+            raise ValueError("expected a finite image_mean and a positive image_std")
+    except (OSError, ValueError, TypeError, AttributeError, ZeroDivisionError) as error:
+        raise refusal(f"cannot use {path}: {error}") from error
+    return tuple(values.tolist())
+
+
+def _downloaded(name: str, revision: str | None, with_preprocessor: bool) -> Path:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    # Its notices of retries and tokens would bury ours.
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    try:
+        commit = Path(hf_hub_download(name, CONFIG, revision=revision)).parent.name
         try:
-            folder = Path(hf_hub_download(self.name, CONFIG, revision=self.revision)).parent
-            return Path(hf_hub_download(self.name, _WEIGHTS, revision=folder.name)).parent
-        except Exception as error:  # Its errors share no base with those of its HTTP client.
-            if isinstance(error, OSError) and error.errno in _CANNOT_WRITE:
-                raise InputError(
-                    f'network: cannot keep "{self.name}" in Hugging Face\'s cache: '
-                    f"{error.strerror}. Set HF_HOME to a folder that you can write to"
-                ) from error
-            answered = getattr(getattr(error, "response", None), "status_code", None)
-            cause = (
-                f"Hugging Face has no such model with a {_WEIGHTS} for you"
-                if (isinstance(error, ValueError) and not isinstance(error, OSError)) or answered
-                else "it is not in the local cache, and Hugging Face cannot be reached"
-            )
-            raise InputError(
-                f'network: cannot load "{self.name}": {cause}. Go online once, or name a folder '
-                f"that holds its {CONFIG} and {_WEIGHTS}"
+            if with_preprocessor:
+                hf_hub_download(name, _PREPROCESSOR, revision=commit)
+        except Exception:
+            # The cache records a file that the model is known not to have.
+            if try_to_load_from_cache(name, _PREPROCESSOR, revision=commit) is None:
+                raise
+        return Path(hf_hub_download(name, _WEIGHTS, revision=commit)).parent
+    except Exception as error:  # Its errors share no base with those of its HTTP client.
+        if isinstance(error, OSError) and error.errno in _CANNOT_WRITE:
+            raise refusal(
+                f'cannot keep "{name}" in Hugging Face\'s cache: {error.strerror}. '
+                "Set HF_HOME to a folder that you can write to"
             ) from error
+        answered = getattr(getattr(error, "response", None), "status_code", None)
+        cause = (
+            f"Hugging Face has no such model with a {_WEIGHTS} for you"
+            if (isinstance(error, ValueError) and not isinstance(error, OSError)) or answered
+            else "it is not in the local cache, and Hugging Face cannot be reached"
+        )
+        raise refusal(
+            f'cannot load "{name}": {cause}. Go online once, or name a folder that holds its '
+            f"{CONFIG} and {_WEIGHTS}"
+        ) from error

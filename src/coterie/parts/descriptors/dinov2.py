@@ -11,8 +11,8 @@ from typing import ClassVar
 
 import numpy as np
 
+from coterie._base.arrays import Singles
 from coterie._base.errors import InputError
-from coterie.parts.arrays import Singles
 from coterie.parts.descriptors.checkpoints import Checkpoint
 from coterie.parts.descriptors.network import Network, network
 from coterie.parts.descriptors.planes import Planes
@@ -88,7 +88,7 @@ class Dinov2:
         basis[:, : len(mean)] = gain * directions[:, ::-1][:, :KEPT]
         return replace(self, mean=mean, basis=basis)
 
-    def look(self, photo: Photo, frame: Frame) -> Planes:
+    def features(self, photo: Photo, frame: Frame) -> Planes:
         assert photo.tokens is not None
         planes, margin = Planes(CHANNELS, frame.rows, frame.columns, self.span), self.span // 2
         cells = planes.values[:, margin:, margin:][:, : frame.rows, : frame.columns]

@@ -13,9 +13,8 @@ from typing import ClassVar
 import numpy as np
 from scipy.cluster.vq import kmeans2
 
-from coterie._base.arrays import Indices, aligned_zeros
+from coterie._base.arrays import Indices, Singles, aligned_zeros
 from coterie._base.images import Pixels
-from coterie.parts.arrays import Singles
 from coterie.parts.descriptors.base import FromPixels, flat_cells
 from coterie.parts.kernels import context, windows
 from coterie.parts.kernels.context import NEAREST

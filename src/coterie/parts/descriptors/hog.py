@@ -11,8 +11,8 @@ from typing import ClassVar
 import numpy as np
 from scipy.linalg import block_diag
 
+from coterie._base.arrays import Singles
 from coterie._base.images import Pixels
-from coterie.parts.arrays import Singles
 from coterie.parts.descriptors.base import FromPixels
 from coterie.parts.descriptors.planes import Planes
 from coterie.parts.kernels import windows

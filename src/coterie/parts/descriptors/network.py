@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from coterie._base.errors import InputError
+from coterie._base.arrays import Singles
+from coterie._base.errors import Argument, InputError
 from coterie._base.images import Pixels
-from coterie.parts.arrays import Singles
-from coterie.parts.descriptors.checkpoints import CONFIG, Checkpoint
+from coterie.parts.descriptors.checkpoints import CONFIG, Checkpoint, refusal
 
 _KINDS = ("dinov2", "dinov2_with_registers")
 _ARCHITECTURE = (
@@ -24,7 +24,6 @@ _ARCHITECTURE = (
     *("use_mask_token", "num_register_tokens"),
 )
 """All that is read of a network's settings. Others can name code to fetch, or other weights."""
-_MEAN, _SPREAD = np.array([[123.675, 116.28, 103.53], [58.395, 57.12, 57.375]], np.float32)
 _TOKENS_A_BATCH = {"cpu": 1300}
 """Larger batches only outgrow a CPU's caches."""
 _TOKENS_A_BATCH_ELSEWHERE = 20_000
@@ -33,10 +32,11 @@ _first_process = cache(os.getpid)
 
 
 class Network:
-    """Use `network`, which loads each one once."""
+    """A loaded DINOv2 network. Get one from `network`, which caches them."""
 
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
-        self.checkpoint, folder = checkpoint.located()
+        checkpoint, folder = checkpoint.located()
+        self._mean, self._spread = np.array(checkpoint.normalisation, np.float32).reshape(2, 3)
         import torch
 
         self._device, self._threads = _checked_device(device), torch.get_num_threads()
@@ -56,10 +56,9 @@ class Network:
         room = _TOKENS_A_BATCH.get(self._device.type, _TOKENS_A_BATCH_ELSEWHERE)
         with self._running_on(threads):
             for (rows, columns), same in alike.items():
-                for batch in np.array_split(
-                    same, -(-len(same) // max(room // (rows * columns), 1))
-                ):
-                    pixels = (np.stack([images[k] for k in batch]) - _MEAN) / _SPREAD
+                most = max(room // (rows * columns), 1)
+                for batch in np.array_split(same, -(-len(same) // most)):
+                    pixels = (np.stack([images[k] for k in batch]) - self._mean) / self._spread
                     with torch.inference_mode():
                         inputs = torch.from_numpy(pixels).to(self._device).permute(0, 3, 1, 2)
                         # The class token, and any registers, come first.
@@ -95,7 +94,9 @@ def _checked_device(name: str) -> Any:
         return torch.ones(1, device=name).add(1).cpu().to(name).device
     except (RuntimeError, AssertionError, ImportError) as error:
         cause = str(error).splitlines()[0][:100]
-        raise InputError(f'device: PyTorch cannot use "{name}" here: {cause}') from error
+        raise InputError(
+            Argument("device"), f': PyTorch cannot use "{name}" here: {cause}'
+        ) from error
 
 
 def _model(folder: Path, name: str) -> Any:
@@ -115,5 +116,5 @@ def _model(folder: Path, name: str) -> Any:
             raise ValueError("its weights are incomplete")
     except Exception as error:  # Each library beneath has errors of its own.
         cause = str(error).partition("\n")[0]
-        raise InputError(f'network: "{name}" is not a usable DINOv2 model: {cause}') from error
+        raise refusal(f'"{name}" is not a usable DINOv2 model: {cause}') from error
     return model.float()

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from coterie._base.arrays import Indices
-from coterie.parts.arrays import Singles
+from coterie._base.arrays import Indices, Singles
 from coterie.parts.descriptors.base import flat_cells
 from coterie.parts.kernels import windows
 

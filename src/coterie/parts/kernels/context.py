@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie._base.arrays import Indices
+from coterie._base.arrays import Indices, Singles
 from coterie._jit import inline, kernel
 from coterie._jit.simd import (
     SINGLE_LANES,
@@ -19,8 +19,7 @@ from coterie._jit.simd import (
     natural,
     splat,
 )
-from coterie.parts.arrays import Singles
-from coterie.parts.kernels.vectors import dot
+from coterie.parts.kernels.linear import dot
 
 Words = NDArray[np.uint16]
 NEAREST = 5

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from coterie._base.arrays import Singles
 from coterie._base.images import Pixels
 from coterie._jit import announcing_compilation, inline, kernel
 from coterie._jit.simd import SINGLE_LANES, load, natural, splat, store
-from coterie.parts.arrays import Singles
 
 _F = np.float32
 _DIRECTIONS = 144

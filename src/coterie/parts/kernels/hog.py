@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from coterie._base.arrays import Singles
 from coterie._jit import inline, kernel
-from coterie.parts.arrays import Singles
 
 _F = np.float32
 _CLIP = _F(0.2)

@@ -4,16 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie._base.arrays import Indices
+from coterie._base.arrays import Indices, Singles
 from coterie._jit import inline, kernel
 from coterie._jit.simd import SINGLE_LANES, load, maximum, splat, store
-from coterie.parts.arrays import Singles
 
 SLACK = 4 * SINGLE_LANES
 """How far past its end the distance transform may read and write a scratch plane."""
 
 
-class Shape(NamedTuple):
+class Deformation(NamedTuple):
     """For each part, along x and y, in cells."""
 
     rests: Indices
@@ -25,12 +24,14 @@ class Shape(NamedTuple):
 
 
 @kernel
-def add_parts(responses: Singles, shape: Shape, scratch: Singles, scores: Singles) -> None:
+def add_parts(
+    responses: Singles, deformation: Deformation, scratch: Singles, scores: Singles
+) -> None:
     """To the score of each centre z, add every part's best of R(z + rest + d) - spring d^2.
 
     Outside the map a part responds 0.
     """
-    (rests, springs, reach), (rows, columns) = shape, scores.shape
+    (rests, springs, reach), (rows, columns) = deformation, scores.shape
     plane, spread = scratch[0], scratch[1]
     for p in range(len(responses)):
         rx, ry = reach[p, 0], reach[p, 1]
@@ -82,9 +83,11 @@ def _transform(
 
 
 @kernel
-def settle(responses: Singles, columns: int, sides: Indices, shape: Shape, places: Indices) -> None:
+def settle(
+    responses: Singles, columns: int, sides: Indices, deformation: Deformation, places: Indices
+) -> None:
     """Move each part in `places` (objects, parts, 2) from its rest to its best cell."""
-    _, springs, reach = shape
+    _, springs, reach = deformation
     for k in range(len(places)):
         for p in range(places.shape[1]):
             response, best = responses[sides[k], p], np.float32(-np.inf)

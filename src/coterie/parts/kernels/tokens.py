@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from coterie._base.arrays import Floats
+from coterie._base.arrays import Floats, Singles
 from coterie._jit import kernel
-from coterie.parts.arrays import Singles
 
 
 @kernel

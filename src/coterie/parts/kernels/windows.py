@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from coterie._base.arrays import Indices
+from coterie._base.arrays import Indices, Singles
 from coterie._jit import kernel
 from coterie._jit.simd import SINGLE_LANES, load, natural, splat, store
-from coterie.parts.arrays import Singles
 
 FILTERS_AT_ONCE = 4
 PLACES_AT_ONCE = 3 * SINGLE_LANES

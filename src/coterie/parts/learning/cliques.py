@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie._base.arrays import Floats, Indices
-from coterie.parts.learning.job import Job
 from coterie.parts.learning.patches import Patches
+from coterie.parts.learning.training import Training
 from coterie.problem import Problem
 from coterie.search import Result
 from coterie.search.particles.engine import paper_gamma
@@ -73,9 +73,9 @@ class PatchGraph:
         return np.asarray(dx * dx + dy * dy)
 
 
-def find_parts(job: Job, patches: Patches) -> Parts:
+def find_parts(job: Training, patches: Patches) -> Parts:
     recipe, seed = job.recipe, int(job.random.integers(2**31))
-    graph = PatchGraph(patches, stretched=not recipe.faithful)
+    graph = PatchGraph(patches, stretched=not recipe.as_published)
     method = solver(job, len(patches.sizes))
 
     def match(anchors: Indices) -> list[tuple[Indices, float]]:
@@ -93,7 +93,7 @@ def find_parts(job: Job, patches: Patches) -> Parts:
     return Parts(np.array([members for members, _ in found]), np.array([w for _, w in found]))
 
 
-def solver(job: Job, size: int) -> Callable[[Problem, int], Result]:
+def solver(job: Training, size: int) -> Callable[[Problem, int], Result]:
     """The recipe's way to solve a problem whose answer has about `size` items."""
 
     def particles(problem: Problem, seed: int) -> Result:
@@ -104,13 +104,13 @@ def solver(job: Job, size: int) -> Callable[[Problem, int], Result]:
         moves = _TABU_MOVES_PER_OBJECT * size + 100
         return solve_step(problem, iterations=moves, seed=seed, threads=1)
 
-    return particles if job.recipe.faithful else tabu
+    return particles if job.recipe.as_published else tabu
 
 
-def _anchors(job: Job, patches: Patches) -> Indices:
+def _anchors(job: Training, patches: Patches) -> Indices:
     """Patches of the first object, as in the paper, or of several spread over the data."""
     recipe, starts, objects = job.recipe, patches.starts, len(patches.sizes)
-    references = job.some(objects, recipe.references) if recipe.references > 1 else [0]
+    references = job.sample(objects, recipe.references) if recipe.references > 1 else [0]
     anchors = []
     for k in references:
         places = patches.places[starts[k] : starts[k + 1]]

@@ -6,12 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from coterie._base.arrays import Floats, Indices
+from coterie._base.arrays import Floats, Indices, Singles
 from coterie.parts import boxes
-from coterie.parts.arrays import Singles
 from coterie.parts.descriptors.dinov2 import Dinov2
-from coterie.parts.learning.album import Print
-from coterie.parts.learning.job import Job
+from coterie.parts.learning.image_cache import CachedImage
+from coterie.parts.learning.training import Training
 from coterie.parts.tokens import Tokens
 from coterie.parts.workers import Workers
 
@@ -20,8 +19,8 @@ _SAMPLES_A_PHOTO = 150
 """Inside its boxes, and as many anywhere."""
 
 
-def embed_album(
-    album: Sequence[Print], descriptor: Dinov2, jobs: Sequence[Job], workers: Workers
+def embed_images(
+    cache: Sequence[CachedImage], descriptor: Dinov2, jobs: Sequence[Training], workers: Workers
 ) -> Dinov2:
     """Give every photo its tokens, and return the descriptor that reduces tokens as these are."""
     random = jobs[0].random.spawn(1)[0]
@@ -29,14 +28,14 @@ def embed_album(
 
     def embedded(stage: str, which: Indices) -> list[Tokens]:
         tasks = [
-            (album[k], min(job.scales.smallest(*album[k].size) for job in jobs)) for k in which
+            (cache[k], min(job.scales.smallest(*cache[k].size) for job in jobs)) for k in which
         ]
         size = descriptor.batch
         batches = [tasks[first : first + size] for first in range(0, len(tasks), size)]
         found = workers.map(stage, partial(_embed, descriptor), batches)
         return [tokens for batch in found for tokens in batch]
 
-    first, rest = np.split(random.permutation(len(album)), [_SAMPLED_PHOTOS])
+    first, rest = np.split(random.permutation(len(cache)), [_SAMPLED_PHOTOS])
     whole = embedded("Running the network", first)
     objects = [np.concatenate([job.scenes[k].boxes for job in jobs]) for k in first]
     samples = [_samples(*pair, random) for pair in zip(whole, objects, strict=True)]
@@ -45,11 +44,11 @@ def embed_album(
     del whole
     reduced += embedded("Running the network on the rest", rest)
     for k, tokens in zip((*first, *rest), reduced, strict=True):
-        album[k].tokens = tokens
+        cache[k].tokens = tokens
     return descriptor
 
 
-def _embed(descriptor: Dinov2, batch: Sequence[tuple[Print, float]]) -> list[Tokens]:
+def _embed(descriptor: Dinov2, batch: Sequence[tuple[CachedImage, float]]) -> list[Tokens]:
     return descriptor.embed([one() for one, _ in batch], [size for _, size in batch], threads=1)
 
 

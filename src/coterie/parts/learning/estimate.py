@@ -7,17 +7,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from coterie._base.arrays import Indices
-from coterie.parts.arrays import Flags
+from coterie._base.arrays import Indices, Mask
 from coterie.parts.dataset import Dataset
 from coterie.parts.detections import Detections
-from coterie.parts.evaluation import Evaluation, evaluate
-from coterie.parts.finding import Finder
-from coterie.parts.learning.job import MIN_EXAMPLES, Job, Scene
+from coterie.parts.ensemble import Ensemble
+from coterie.parts.evaluation import Evaluation, scored_against
+from coterie.parts.learning.calibration import NothingLearnedError
 from coterie.parts.learning.pipeline import learn_class
-from coterie.parts.learning.threshold import NothingLearnedError
+from coterie.parts.learning.training import MIN_EXAMPLES, LabelledImage, Training
 from coterie.parts.model import ClassModel
-from coterie.parts.workers import Progress
+from coterie.parts.workers import Progress, one_blas_thread
 
 _SCORED = 100
 """Photos of each half that are drawn for each class,"""
@@ -30,7 +29,8 @@ _COPY = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]+\.\w+")
 """How Roboflow names the altered copies of a photo, which it lists in no order."""
 
 
-def estimate(jobs: Sequence[Job], dataset: Dataset) -> Evaluation | None:
+@one_blas_thread()
+def held_out(jobs: Sequence[Training], dataset: Dataset) -> Evaluation | None:
     """For the classes with enough objects in both halves. None if there is no such class."""
     counts = np.array([[len(scene.boxes) for scene in job.scenes] for job in jobs])
     originals = _originals(dataset)
@@ -41,27 +41,27 @@ def estimate(jobs: Sequence[Job], dataset: Dataset) -> Evaluation | None:
         return None
     scored: list[int] = []
     found: list[Detections] = []
-    for taught in first, ~first:
-        rest = np.flatnonzero(~taught)
+    for trained in first, ~first:
+        rest = np.flatnonzero(~trained)
         rarest = np.count_nonzero(counts[able][:, rest], axis=1).min()
         most = max(_SCORED * len(jobs), _SHOWING * len(rest) // rarest)
-        held = rest[jobs[0].some(len(rest), most)].tolist()
-        found += _detect([_within(job, taught) for job in jobs], [jobs[0].scenes[k] for k in held])
+        held = rest[jobs[0].sample(len(rest), most)].tolist()
+        found += _detect([_within(job, trained) for job in jobs], [jobs[0].scenes[k] for k in held])
         scored += held
         enough = _ENOUGH_WITH_TOKENS if jobs[0].scenes[0].photo.tokens else _ENOUGH
         if counts[able][:, scored].sum(axis=1).min() >= enough:
             break
-    return evaluate(found, dataset.with_classes([job.name for job in jobs])[scored])
+    return scored_against(found, dataset.with_classes([job.name for job in jobs])[scored])
 
 
 def _originals(dataset: Dataset) -> Indices:
     """Numbers that follow the photos' order, and are the same for the copies of one."""
-    copies = (_COPY.fullmatch(entry.place) for entry in dataset._entries)
+    copies = (_COPY.fullmatch(entry.place) for entry in dataset.entries)
     names = [copy[1] if copy else f"{k:09}" for k, copy in enumerate(copies)]
     return np.unique(names, return_inverse=True)[1]
 
 
-def _first_half(counts: Indices) -> Flags:
+def _first_half(counts: Indices) -> Mask:
     """Photos are grouped by their rarest class, and each group is cut in the middle.
 
     A random split would part neighbouring frames of a video, and so score photos as good as seen.
@@ -75,7 +75,7 @@ def _first_half(counts: Indices) -> Flags:
     return first
 
 
-def _within(job: Job, photos: Flags) -> Job:
+def _within(job: Training, photos: Mask) -> Training:
     scenes = [scene for scene, kept in zip(job.scenes, photos, strict=True) if kept]
     workers = replace(job.workers, progress=_prefixed(job.workers.progress))
     return replace(job, scenes=scenes, workers=workers, random=job.random.spawn(1)[0], trial=True)
@@ -85,7 +85,7 @@ def _prefixed(progress: Progress | None) -> Progress | None:
     return progress and (lambda stage, *steps: progress(f"Estimating AP. {stage}", *steps))
 
 
-def _detect(jobs: Sequence[Job], scenes: Sequence[Scene]) -> list[Detections]:
+def _detect(jobs: Sequence[Training], scenes: Sequence[LabelledImage]) -> list[Detections]:
     models: list[ClassModel] = []
     for job in jobs:
         with contextlib.suppress(NothingLearnedError):
@@ -94,5 +94,5 @@ def _detect(jobs: Sequence[Job], scenes: Sequence[Scene]) -> list[Detections]:
         none = np.zeros(0)
         empty = Detections(none.reshape(0, 4), none, none.astype(str), none.reshape(0, 0, 4), none)
         return [empty] * len(scenes)
-    finder = Finder(jobs[0].descriptor, models)
-    return jobs[0].workers.map("Scoring", lambda scene: finder.find(scene.photo()), scenes)
+    ensemble = Ensemble(jobs[0].descriptor, models)
+    return jobs[0].workers.map("Scoring", lambda scene: ensemble.find(scene.photo()), scenes)

@@ -5,23 +5,23 @@ import numpy as np
 from coterie._base.arrays import Floats
 from coterie._base.images import Pixels
 from coterie.parts import boxes
-from coterie.parts.learning.job import Example
+from coterie.parts.learning.latent import LatentSearch
 from coterie.parts.learning.salient import spanning_tree
-from coterie.parts.learning.sightings import Spotter
+from coterie.parts.learning.training import Example
 from coterie.parts.model import Gallery
 from coterie.parts.photo import Frame
 
-_PORTRAITS = 10
+_THUMBNAILS = 10
 _SIDE = 160
 
 
-def make_gallery(spotter: Spotter, offsets: Floats) -> Gallery:
+def make_gallery(latent: LatentSearch, offsets: Floats) -> Gallery:
     """`offsets` are the parts' in all training objects, from which the tree follows."""
-    job = spotter.job
+    job = latent.job
 
-    def portray(example: Example) -> tuple[Pixels, Floats]:
+    def crop(example: Example) -> tuple[Pixels, Floats]:
         photo = example.scene.photo()
-        seen = spotter.best(example, photo)
+        seen = latent.best(example, photo)
         parts = seen.view.frame.to_photo(seen.found.part_boxes(job.descriptor.span)[0])
         corners = np.vstack([parts, example.box]).reshape(-1, 2)
         extent = np.append(corners.min(axis=0), corners.max(axis=0))
@@ -34,7 +34,7 @@ def make_gallery(spotter: Spotter, offsets: Floats) -> Gallery:
             pixels, parts[:, ::2] = pixels[:, ::-1], _SIDE - parts[:, 2::-2]
         return pixels, parts
 
-    spread = np.unique(np.linspace(0, len(job.examples) - 1, _PORTRAITS).astype(int))
-    shown = job.workers.map("Drawing parts", portray, [job.examples[k] for k in spread])
-    portraits, parts = map(np.array, zip(*shown, strict=True))
-    return Gallery(portraits, parts, spanning_tree(offsets.transpose(1, 0, 2)))
+    spread = np.unique(np.linspace(0, len(job.examples) - 1, _THUMBNAILS).astype(int))
+    shown = job.workers.map("Drawing parts", crop, [job.examples[k] for k in spread])
+    thumbnails, parts = map(np.array, zip(*shown, strict=True))
+    return Gallery(thumbnails, parts, spanning_tree(offsets.transpose(1, 0, 2)))

@@ -8,17 +8,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from coterie._base.arrays import Floats
-from coterie.parts.arrays import Singles
+from coterie._base.arrays import Floats, Singles
 from coterie.parts.box_rule import BoxRule
-from coterie.parts.kernels.springs import Shape
-from coterie.parts.learning import placed, svm
-from coterie.parts.learning.job import Job
-from coterie.parts.learning.placed import Placed
-from coterie.parts.learning.shape import fit_shape, strain
-from coterie.parts.learning.sightings import Spotter
+from coterie.parts.kernels.springs import Deformation
+from coterie.parts.learning import svm
+from coterie.parts.learning.latent import LatentSearch
+from coterie.parts.learning.samples import Samples, latent_positives, mine_negatives
+from coterie.parts.learning.training import Training
 from coterie.parts.learning.whitening import Whitener
-from coterie.parts.star import Star
+from coterie.parts.star import Star, deformation_cost, fit_deformation
 
 _ROUNDS = 2
 _COST = 0.01
@@ -32,47 +30,52 @@ _LEAST_ODDS = 0.05
 
 
 def train_jointly(
-    job: Job, whitener: Whitener, looks: Singles, offsets: Floats, box_rule: BoxRule
-) -> tuple[Spotter, Floats]:
+    job: Training, whitener: Whitener, vectors: Singles, offsets: Floats, box_rule: BoxRule
+) -> tuple[LatentSearch, Floats]:
     """From the matched parts' whitened patches and offsets. Also gives the final offsets."""
 
-    def spotter(weights: Singles, bias: float) -> Spotter:
-        filters, shift = whitener.filters(weights.reshape(looks.shape[1:]))
+    def search_with(weights: Singles, bias: float) -> LatentSearch:
+        filters, shift = whitener.filters(weights.reshape(vectors.shape[1:]))
         biases = np.full(1 + job.recipe.mirror, bias + shift)
-        return Spotter(job, Star(filters, shape, biases), box_rule)
+        return LatentSearch(job, Star(filters, deformation, biases), box_rule)
 
-    shape = fit_shape(offsets, job.recipe.stiffness)
-    positives, targets = placed.positives(spotter(*_discriminant(looks)), whitener)
-    shape = fit_shape(positives.offsets, job.recipe.stiffness)
+    deformation = fit_deformation(offsets, job.recipe.stiffness)
+    positives, targets = latent_positives(search_with(*_discriminant(vectors)), whitener)
+    deformation = fit_deformation(positives.offsets, job.recipe.stiffness)
     box_rule = BoxRule.fit(positives.offsets, targets)
-    current, negatives = spotter(*_discriminant(positives.looks)), positives.take(np.arange(0))
+    current, negatives = (
+        search_with(*_discriminant(positives.vectors)),
+        positives.take(np.arange(0)),
+    )
     for _ in range(_ROUNDS):
-        positives, targets = placed.positives(current, whitener)
-        negatives = Placed.join([negatives, *placed.negatives(current, whitener)])
+        positives, targets = latent_positives(current, whitener)
+        negatives = Samples.join([negatives, *mine_negatives(current, whitener)])
         box_rule = BoxRule.fit(positives.offsets, targets)
-        current = spotter(*_fit(positives, negatives, shape, job.random))
+        current = search_with(*_fit(positives, negatives, deformation, job.random))
     share = np.bincount(positives.sides, minlength=2) / len(positives.sides)
     odds = (share * len(job.examples) + 1) / (share.max() * len(job.examples) + 1)
     prior = _SIDE_PRIOR * np.log(odds.clip(_LEAST_ODDS))[: 1 + job.recipe.mirror]
     star = replace(current.star, biases=current.star.biases + prior)
-    return Spotter(job, star, box_rule), positives.offsets
+    return LatentSearch(job, star, box_rule), positives.offsets
 
 
-def _discriminant(looks: Singles) -> tuple[Singles, float]:
+def _discriminant(vectors: Singles) -> tuple[Singles, float]:
     """After whitening, the objects' mean is their linear discriminant. They score about 1."""
-    mean = looks.mean(axis=0)
+    mean = vectors.mean(axis=0)
     return mean * np.float32(2 / max(np.square(mean).sum(), 1e-12)), -1.0
 
 
 def _fit(
-    positives: Placed, negatives: Placed, shape: Shape, random: np.random.Generator
+    positives: Samples, negatives: Samples, deformation: Deformation, random: np.random.Generator
 ) -> tuple[Singles, float]:
     """The springs are fixed, so what they cost an example only moves its margin."""
-    count, total = len(positives.looks), len(positives.looks) + len(negatives.looks)
-    samples = np.full((total, positives.looks.shape[1] + 1), _BIAS, np.float32)
-    samples[:count, :-1], samples[count:, :-1] = positives.looks, negatives.looks
+    count, total = len(positives.vectors), len(positives.vectors) + len(negatives.vectors)
+    samples = np.full((total, positives.vectors.shape[1] + 1), _BIAS, np.float32)
+    samples[:count, :-1], samples[count:, :-1] = positives.vectors, negatives.vectors
     signs = np.where(np.arange(total) < count, 1.0, -1.0)
     costs = np.where(signs > 0, _COST_OF_POSITIVES / count, _COST)
-    margins = 1 + signs * strain(shape, np.concatenate([positives.offsets, negatives.offsets]))
+    margins = 1 + signs * deformation_cost(
+        deformation, np.concatenate([positives.offsets, negatives.offsets])
+    )
     weights, _ = svm.train(samples, signs, costs, margins, random)
     return weights[:-1], _BIAS * float(weights[-1])

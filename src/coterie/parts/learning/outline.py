@@ -3,11 +3,10 @@
 import numpy as np
 from scipy.special import expit
 
-from coterie._base.arrays import Floats
+from coterie._base.arrays import Floats, Singles
 from coterie.parts import boxes
-from coterie.parts.arrays import Singles
-from coterie.parts.finding import Finder, Reach
-from coterie.parts.learning.job import Job, Scene
+from coterie.parts.ensemble import Ensemble, SearchRange
+from coterie.parts.learning.training import LabelledImage, Training
 from coterie.parts.model import ClassModel
 from coterie.parts.outline import LARGEST_MOVE, Outline, changes, features, masked, moved, profiles
 
@@ -23,12 +22,12 @@ _MOVE_SPREAD, _QUALITY_SPREAD = 0.12, 0.3
 _PEAKS_A_PHOTO = 60
 
 
-def fit_outline(job: Job, model: ClassModel) -> Outline:
-    scenes, random = [scene for scene, _ in job.some_scenes(_SCENES)], job.random
-    finder = Finder(job.descriptor, [model])
+def fit_outline(job: Training, model: ClassModel) -> Outline:
+    scenes, random = [scene for scene, _ in job.sample_scenes(_SCENES)], job.random
+    ensemble = Ensemble(job.descriptor, [model])
 
-    def peaks(scene: Scene) -> Floats:
-        found = finder.candidates(scene.photo(), Reach())[0].peaks.boxes[:_PEAKS_A_PHOTO]
+    def peaks(scene: LabelledImage) -> Floats:
+        found = ensemble.candidates(scene.photo(), SearchRange())[0].peaks.boxes[:_PEAKS_A_PHOTO]
         return found[~scene.ignores(boxes.clipped(found, *scene.size))]
 
     found = job.workers.map("Fitting outlines", peaks, scenes)
@@ -51,7 +50,7 @@ def fit_outline(job: Job, model: ClassModel) -> Outline:
     return Outline(weights, move, _ridge(job, seen, quality, quality))
 
 
-def _fit_mask(scenes: list[Scene], random: np.random.Generator) -> Singles:
+def _fit_mask(scenes: list[LabelledImage], random: np.random.Generator) -> Singles:
     drawn, labels = [], []
     for scene in scenes:
         points = scene.tokens.middles().reshape(-1, 2)
@@ -80,7 +79,7 @@ def _jittered(true: Floats, spread: float, random: np.random.Generator) -> Float
     return boxes.around(middle, boxes.sizes(true) * np.exp((stretch + zoom[:, :1]) * severity[1]))
 
 
-def _ridge(job: Job, seen: list[Singles], wanted: Floats, if_mirrored: Floats) -> Singles:
+def _ridge(job: Training, seen: list[Singles], wanted: Floats, if_mirrored: Floats) -> Singles:
     plain = np.concatenate(seen)
     inputs = features(plain)
     if job.recipe.mirror:

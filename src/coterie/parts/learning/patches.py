@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie._base.arrays import Floats, Indices
+from coterie._base.arrays import Floats, Indices, Singles
 from coterie.parts import boxes
-from coterie.parts.arrays import Singles
-from coterie.parts.learning.job import Example, Job, View
+from coterie.parts.learning.training import Example, Training, View
 from coterie.parts.learning.whitening import Whitener
 
 
@@ -25,7 +24,7 @@ class Patches(NamedTuple):
 
 
 def dense_patches(
-    job: Job, examples: Sequence[Example], sides: Indices, whitener: Whitener | None
+    job: Training, examples: Sequence[Example], sides: Indices, whitener: Whitener | None
 ) -> Patches:
     """A patch on every cell of every box. Objects whose side is 1 are mirrored."""
 
@@ -45,14 +44,14 @@ def dense_patches(
     )
 
 
-def box_view(job: Job, example: Example) -> tuple[View, Indices, Floats]:
+def box_view(job: Training, example: Example) -> tuple[View, Indices, Floats]:
     """A normalised object, the cells within its box, and their places from its middle."""
     frame = job.frame_around(example, example.step, job.descriptor.span // 2 + 2)
     box = frame.to_cells(example.box)
     cells = np.indices((frame.rows, frame.columns))[::-1].reshape(2, -1).T
     places = cells + 0.5 - boxes.centres(box)
     inside = (abs(places) <= np.maximum(boxes.sizes(box), 1.01) / 2).all(axis=1)
-    return job.look(example.scene.photo(), frame), cells[inside], places[inside]
+    return job.features(example.scene.photo(), frame), cells[inside], places[inside]
 
 
 def unit_rows(vectors: Singles) -> Singles:

@@ -4,21 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from coterie._base.arrays import Floats
-from coterie.parts.arrays import Singles
+from coterie._base.arrays import Floats, Singles
 from coterie.parts.box_rule import BoxRule
+from coterie.parts.learning.calibration import NothingLearnedError, calibrate
 from coterie.parts.learning.cliques import find_parts
 from coterie.parts.learning.components import components
-from coterie.parts.learning.facing import facing_sides
+from coterie.parts.learning.flips import align_flips
 from coterie.parts.learning.gallery import make_gallery
-from coterie.parts.learning.job import Example, Job
 from coterie.parts.learning.joint import train_jointly
+from coterie.parts.learning.latent import LatentSearch
 from coterie.parts.learning.outline import fit_outline
 from coterie.parts.learning.patches import dense_patches
 from coterie.parts.learning.salient import salient_parts
 from coterie.parts.learning.separate import train_separately
-from coterie.parts.learning.sightings import Spotter
-from coterie.parts.learning.threshold import NothingLearnedError, calibrate
+from coterie.parts.learning.training import Example, Training
 from coterie.parts.learning.whitening import Whitener
 from coterie.parts.model import Calibration, ClassModel
 
@@ -26,12 +25,12 @@ MATCHED = 48
 """Objects that take part in matching. The rest are given the parts that these agree on."""
 
 
-def learn_class(job: Job) -> list[ClassModel]:
+def learn_class(job: Training) -> list[ClassModel]:
     """A model for each of the class's components, but for any that finds nothing."""
-    faithful = job.recipe.faithful
-    whitener = None if faithful and job.recipe.components == 1 else Whitener.fit(job)
+    as_published = job.recipe.as_published
+    whitener = None if as_published and job.recipe.components == 1 else Whitener.fit(job)
     jobs = components(job, whitener) if whitener else [job]
-    models = [_learn_component(one, None if faithful else whitener) for one in jobs]
+    models = [_learn_component(one, None if as_published else whitener) for one in jobs]
     if job.trial and len(jobs) == 1:  # AP depends only on the order of the scores.
         return models
     calibrated, failed = [], []
@@ -50,33 +49,33 @@ def learn_class(job: Job) -> list[ClassModel]:
     return calibrated
 
 
-def _learn_component(job: Job, whitener: Whitener | None) -> ClassModel:
-    matched = [job.examples[k] for k in job.some(len(job.examples), MATCHED)]
+def _learn_component(job: Training, whitener: Whitener | None) -> ClassModel:
+    matched = [job.examples[k] for k in job.sample(len(job.examples), MATCHED)]
     if whitener is None:
         _, offsets, box_rule = _match(job, matched, None)
         star, offsets = train_separately(job, matched, offsets)
-        spotter = Spotter(job, star, box_rule).refitted()
+        latent = LatentSearch(job, star, box_rule).refitted()
     else:
-        spotter, offsets = train_jointly(job, whitener, *_match(job, matched, whitener))
+        latent, offsets = train_jointly(job, whitener, *_match(job, matched, whitener))
     model = ClassModel(
         job.name,
-        spotter.star,
-        spotter.box_rule,
+        latent.star,
+        latent.box_rule,
         job.scales,
         job.recipe.suppression,
         Calibration(),
-        make_gallery(spotter, offsets),
+        make_gallery(latent, offsets),
     )
     return replace(model, outline=fit_outline(job, model)) if job.scenes[0].photo.tokens else model
 
 
 def _match(
-    job: Job, examples: list[Example], whitener: Whitener | None
+    job: Training, examples: list[Example], whitener: Whitener | None
 ) -> tuple[Singles, Floats, BoxRule]:
     """Section 3 of the paper: the salient parts' patches and offsets, by object and part."""
     sides = np.zeros(len(examples), np.int64)
     if whitener and job.recipe.mirror:
-        sides = facing_sides(job, examples, whitener)
+        sides = align_flips(job, examples, whitener)
     patches = dense_patches(job, examples, sides, whitener)
     members = salient_parts(job, patches, find_parts(job, patches)).T
     offsets, sizes = patches.places[members], patches.sizes

@@ -1,39 +1,40 @@
 """From a data set to what learning needs: check it, read the photos, and set up the descriptor."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from coterie._base.errors import InputError
+from coterie._base.warnings import warn
 from coterie.parts import boxes
 from coterie.parts.checks import RareClassError
 from coterie.parts.dataset import Dataset, Entry, Label
-from coterie.parts.descriptors import checkpoints
 from coterie.parts.descriptors.base import Descriptor, check_no_device
+from coterie.parts.descriptors.checkpoints import DEFAULT, Checkpoint
 from coterie.parts.descriptors.dinov2 import Dinov2
 from coterie.parts.descriptors.feature_context import FeatureContext
 from coterie.parts.descriptors.hog import Hog
-from coterie.parts.learning.album import Print, read_album
-from coterie.parts.learning.embedding import embed_album
-from coterie.parts.learning.job import MIN_EXAMPLES, Job, Scene
+from coterie.parts.learning.embedding import embed_images
+from coterie.parts.learning.image_cache import CachedImage, cache_images
 from coterie.parts.learning.recipe import Recipe
+from coterie.parts.learning.training import MIN_EXAMPLES, LabelledImage, Training
 from coterie.parts.photo import Frame
-from coterie.parts.workers import Workers
+from coterie.parts.workers import Workers, one_blas_thread
 
 MIN_AREA = 14**2
 """Smaller boxes, in pixels, show too little to learn from."""
 _VOCABULARY_OBJECTS = 60
 
 
+@one_blas_thread()
 def prepare(
     dataset: Dataset, recipe: Recipe, workers: Workers, seed: int, device: str = "cpu"
-) -> list[Job]:
+) -> list[Training]:
     """A job for each class. Each has a scene for every image, in order."""
-    labels, album = dataset.class_names, read_album(dataset, workers)
+    labels, cache = dataset.class_names, cache_images(dataset, workers)
     scenes = [
-        [_scene(label, *row) for row in zip(dataset._entries, album, strict=True)]
+        [_scene(label, *row) for row in zip(dataset.entries, cache, strict=True)]
         for label in labels
     ]
     _check_counts(dataset, scenes)
@@ -41,24 +42,24 @@ def prepare(
     every = [scene for one_class in scenes for scene in one_class]
     unit = recipe.unit(np.concatenate([scene.boxes for scene in every]))
     descriptor = _descriptor(recipe, unit, every, random, device)
-    sharing = replace(workers, shared=tuple(album))
+    sharing = replace(workers, shared=tuple(cache))
     jobs = [
-        Job(label, recipe, descriptor, unit, one_class, sharing, own)
+        Training(label, recipe, descriptor, unit, one_class, sharing, own)
         for label, one_class, own in zip(labels, scenes, random.spawn(len(labels)), strict=True)
     ]
     if isinstance(descriptor, Dinov2):
-        descriptor = embed_album(album, descriptor, jobs, workers)
+        descriptor = embed_images(cache, descriptor, jobs, workers)
     return [replace(job, descriptor=descriptor) for job in jobs]
 
 
-def _scene(label: Label, entry: Entry, photo: Print) -> Scene:
+def _scene(label: Label, entry: Entry, photo: CachedImage) -> LabelledImage:
     objects = boxes.clipped(entry.objects(label), *photo.size)
     tiny = (boxes.areas(objects) < MIN_AREA) | (boxes.sizes(objects).min(axis=1) < 2)
     ignore = np.vstack([entry.regions(label), objects[tiny]])
-    return Scene(photo, objects[~tiny], ignore)
+    return LabelledImage(photo, objects[~tiny], ignore)
 
 
-def _check_counts(dataset: Dataset, scenes: Sequence[Sequence[Scene]]) -> None:
+def _check_counts(dataset: Dataset, scenes: Sequence[Sequence[LabelledImage]]) -> None:
     if not scenes:
         raise InputError(f"too few examples: expected at least {MIN_EXAMPLES} boxes, found none")
     faults = {}
@@ -72,7 +73,7 @@ def _check_counts(dataset: Dataset, scenes: Sequence[Sequence[Scene]]) -> None:
                 f"{usable}" + (f", and {small} (are the coordinates in pixels?)" if tiny else "")
             )
         elif tiny:
-            logging.getLogger("coterie").warning(f'Ignoring boxes of "{label}": {small}.')
+            warn(f'Ignoring boxes of "{label}": {small}.')
     if faults:
         error = RareClassError("; ".join(faults.values()))
         error.classes = list(faults)
@@ -80,7 +81,11 @@ def _check_counts(dataset: Dataset, scenes: Sequence[Sequence[Scene]]) -> None:
 
 
 def _descriptor(
-    recipe: Recipe, unit: float, scenes: Sequence[Scene], random: np.random.Generator, device: str
+    recipe: Recipe,
+    unit: float,
+    scenes: Sequence[LabelledImage],
+    random: np.random.Generator,
+    device: str,
 ) -> Descriptor:
     span = max(3, 2 * round((recipe.patch / unit - 1) / 2) + 1)
     if recipe.descriptor != Dinov2.name:
@@ -88,7 +93,8 @@ def _descriptor(
     if recipe.descriptor == Hog.name:
         return Hog(span)
     if recipe.descriptor == Dinov2.name:
-        return Dinov2(span, checkpoints.Checkpoint(recipe.network or checkpoints.DEFAULT), device)
+        name = DEFAULT if recipe.network is None else recipe.network
+        return Dinov2(span, Checkpoint(name), device)
     objects = [(scene, box) for scene in scenes for box in scene.boxes]
     crops = []
     for k in random.permutation(len(objects))[:_VOCABULARY_OBJECTS]:

@@ -24,7 +24,7 @@ _BOX_HEIGHTS = (100, 1000)
 class Recipe:
     """The values of the two presets were chosen by cross-validation on training images."""
 
-    faithful: bool
+    as_published: bool
     """The paper's stages: plain descriptors, the particle filter, and an SVM for each part."""
     descriptor: str
     cells: int
@@ -38,7 +38,7 @@ class Recipe:
     """Objects whose patches serve as anchors."""
     anchor_stride: int
     shortlist: int
-    """Candidates per object for each anchor."""
+    """PeakList per object for each anchor."""
     stiffness: float
     """A spring is this over twice the variance of its part's place."""
     smallest: float
@@ -67,7 +67,7 @@ class Recipe:
 
 PRESETS = {
     "default": Recipe(
-        faithful=False,
+        as_published=False,
         descriptor="hog",
         cells=300,
         patch=70.0,
@@ -84,7 +84,7 @@ PRESETS = {
         components=None,
     ),
     "paper": Recipe(
-        faithful=True,
+        as_published=True,
         descriptor="feature-context",
         cells=1000,
         patch=61.0,
@@ -129,7 +129,9 @@ class Options(NamedTuple):
         if network is not None:
             network = str(network)
             if descriptor not in (None, "dinov2"):
-                raise InputError(f'network: only "dinov2" has one, not {descriptor!r}')
+                raise InputError(
+                    Argument("network"), f': only "dinov2" has one, not {descriptor!r}'
+                )
             descriptor = "dinov2"
         if components is not None:
             components = _count(components, "components", MAX_COMPONENTS)
@@ -170,5 +172,5 @@ class Options(NamedTuple):
 
 def _count(value: object, place: str, most: int) -> int:
     if (count := whole_number(value, place, least=1)) > most:
-        raise InputError(f"{place}: expected at most {most}, found {count}")
+        raise InputError(Argument(place), f": expected at most {most}, found {count}")
     return count

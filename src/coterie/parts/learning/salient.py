@@ -8,8 +8,8 @@ from scipy.spatial.distance import pdist, squareform
 
 from coterie._base.arrays import Floats, Indices
 from coterie.parts.learning.cliques import Parts, solver
-from coterie.parts.learning.job import Job
 from coterie.parts.learning.patches import Patches
+from coterie.parts.learning.training import Training
 from coterie.problem import Problem
 from coterie.search.solver import solve_step
 
@@ -17,7 +17,7 @@ _ROOM = 0.8
 """The default least distance, against that of parts on a square grid that fills the box."""
 
 
-def salient_parts(job: Job, patches: Patches, parts: Parts) -> Indices:
+def salient_parts(job: Training, patches: Patches, parts: Parts) -> Indices:
     """The members of the parts with the greatest sum of weights, no two of them close."""
     recipe, seed = job.recipe, int(job.random.integers(2**31))
     apart = _ROOM * math.sqrt(recipe.cells / recipe.parts)
@@ -31,7 +31,7 @@ def salient_parts(job: Job, patches: Patches, parts: Parts) -> Indices:
         conflict_matrix=mean_distances(patches.places[parts.members]) <= apart,
         max_size=recipe.parts,
     )
-    if recipe.faithful:
+    if recipe.as_published:
         chosen = solver(job, recipe.parts)(problem, seed).selected
     else:
         chosen = solve_step(problem, iterations=20_000, seed=seed, threads=1).selected

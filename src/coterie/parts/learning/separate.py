@@ -4,16 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from coterie._base.arrays import Floats
+from coterie._base.arrays import Floats, Mask, Singles
 from coterie.parts import boxes
-from coterie.parts.arrays import Flags, Singles
 from coterie.parts.learning import svm
 from coterie.parts.learning.cliques import RADIUS
-from coterie.parts.learning.job import Example, Job, Scene
 from coterie.parts.learning.patches import box_view
-from coterie.parts.learning.shape import fit_shape
+from coterie.parts.learning.training import Example, LabelledImage, Training
 from coterie.parts.learning.whitening import background
-from coterie.parts.star import Star, peaks
+from coterie.parts.star import Star, fit_deformation, peaks
 
 _FIRST_NEGATIVES = 2000
 _ROUNDS = 3
@@ -24,7 +22,9 @@ _COST, _WEIGHT_OF_POSITIVES = 0.07, 400
 """Of one negative of unit length inside the margin; and how many the positives count for."""
 
 
-def train_separately(job: Job, matched: Sequence[Example], offsets: Floats) -> tuple[Star, Floats]:
+def train_separately(
+    job: Training, matched: Sequence[Example], offsets: Floats
+) -> tuple[Star, Floats]:
     """From the offsets of the parts in the matched objects. Also gives those in all objects."""
     first = background(job, _FIRST_NEGATIVES, outside=True)
     if not len(first):
@@ -32,7 +32,7 @@ def train_separately(job: Job, matched: Sequence[Example], offsets: Floats) -> t
     examples, positives, offsets = _place_all(job, matched, offsets, first.mean(axis=0))
     length = max(float(np.sqrt(np.square(first).sum(axis=1).mean())), 1e-6)
 
-    def fit(task: tuple[tuple[Singles, Singles], np.random.Generator]) -> tuple[Singles, Flags]:
+    def fit(task: tuple[tuple[Singles, Singles], np.random.Generator]) -> tuple[Singles, Mask]:
         """The weights with the bias last, and which negatives are worth keeping."""
         (good, bad), random = task
         samples = np.pad(np.concatenate([good, bad]) / length, [(0, 0), (0, 1)], constant_values=1)
@@ -53,12 +53,12 @@ def train_separately(job: Job, matched: Sequence[Example], offsets: Floats) -> t
                 np.concatenate([old[kept], new])
                 for old, (_, kept), new in zip(negatives, fitted, hard, strict=True)
             ]
-    shape = fit_shape(offsets, job.recipe.stiffness)
-    return Star(filters, shape, biases.sum(keepdims=True)), offsets
+    deformation = fit_deformation(offsets, job.recipe.stiffness)
+    return Star(filters, deformation, biases.sum(keepdims=True)), offsets
 
 
 def _place_all(
-    job: Job, matched: Sequence[Example], offsets: Floats, usual: Singles
+    job: Training, matched: Sequence[Example], offsets: Floats, usual: Singles
 ) -> tuple[list[Example], Singles, Floats]:
     """All objects, with their parts' patches and offsets.
 
@@ -72,10 +72,10 @@ def _place_all(
 
     def seek(example: Example) -> tuple[Singles, Floats]:
         view, cells, places = box_view(job, example)
-        likeness = view.features.responses(means)[:, cells[:, 1], cells[:, 0]].T
+        similarity = view.features.responses(means)[:, cells[:, 1], cells[:, 0]].T
         distances = np.linalg.norm(places[:, None] - offsets.mean(axis=0), axis=2)
         far = distances > np.maximum(RADIUS * job.scales.size[1], distances.min(axis=0))
-        best = np.where(far, -np.inf, likeness).argmax(axis=0)
+        best = np.where(far, -np.inf, similarity).argmax(axis=0)
         return view.features.patches(cells[best]), places[best]
 
     placed = job.workers.map("Placing parts", cut, list(zip(matched, offsets, strict=True)))
@@ -88,7 +88,7 @@ def _place_all(
 
 
 def _hard_negatives(
-    job: Job, examples: list[Example], offsets: Floats, filters: Singles, biases: Floats
+    job: Training, examples: list[Example], offsets: Floats, filters: Singles, biases: Floats
 ) -> list[Singles]:
     """For each part, the patches that score best though they are not near it."""
     steps = np.array([example.step for example in examples])
@@ -99,15 +99,15 @@ def _hard_negatives(
     )
     tasks = [
         (scene, np.array([example.scene is scene for example in examples]), random)
-        for scene, random in job.some_scenes(_PHOTOS_A_ROUND)
+        for scene, random in job.sample_scenes(_PHOTOS_A_ROUND)
     ]
     most = -(-_NEGATIVES_A_ROUND // len(tasks))
 
-    def mine(task: tuple[Scene, Flags, np.random.Generator]) -> list[Singles]:
+    def mine(task: tuple[LabelledImage, Mask, np.random.Generator]) -> list[Singles]:
         scene, here, random = task
         scores: list[list[Singles]] = [[] for _ in filters]
         patches: list[list[Singles]] = [[] for _ in filters]
-        for frame, features in job.glances(scene, random, _CELLS_A_LEVEL):
+        for frame, features in job.random_pyramid(scene, random, _CELLS_A_LEVEL):
             for part, response in enumerate(features.responses(filters)[..., : features.columns]):
                 y, x = peaks(np.ascontiguousarray(response), -1 - biases[part], 2 * most)
                 points = frame.to_photo(np.column_stack([x, y]) + 0.5)

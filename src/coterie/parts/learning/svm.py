@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from coterie._base.arrays import Floats
-from coterie.parts.arrays import Singles
-from coterie.parts.kernels.svm import descend
+from coterie._base.arrays import Floats, Singles
+from coterie.parts.kernels.linear import descend
 
 _TOLERANCE = 0.02
 _MAX_PASSES = 200

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import scipy.linalg
 
+from coterie._base.arrays import Singles
 from coterie.parts import boxes
-from coterie.parts.arrays import Singles
-from coterie.parts.learning.job import Job, Scene, View
+from coterie.parts.learning.training import LabelledImage, Training, View
 
 _SAMPLES = 8000
 _DIRECTIONS = 300
@@ -22,7 +22,7 @@ class Whitener(NamedTuple):
     basis: Singles
 
     @classmethod
-    def fit(cls, job: Job) -> "Whitener":
+    def fit(cls, job: Training) -> "Whitener":
         patches = background(job, _SAMPLES)
         mean = patches.mean(axis=0)
         patches -= mean
@@ -45,17 +45,19 @@ class Whitener(NamedTuple):
         return filters, -float((filters @ self.mean).sum())
 
 
-def background(job: Job, count: int, *, outside: bool = False) -> Singles:
+def background(job: Training, count: int, *, outside: bool = False) -> Singles:
     """About `count` patches from all over the training photos, or from `outside` their boxes."""
-    tasks = job.some_scenes(60)
+    tasks = job.sample_scenes(60)
 
-    def draw(task: tuple[Scene, np.random.Generator]) -> list[Singles]:
+    def draw(task: tuple[LabelledImage, np.random.Generator]) -> list[Singles]:
         scene, random = task
-        views = list(job.glances(scene, random, 1000))
+        views = list(job.random_pyramid(scene, random, 1000))
         cells = sum(view.features.rows * view.features.columns for view in views)
         return [some(view, scene, random, count / len(tasks) / cells) for view in views]
 
-    def some(view: View, scene: Scene, random: np.random.Generator, share: float) -> Singles:
+    def some(
+        view: View, scene: LabelledImage, random: np.random.Generator, share: float
+    ) -> Singles:
         size = (view.features.columns, view.features.rows)
         cells = random.integers(size, size=(int(np.ceil(share * size[0] * size[1])), 2))
         if outside:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from coterie._base.images import Pixels
 from coterie.parts import boxes
-from coterie.parts.candidates import MAX_DETECTIONS, Candidates
+from coterie.parts.candidates import MAX_DETECTIONS, PeakList
 from coterie.parts.descriptors.base import Descriptor
 from coterie.parts.detections import Detections, merged
 from coterie.parts.model import ClassModel
-from coterie.parts.photo import Frame, Photo, Turn
+from coterie.parts.photo import Frame, Photo, Rotation
 from coterie.parts.star import Scanner
 
 _TILE = 400
@@ -18,7 +18,7 @@ _TILE = 400
 _ANGLE_STEP = 15.0
 
 
-class Reach(NamedTuple):
+class SearchRange(NamedTuple):
     """How small, and how far turned, the objects sought may be."""
 
     min_size: float | None = None
@@ -34,17 +34,19 @@ class Reach(NamedTuple):
         return [math.radians(angle) for angle in (0.0, *turned) if angle != -180]
 
 
-class Finder:
+class Ensemble:
     """Several `models` with one name are the components of that class."""
 
     def __init__(self, descriptor: Descriptor, models: Sequence[ClassModel]) -> None:
         self.descriptor, self.models = descriptor, models
         self.names = list(dict.fromkeys(model.name for model in models))
         self._scanners = [Scanner(model.star, descriptor) for model in models]
-        extent = max((abs(m.star.shape.rests) + m.star.shape.reach).max() for m in models)
+        extent = max(
+            (abs(m.star.deformation.rests) + m.star.deformation.reach).max() for m in models
+        )
         self._margin = int(extent) + descriptor.span // 2 + 5
 
-    def photos(self, images: Sequence[Pixels], reach: Reach, threads: int) -> list[Photo]:
+    def photos(self, images: Sequence[Pixels], reach: SearchRange, threads: int) -> list[Photo]:
         photos = [Photo(pixels) for pixels in images]
         smallest = [
             min(m.scales.smallest(photo.width, photo.height, reach.min_size) for m in self.models)
@@ -55,7 +57,7 @@ class Finder:
             photo.tokens = tokens
         return photos
 
-    def find(self, photo: Photo, reach: Reach = Reach()) -> Detections:  # noqa: B008
+    def find(self, photo: Photo, reach: SearchRange = SearchRange()) -> Detections:  # noqa: B008
         """Everything, however low its score."""
         found = [candidates.detections() for candidates in self.candidates(photo, reach)]
         classes = []
@@ -70,11 +72,11 @@ class Finder:
             classes.append(one)
         return merged(classes)
 
-    def candidates(self, photo: Photo, reach: Reach) -> list[Candidates]:
+    def candidates(self, photo: Photo, reach: SearchRange) -> list[PeakList]:
         """Of each star. They share each level's descriptors."""
-        found = [Candidates(model, self.descriptor.span, photo) for model in self.models]
+        found = [PeakList(model, self.descriptor.span, photo) for model in self.models]
         for angle in reach.angles:
-            turn = Turn(angle, boxes.centres(photo.window))
+            turn = Rotation(angle, boxes.centres(photo.window))
             window = turn.enclosing(photo.window)
             steps = [
                 model.scales.steps(photo.width, photo.height, reach.min_size, boxes.sizes(window))
@@ -90,7 +92,7 @@ class Finder:
                         ).any()
                     ):
                         continue
-                    features = self.descriptor.look(photo, frame)
+                    features = self.descriptor.features(photo, frame)
                     for scanner, wanted, one in zip(self._scanners, steps, found, strict=True):
                         if step in wanted:
                             one.add(scanner.scan(features), frame, own, step)

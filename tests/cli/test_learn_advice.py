@@ -1,9 +1,8 @@
-import logging
 from types import SimpleNamespace
 
 import pytest
 
-from coterie.cli.detector.verdict import advice, estimate_lines, estimate_with_hog
+from coterie.cli.detector.learn import advice, estimate_lines
 
 
 def scoring(ap, objects=30):
@@ -29,14 +28,3 @@ def test_every_class_gets_a_line():
     cat, dog = estimate_lines(["cat", "dog"], scoring(0.8, objects=9))
     assert cat == "cat: estimated AP 0.80, from 9 held-out objects at IoU 0.5, which is rough"
     assert dog.startswith("dog: too few boxes to estimate")
-
-
-def test_the_model_that_is_only_compared_warns_of_nothing(caplog):
-    def fit(*_, **__):
-        logging.getLogger("coterie").warning("poor")
-        return SimpleNamespace(estimate=0.3)
-
-    assert estimate_with_hog(SimpleNamespace(fit=fit), None) == 0.3
-    assert not caplog.messages
-    fit()
-    assert caplog.messages == ["poor"]

@@ -15,7 +15,7 @@ _KEPT_BYTES = 400 * 2**20
 
 
 @dataclass(eq=False)
-class Print:
+class CachedImage:
     """Call it for its photo."""
 
     source: Photo | Entry
@@ -31,20 +31,20 @@ class Print:
         return photo
 
 
-def read_album(dataset: Dataset, workers: Workers) -> list[Print]:
+def cache_images(dataset: Dataset, workers: Workers) -> list[CachedImage]:
     """Raise `DataError` if any image or box has a fault."""
 
     def read(entry: Entry) -> tuple[Photo | None, list[str]]:
         pixels, faults = inspect(entry, LEARNABLE_SHARE)
         return (None if pixels is None else Photo(pixels)), faults
 
-    album, faults, room, entries = [], [], _KEPT_BYTES, dataset._entries
+    cache, faults, room, entries = [], [], _KEPT_BYTES, dataset.entries
     outcomes = workers.local.stream("Reading images", read, entries)
     for entry, (photo, wrong) in zip(entries, outcomes, strict=True):
         faults.append(wrong)
         if photo:
             room -= photo.nbytes
-            album.append(Print(photo if room > 0 else entry, (photo.width, photo.height)))
+            cache.append(CachedImage(photo if room > 0 else entry, (photo.width, photo.height)))
     if any(faults):
         raise DataError(faults)
-    return album
+    return cache

@@ -1,6 +1,5 @@
 """One class's training data, and the views of it that learning takes."""
 
-import logging
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie._base.arrays import Floats, Indices
+from coterie._base.arrays import Floats, Indices, Mask
+from coterie._base.warnings import warn
 from coterie.parts import boxes
-from coterie.parts.arrays import Flags
 from coterie.parts.dataset import Label
 from coterie.parts.descriptors.base import Descriptor, FeatureMap
-from coterie.parts.learning.album import Print
+from coterie.parts.learning.image_cache import CachedImage
 from coterie.parts.learning.recipe import Recipe
 from coterie.parts.photo import Frame, Photo
 from coterie.parts.scales import Scales
@@ -24,10 +23,10 @@ from coterie.parts.workers import Task, Workers
 MIN_EXAMPLES = 3
 
 
-class Scene(NamedTuple):
+class LabelledImage(NamedTuple):
     """A training photo, as one class sees it."""
 
-    photo: Print
+    photo: CachedImage
     boxes: Floats
     ignore: Floats
 
@@ -40,7 +39,7 @@ class Scene(NamedTuple):
         assert self.photo.tokens is not None
         return self.photo.tokens
 
-    def ignores(self, found: Floats) -> Flags:
+    def ignores(self, found: Floats) -> Mask:
         """Whether each box lies mostly within an ignored one."""
         return np.asarray(boxes.covered(found, self.ignore).max(axis=1, initial=0) >= 0.5)
 
@@ -48,7 +47,7 @@ class Scene(NamedTuple):
 class Example(NamedTuple):
     """One boxed object."""
 
-    scene: Scene
+    scene: LabelledImage
     box: Floats
     step: float
     """Pixels a cell, at the scale that normalises the box."""
@@ -60,13 +59,13 @@ class View(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class Training:
     name: Label
     recipe: Recipe
     descriptor: Descriptor
     unit: float
     """Normalised pixels per cell."""
-    scenes: Sequence[Scene]
+    scenes: Sequence[LabelledImage]
     workers: Workers
     random: np.random.Generator
     """For the steering thread alone. Tasks get generators that are spawned from it."""
@@ -75,7 +74,7 @@ class Job:
 
     def warn(self, message: str) -> None:
         if not self.trial:
-            logging.getLogger("coterie").warning(message)
+            warn(message)
 
     @cached_property
     def examples(self) -> list[Example]:
@@ -97,8 +96,8 @@ class Job:
         )
         return Scales(size, step, share, self.recipe.per_octave, self.recipe.size_prior)
 
-    def look(self, photo: Photo, frame: Frame) -> View:
-        return View(frame, self.descriptor.look(photo, frame))
+    def features(self, photo: Photo, frame: Frame) -> View:
+        return View(frame, self.descriptor.features(photo, frame))
 
     def frame_around(self, example: Example, step: float | Floats, margin: float) -> Frame:
         """The box and `margin` cells more on every side, as far as the photo goes."""
@@ -107,14 +106,14 @@ class Job:
         )
         return Frame.over(boxes.clipped(window, *example.scene.size), step)
 
-    def some(self, count: int, most: int) -> Indices:
+    def sample(self, count: int, most: int) -> Indices:
         """All of ``range(count)``, or a random `most` of it, in order."""
         return np.sort(self.random.permutation(count)[:most])
 
     def seeded(self, tasks: Sequence[Task]) -> list[tuple[Task, np.random.Generator]]:
         return list(zip(tasks, self.random.spawn(len(tasks)), strict=True))
 
-    def some_scenes(self, most: int) -> list[tuple[Scene, np.random.Generator]]:
+    def sample_scenes(self, most: int) -> list[tuple[LabelledImage, np.random.Generator]]:
         """Half with objects and half without, as far as there are enough of each."""
         order = self.random.permutation(len(self.scenes))
         boxed = [k for k in order if len(self.scenes[k].boxes)]
@@ -122,7 +121,9 @@ class Job:
         empty = empty[: max(most // 2, most - len(boxed))]
         return self.seeded([self.scenes[k] for k in sorted(empty + boxed[: most - len(empty)])])
 
-    def glances(self, scene: Scene, random: np.random.Generator, cells: int) -> Iterator[View]:
+    def random_pyramid(
+        self, scene: LabelledImage, random: np.random.Generator, cells: int
+    ) -> Iterator[View]:
         """A quick pyramid that is new each time: two levels an octave, and part of large levels."""
         photo, size = scene.photo(), np.array(scene.size, float)
         coarsest = self.scales.coarsest(*scene.size)
@@ -130,5 +131,5 @@ class Job:
         while step <= coarsest:
             extent = size * min(1.0, step * math.sqrt(cells / size.prod()))
             corner = random.random(2) * (size - extent)
-            yield self.look(photo, Frame.over(np.append(corner, corner + extent), step))
+            yield self.features(photo, Frame.over(np.append(corner, corner + extent), step))
             step *= math.sqrt(2)

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie._base.arrays import Floats, Indices
+from coterie._base.arrays import Floats, Indices, Mask, Singles
 from coterie.parts import boxes
-from coterie.parts.arrays import Flags, Singles
 from coterie.parts.box_rule import BoxRule
-from coterie.parts.learning.job import Example, Scene, View
-from coterie.parts.learning.sightings import Spotter
+from coterie.parts.learning.latent import LatentSearch
+from coterie.parts.learning.training import Example, LabelledImage, View
 from coterie.parts.learning.whitening import Whitener
 from coterie.parts.star import Placements
 
@@ -27,69 +26,71 @@ _WRONG = 0.35
 """A box whose IoU with every object is below this is a negative, even inside an object."""
 
 
-class Placed(NamedTuple):
-    looks: Singles
+class Samples(NamedTuple):
+    vectors: Singles
     """The whitened patches of all parts, end to end."""
     offsets: Floats
     sides: Indices
 
     @classmethod
-    def of(cls, seen: list[tuple[View, Placements]], spotter: Spotter, white: Whitener) -> "Placed":
-        descriptor = spotter.job.descriptor
-        looks = white(
+    def of(
+        cls, seen: list[tuple[View, Placements]], latent: LatentSearch, white: Whitener
+    ) -> "Samples":
+        descriptor = latent.job.descriptor
+        vectors = white(
             np.concatenate([one.patches(view.features, descriptor) for view, one in seen])
         )
         return cls(
-            looks.reshape(len(looks), math.prod(looks.shape[1:])),
+            vectors.reshape(len(vectors), math.prod(vectors.shape[1:])),
             np.concatenate([one.offsets for _, one in seen]),
             np.concatenate([one.side for _, one in seen]),
         )
 
     @classmethod
-    def join(cls, some: list["Placed"]) -> "Placed":
+    def join(cls, some: list["Samples"]) -> "Samples":
         return cls._make(map(np.concatenate, zip(*some, strict=True)))
 
-    def take(self, which: Indices | Flags) -> "Placed":
-        return Placed(self.looks[which], self.offsets[which], self.sides[which])
+    def take(self, which: Indices | Mask) -> "Samples":
+        return Samples(self.vectors[which], self.offsets[which], self.sides[which])
 
 
-def positives(spotter: Spotter, whitener: Whitener) -> tuple[Placed, Floats]:
+def latent_positives(latent: LatentSearch, whitener: Whitener) -> tuple[Samples, Floats]:
     """The star on each object and on copies of it, and the box rule's targets for those."""
-    job = spotter.job
-    chosen = [job.examples[k] for k in job.some(len(job.examples), _MAX_OBJECTS)]
+    job = latent.job
+    chosen = [job.examples[k] for k in job.sample(len(job.examples), _MAX_OBJECTS)]
 
-    def sight(task: tuple[Example, np.random.Generator]) -> tuple[Placed, Floats]:
+    def place(task: tuple[Example, np.random.Generator]) -> tuple[Samples, Floats]:
         example, random = task
         photo = example.scene.photo()
-        seen = [spotter.best(example, photo)]
+        seen = [latent.best(example, photo)]
         for _ in range(_COPIES // len(chosen) - 1):
             step = seen[0].view.frame.step * np.exp(random.normal(0, _STRETCH, 2))
-            seen.append(spotter.sight(example, photo, step, random.normal(0, _TURN)))
+            seen.append(latent.place(example, photo, step, random.normal(0, _TURN)))
         targets = np.concatenate([BoxRule.targets(one.found, one.box) for one in seen])
-        return Placed.of([(one.view, one.found) for one in seen], spotter, whitener), targets
+        return Samples.of([(one.view, one.found) for one in seen], latent, whitener), targets
 
-    found = job.workers.map("Placing parts", sight, job.seeded(chosen))
-    return Placed.join([one for one, _ in found]), np.concatenate([boxed for _, boxed in found])
+    found = job.workers.map("Placing parts", place, job.seeded(chosen))
+    return Samples.join([one for one, _ in found]), np.concatenate([boxed for _, boxed in found])
 
 
-def negatives(spotter: Spotter, whitener: Whitener) -> list[Placed]:
+def mine_negatives(latent: LatentSearch, whitener: Whitener) -> list[Samples]:
     """Each photo's worst false alarms, of those that come near the SVM's margin."""
-    job = spotter.job
-    tasks = job.some_scenes(120)
+    job = latent.job
+    tasks = job.sample_scenes(120)
     most = max(_NEGATIVES_A_PHOTO, _NEGATIVES_A_ROUND // len(tasks))
 
-    def mine(task: tuple[Scene, np.random.Generator]) -> Placed:
+    def mine(task: tuple[LabelledImage, np.random.Generator]) -> Samples:
         scene, random = task
         seen = []
-        for view in job.glances(scene, random, _CELLS_A_LEVEL):
-            found = spotter.scanner.scan(view.features).peaks(-1.1, 4 * most)
-            where = boxes.clipped(view.frame.to_photo(spotter.box_rule.boxes(found)), *scene.size)
+        for view in job.random_pyramid(scene, random, _CELLS_A_LEVEL):
+            found = latent.scanner.scan(view.features).peaks(-1.1, 4 * most)
+            where = boxes.clipped(view.frame.to_photo(latent.box_rule.boxes(found)), *scene.size)
             wrong = boxes.iou(where, scene.boxes).max(axis=1, initial=0) < _WRONG
             seen.append((view, found.take(wrong & ~scene.ignores(where))))
         level = np.repeat(np.arange(len(seen)), [len(found.score) for _, found in seen])
         worst = np.zeros(len(level), bool)
         worst[np.argsort(-np.concatenate([found.score for _, found in seen]))[:most]] = True
         seen = [(view, found.take(worst[level == k])) for k, (view, found) in enumerate(seen)]
-        return Placed.of(seen, spotter, whitener)
+        return Samples.of(seen, latent, whitener)
 
     return job.workers.map("Mining negatives", mine, tasks)

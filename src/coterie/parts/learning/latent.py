@@ -7,8 +7,8 @@ import numpy as np
 from coterie._base.arrays import Floats
 from coterie.parts import boxes
 from coterie.parts.box_rule import BoxRule
-from coterie.parts.learning.job import Example, Job, View
-from coterie.parts.photo import Photo, Turn
+from coterie.parts.learning.training import Example, Training, View
+from coterie.parts.photo import Photo, Rotation
 from coterie.parts.star import Placements, Scanner, Star
 
 _PLAY = 0.15
@@ -17,29 +17,29 @@ _OCTAVES = np.linspace(-0.25, 0.25, 5)
 _BOX_EXAMPLES = 150
 
 
-class Sighting(NamedTuple):
+class LatentPositive(NamedTuple):
     view: View
     found: Placements
     """One row."""
     box: Floats
     """The true box, in the view's cells."""
-    merit: float
+    quality: float
     """The score, plus the IoU of the predicted box."""
 
 
-class Spotter:
-    def __init__(self, job: Job, star: Star, box_rule: BoxRule) -> None:
+class LatentSearch:
+    def __init__(self, job: Training, star: Star, box_rule: BoxRule) -> None:
         self.job, self.star, self.box_rule = job, star, box_rule
         self.scanner = Scanner(star, job.descriptor)
 
-    def sight(
+    def place(
         self, example: Example, photo: Photo, step: float | Floats, turn: float = 0.0
-    ) -> Sighting:
+    ) -> LatentPositive:
         """The best placement at one scale."""
         job = self.job
         frame = job.frame_around(example, step, job.descriptor.span // 2 + 3)
-        frame = frame._replace(turn=Turn(turn, boxes.centres(example.box)))
-        view = job.look(photo, frame)
+        frame = frame._replace(turn=Rotation(turn, boxes.centres(example.box)))
+        view = job.features(photo, frame)
         scan, box = self.scanner.scan(view.features), frame.to_cells(example.box)
         play = np.maximum(_PLAY * boxes.sizes(box), 1)
         left, top = np.maximum(boxes.centres(box) - play, 0).astype(int)
@@ -48,17 +48,17 @@ class Spotter:
         y, x = np.divmod(near.reshape(len(near), -1).argmax(axis=1), near.shape[2])
         found = scan.at(np.arange(len(near)), top + y, left + x)
         guesses = boxes.clipped(frame.to_photo(self.box_rule.boxes(found)), *example.scene.size)
-        merit = found.score + boxes.iou(guesses, example.box[None])[:, 0]
-        return Sighting(view, found.take([int(merit.argmax())]), box, float(merit.max()))
+        quality = found.score + boxes.iou(guesses, example.box[None])[:, 0]
+        return LatentPositive(view, found.take([int(quality.argmax())]), box, float(quality.max()))
 
-    def across_scales(self, example: Example, photo: Photo) -> list[Sighting]:
+    def across_scales(self, example: Example, photo: Photo) -> list[LatentPositive]:
         """Sightings at the scales at which detection may meet the object."""
-        return [self.sight(example, photo, example.step * 2**octave) for octave in _OCTAVES]
+        return [self.place(example, photo, example.step * 2**octave) for octave in _OCTAVES]
 
-    def best(self, example: Example, photo: Photo) -> Sighting:
-        return max(self.across_scales(example, photo), key=lambda seen: seen.merit)
+    def best(self, example: Example, photo: Photo) -> LatentPositive:
+        return max(self.across_scales(example, photo), key=lambda seen: seen.quality)
 
-    def refitted(self) -> "Spotter":
+    def refitted(self) -> "LatentSearch":
         """With a box rule for the parts as the star itself finds them."""
         job = self.job
 
@@ -66,8 +66,10 @@ class Spotter:
             seen = self.across_scales(example, example.scene.photo())
             return [(one.found.offsets, BoxRule.targets(one.found, one.box)) for one in seen]
 
-        examples = [job.examples[k] for k in job.some(len(job.examples), _BOX_EXAMPLES)]
+        examples = [job.examples[k] for k in job.sample(len(job.examples), _BOX_EXAMPLES)]
         found = [
             pair for some in job.workers.map("Fitting boxes", pairs, examples) for pair in some
         ]
-        return Spotter(job, self.star, BoxRule.fit(*map(np.concatenate, zip(*found, strict=True))))
+        return LatentSearch(
+            job, self.star, BoxRule.fit(*map(np.concatenate, zip(*found, strict=True)))
+        )

@@ -6,8 +6,8 @@ from scipy.special import logit
 from coterie._base.arrays import Floats
 from coterie._base.errors import InputError
 from coterie.parts import boxes
-from coterie.parts.finding import Finder
-from coterie.parts.learning.job import Job, Scene
+from coterie.parts.ensemble import Ensemble
+from coterie.parts.learning.training import LabelledImage, Training
 from coterie.parts.model import Calibration, ClassModel
 
 _SCENES = 24
@@ -20,23 +20,23 @@ class NothingLearnedError(InputError):
     """The model finds none of its own training objects."""
 
 
-def calibrate(job: Job, model: ClassModel) -> Calibration:
+def calibrate(job: Training, model: ClassModel) -> Calibration:
     """A little above the training photos' false alarms, towards their objects.
 
     Halfway would be too high: a model scores the objects that it learned from far better than
     new ones, while false alarms score much the same anywhere.
     """
-    finder = Finder(job.descriptor, [model])
+    ensemble = Ensemble(job.descriptor, [model])
 
-    def scores(scene: Scene) -> tuple[Floats, Floats]:
+    def scores(scene: LabelledImage) -> tuple[Floats, Floats]:
         """The best on each object, and those of the false alarms."""
-        found = finder.find(scene.photo())
+        found = ensemble.find(scene.photo())
         raw = logit(found.scores.clip(1e-15, 1 - 1e-15))
         overlaps = boxes.iou(found.boxes, scene.boxes)
         hits = np.where(overlaps >= 0.5, raw[:, None], -np.inf).max(axis=0, initial=-np.inf)
         return hits[hits > -np.inf], raw[(overlaps < 0.5).all(axis=1) & ~scene.ignores(found.boxes)]
 
-    scenes = [scene for scene, _ in job.some_scenes(_SCENES)]
+    scenes = [scene for scene, _ in job.sample_scenes(_SCENES)]
     found = job.workers.map("Choosing the threshold", scores, scenes)
     hits, false = (np.concatenate(column) for column in zip(*found, strict=True))
     rank = int(_FALSE_ALARMS_A_PHOTO * len(scenes))
@@ -49,7 +49,7 @@ def calibrate(job: Job, model: ClassModel) -> Calibration:
     return Calibration(floor + _CAUTION * gap, gap / 5)
 
 
-def _check_learned(job: Job, found: int, objects: int) -> None:
+def _check_learned(job: Training, found: int, objects: int) -> None:
     advice = "Are the boxes in the right place, on objects that can be seen and look alike?"
     if not found:
         raise NothingLearnedError(f'nothing could be learned about "{job.name}". {advice}')

@@ -1,0 +1,97 @@
+"""Data sets that have an annotation file for each image."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from coterie._base.errors import Argument, InputError
+from coterie._base.image_suffixes import SUFFIXES
+from coterie._base.messages import located
+from coterie._base.warnings import warn
+from coterie.formats.annotations import entries, labelme, pascal_text, splits, voc, yolo
+from coterie.formats.annotations.kinds import Kind
+from coterie.formats.annotations.lookup import NAME_THE_FOLDER, Lookup
+from coterie.formats.annotations.options import ReadOptions
+from coterie.formats.annotations.paths import written_path
+from coterie.parts.dataset import Dataset, Entry, assembled
+
+_READERS = {Kind.VOC: voc.read, Kind.LABELME: labelme.read, Kind.PASCAL: pascal_text.read}
+KINDS = (*_READERS, Kind.YOLO)
+
+
+def with_damaged(paths: list[Path], unknown: list[Path], options: ReadOptions) -> list[Path]:
+    """Add the files of `unknown` kind that lie among `paths` and are named as a photo is."""
+    lookup, homes = Lookup(options.images), {(path.parent, path.suffix) for path in paths}
+    alike = [p for p in unknown if (p.parent, p.suffix) in homes and not yolo.is_class_list(p)]
+    return sorted([*paths, *filter(lookup.namesake, alike)])
+
+
+def read(kind: Kind, paths: Sequence[Path], options: ReadOptions) -> Dataset:
+    lookup = Lookup(options.images)
+    if kind == Kind.YOLO:
+        photos = {path: lookup.namesake(path) for path in paths}
+        if len(lost := [path for path in paths if not photos[path]]) == len(paths):
+            raise InputError(f"{lost[0]}: found no image of this name", *NAME_THE_FOLDER)
+        if lost:
+            warn(f"Leaving out label files without an image ({len(lost)}, such as {lost[0]}).")
+        return yolo.read([(p, label) for label, p in photos.items() if p], options.style, None)
+    listed, claims = [], Counter[Path | None]()
+    for number, path in enumerate(paths, start=1):
+        try:
+            found, fault = _READERS[kind](path, options.style), None
+        except InputError as error:
+            found, fault = entries.ImageBoxes([], [], ()), str(error)
+        with located(str(path)):
+            ending = written_path("".join(found.image_names[:1])).suffix.lower()
+            own = lookup.namesake(path, found.image_names)
+            claims[photo := own or lookup.recorded(path, found.image_names)] += 1
+        # A missing photo is named later, with all other faults, under the path where it should be.
+        home = (
+            path.parent
+            if own
+            else next(filter(lookup.images_in, lookup.near(path.parent)), path.parent)
+        )
+        expected = own or home / f"{path.stem}{ending if ending in SUFFIXES else '.jpg'}"
+        entry = entries.entry(expected, found.boxes, number, found.size)
+        listed.append((entry._replace(fault=fault, source=path), photo))
+    # A recorded name goes stale when files are copied, so it counts only if no other file has it.
+    return entries.of_files(
+        [one._replace(image=p) if p and claims[p] == 1 else one for one, p in listed]
+    )
+
+
+def sets(dataset: Dataset, folder: Path, kind: Kind, options: ReadOptions) -> splits.Sets:
+    """Divide by the folders that hold the annotation files."""
+    homes = [Path(one.source or "").parent for one in dataset.entries]
+    groups, lookup = splits.by_folder(dataset.entries, homes, folder), Lookup()
+    folders = {name: {Path(one.place).parent for one in some} for name, some in groups.items()}
+    users = Counter(home for some in folders.values() for home in some)
+    taken = {Path(one.place) for one in dataset.entries}
+
+    def subset(name: str) -> Dataset:
+        bare = sorted(p for home in folders[name] for p in lookup.images_in(home) if p not in taken)
+        # In a folder that several sets share, nothing says which set such a photo is in.
+        entries.with_unlabelled([], [photo for photo in bare if users[photo.parent] > 1], "skip")
+        bare = [photo for photo in bare if users[photo.parent] == 1]
+        meaning = options.unlabelled or _meaning(kind, groups[name], bare)
+        return assembled(entries.with_unlabelled(groups[name], bare, meaning))
+
+    return {name: partial(subset, name) for name in groups}
+
+
+def _meaning(kind: Kind, labelled: Sequence[Entry], bare: Sequence[Path]) -> str:
+    """To YOLO's trainers a photo without a file is background; to labelling tools, not yet done."""
+    if kind != Kind.YOLO:
+        return "skip"
+    if len(bare) > len(labelled) and any(
+        one.source and one.source.parent == bare[0].parent for one in labelled
+    ):
+        raise InputError(
+            f"{bare[0].parent}: {len(bare)} of {len(bare) + len(labelled)} photos have no label "
+            f"file, such as {bare[0].name}. If they show no object, add ",
+            Argument("unlabelled", "background"),
+            "; if they are yet to be labelled, ",
+            Argument("unlabelled", "skip"),
+        )
+    return "background"
