@@ -5,7 +5,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 _REFRESH_SECONDS = 0.1
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -34,8 +34,9 @@ def output(*lines: str) -> None:
 
 
 def note(message: str) -> None:
-    _erase_status()
-    print(f"coterie: {printable(message)}", file=sys.stderr, flush=True)
+    with suppress(OSError):  # A closed pipe must not stop the work, or the saving of its files.
+        _erase_status()
+        print(f"coterie: {printable(message)}", file=sys.stderr, flush=True)
 
 
 class Notes(logging.Handler):

@@ -35,9 +35,7 @@ def read_candidates(
         table = table.below(header)
         ends = [table.column(side) or 0 for side in ("source", "target")]
         # A table of saved pairs also has source_x, target_x and so on.
-        used = [
-            k for k, cell in enumerate(table.header) if heading(cell)[:6] in ("source", "target")
-        ]
+        used = [k for k, c in enumerate(table.header) if heading(c)[:6] in ("source", "target")]
         score = columns.of_numbers(table, "score", title, _SCORE | columns.costs(table), used)
     elif (table.width > 3 and title is None) or source.get(table.rows[0][0]) is None:
         raise InputError(

@@ -8,16 +8,17 @@ from coterie._base.errors import Argument, InputError
 from coterie._base.messages import shown
 from coterie.formats.tables import Table, heading, is_numeric, is_untitled
 
-ROW_IDS = {"id", "index", "nr", "no"}
-DATES = {"year", "date", "timestamp"}
+ROW_IDS = {"id", "index"}
+LABELS = ROW_IDS | {"nr", "no", "year", "date", "timestamp"}
+"""Headings of numbers that are no rival to a likely score."""
 SENSES = Argument("minimise", True), " or ", Argument("maximise", True)
 
 _COST = re.compile(
-    r"\b(cost|price|expense|fee|penalty|penalties|loss|losses|risk|error|residual|rank|ranking"
-    r"|dist|distance|dissimilarity|length|km|mile|time|duration|delay|latency|hour|minute|min"
-    r"|second|kosten|preis|coût|prix|costo|coste|precio|custo)s?\b"
+    r"cost(?!um)|price|penalt|distance|dissimil|kosten|preis|coût|prix|precio|custo\b|entfernung"
+    r"|\b(expense|fee|spend|loss|losses|risk|error|rmse|mse|residual|rank|ranking|conflict|energy"
+    r"|dist|length|km|mile|time|duration|delay|latency|hour|minute|min|second|dauer|zeit)s?\b"
 )
-_QUANTITY = re.compile(r"\W*\d[\d.,\s]*\D{0,12}")
+_QUANTITY = re.compile(r"(?:[A-Z]{3} |\W*)\d[\d.,\s]*\D{0,12}")
 """A number with a currency or a unit."""
 
 
@@ -67,7 +68,7 @@ def of_numbers(
     found = [k for k in unused if unused[k] == role]
     if not found:
         found = [k for k in unused if unused[k] in synonyms]
-        ignored = ROW_IDS | (DATES if found else set())
+        ignored = LABELS if found else ROW_IDS
         others = (k for k in unused if k not in found and unused[k] not in ignored)
         found += [k for k in others if k >= first_titled(table) and holds_numbers(table, k)]
     if len(found) > 1 or (found and unused[found[0]] not in (role, *synonyms)):
@@ -97,7 +98,7 @@ def check_sense(table: Table, column: int | None, stated: Stated) -> None:
 
 
 def first_titled(table: Table) -> int:
-    """The number of leading columns with no heading, such as a pandas index."""
+    """The first column with a heading. Any before it are an index, as pandas writes one."""
     return next((k for k, cell in enumerate(table.header) if not is_untitled(cell)), 0)
 
 

@@ -84,11 +84,8 @@ def _stem(cell: str) -> str:
 def _layout(table: Table, title: str | None) -> tuple[Table, int, int, int | None]:
     """The rows of pairs, and the columns of source, target and weight."""
     if has_attributes(table):
-        table.refuse(
-            0,
-            "expected a weight, found NetworkX attributes in braces; "
-            "write the file with write_weighted_edgelist, or with data=False",
-        )
+        remedy = "write the file with write_weighted_edgelist, or with data=False"
+        table.refuse(0, f"expected a weight, found NetworkX attributes in braces; {remedy}")
     if (header := known_header(table)) is None:
         # A title may hold a separator.
         headed = filter(_has_other_header, (table.without_title(), table.without_title(3)))
@@ -99,19 +96,15 @@ def _layout(table: Table, title: str | None) -> tuple[Table, int, int, int | Non
     source, target = table.column("source", _SOURCE), table.column("target", _TARGET)
     synonyms = _WEIGHT | columns.costs(table)
     if source is not None and target is not None:
-        return (
-            table,
-            source,
-            target,
-            columns.of_numbers(table, "weight", title, synonyms, (source, target)),
-        )
+        weight = columns.of_numbers(table, "weight", title, synonyms, (source, target))
+        return table, source, target, weight
 
     # Under other headings, the pair stands in the first two columns, and next to its numbers.
     source = 0 if _is_stacked(table.header) else columns.first_titled(table)
     third = source + 2
-    synonyms |= {heading(table.title(third))} - columns.ROW_IDS - columns.DATES
+    synonyms |= {heading(table.title(third))} - columns.LABELS
     beside = columns.holds_numbers(table, third) or table.width == 2 or title is not None
-    in_front = heading(table.title(source)) in columns.ROW_IDS and len(table.header) > third + 1
+    in_front = heading(table.title(source)) in columns.LABELS and len(table.header) > third + 1
     if beside and not in_front and (third < len(table.header) or not source):
         weight = columns.of_numbers(table, "weight", title, synonyms, range(third))
         if all(columns.holds_numbers(table, k) for k in range(third, weight or third)):

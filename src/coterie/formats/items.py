@@ -36,16 +36,18 @@ class ItemsTable:
         score = None if stated.score is None else columns.find(table, stated.score, "score")
         name = _name_column(table, stated.name, [score, *self._groups])
         synonyms = _SCORE | (columns.costs(table) if alone else set())
-        score = columns.of_numbers(
-            table,
-            "score",
-            stated.score,
-            synonyms,
-            [name, *self._groups, *(usual if score is None else ())],
-        )
+        used = [name, *self._groups, *(usual if score is None else ())]
+        score = columns.of_numbers(table, "score", stated.score, synonyms, used)
         columns.check_sense(table, score, stated)
-        self._table = table = without_summary(table, [name], [] if score is None else [score])
+        self._table = table = without_summary(table, [0, name], [] if score is None else [score])
         self._score, self._stated, self.names = score, stated, table.names(name)
+        # An empty score counts 0, so an unknown cost would be free, and a footnote an item.
+        if (
+            alone
+            and score is not None
+            and (stated.sign == -1 or table.rows[-1:] == [self.names[-1:]])
+        ):
+            table.numbers([score])
         check_spellings(table, self.names)
         self._check_unused([name, score, *self._groups])
 
@@ -98,6 +100,7 @@ class ItemsTable:
         table, stated = self._table, self._stated
         titled = range(columns.first_titled(table), len(table.header))
         unused = [k for k in titled if k not in used and any(table.cells(k))]
+        unused = [k for k in unused if heading(table.header[k]) not in columns.ROW_IDS]
         if not unused or stated.group:
             return
         idle = self._score is None and stated.score is None
@@ -109,16 +112,14 @@ class ItemsTable:
     def _items(self, problem: Problem) -> list[int]:
         table, known = self._table, NameLookup(problem.names)
         rows: dict[int, int] = {}
-        remedy = "; if another column holds the names, give ", Argument("name", ...)
         for row, name in enumerate(self.names):
             try:
                 earlier = rows.setdefault(known.index(name), row)
             except InputError as error:
                 table.refuse(row, *error.parts)
             if earlier != row:
-                table.refuse(
-                    row, f"{shown(name)} is already on line {table.lines[earlier]}", *remedy
-                )
+                fault = f"{shown(name)} is already on line {table.lines[earlier]}"
+                table.refuse(row, f"{fault}; for another column, give ", Argument("name", ...))
         return list(rows)
 
 
@@ -128,24 +129,18 @@ def _some(names: Sequence[str]) -> str:
 
 def _name_column(table: Table, title: str | None, used: list[int | None]) -> int:
     """As stated, or by its heading, or else the first, unless that numbers the rows."""
-    if (
-        name := table.column("name", _NAME, "name")
-        if title is None
-        else columns.find(table, title, "name")
-    ) is not None:
+    if title is not None and (name := columns.find(table, title, "name")) is not None:
         return name
-    free = [
-        k for k, cell in enumerate(table.header) if k not in used and heading(cell) not in _SCORE
-    ]
+    if (name := table.column("name", _NAME, "name")) is not None:
+        return name
+    free = [k for k, c in enumerate(table.header) if k not in used and heading(c) not in _SCORE]
     texts = [k for k in free if not columns.holds_numbers(table, k)]
-    if title is None and 0 in free and (0 in texts or not texts):
+    if 0 in free and (0 in texts or not texts):
         return 0
-    if title is None and texts[:1] == [columns.first_titled(table)]:
+    if texts[:1] == [columns.first_titled(table)]:
         return texts[0]
-    there = columns.listed(table, range(len(table.header)))
-    raise InputError(
-        f"{table.place}: cannot tell the names among {there}; give ", Argument("name", ...)
-    )
+    doubt = f"cannot tell the names among {columns.listed(table, range(len(table.header)))}"
+    raise InputError(f"{table.place}: {doubt}; give ", Argument("name", ...))
 
 
 def has_own_header(table: Table) -> bool:
@@ -154,13 +149,12 @@ def has_own_header(table: Table) -> bool:
         return False
     cells = table.rows[header]
     words = [heading(cell) for cell in cells if not is_untitled(cell)]
+    words = words[1:] if words[1:2] == ["name"] and words[0] in columns.LABELS else words
     # A matrix may have an item called "value", and a list of pairs one called "group 1".
     titles = set(map(heading, cells))
     later = (row for row in table.rows[header + 1 :] if not has_headings(row, titles))
     below = {cell for row in later for cell in row}
-    kinds = [
-        word in _SCORE or columns.is_cost(word) or bool(_GROUP.fullmatch(word)) for word in words
-    ]
+    kinds = [w in _SCORE or columns.is_cost(w) or bool(_GROUP.fullmatch(w)) for w in words]
     if not below.isdisjoint(filter(None, cells)) or not any(kinds):
         return False
     if _NAME.isdisjoint(words):
@@ -169,22 +163,21 @@ def has_own_header(table: Table) -> bool:
 
 
 def could_be_meant(table: Table) -> bool:
-    """Whether, under a header, the first two columns could be names and a property of each."""
+    """Whether the first two columns could be names and a property of each."""
     header, *rows = table.without_title().rows[_header(table.without_title()) or 0 :]
     firsts, seconds = ({cell for row in rows for cell in row[k : k + 1]} for k in (0, 1))
     # A weight is an edge's usual heading, and a score an item's.
     scored = len(header) > 2 and not is_numeric(header[2]) and not is_untitled(header[0])
     scored = scored and heading(header[2]) not in ("weight", "w") and len(firsts) > 1
-    headed = heading(header[0]) in _NAME or scored
+    numbers = all(map(is_numeric, seconds)) and not any(map(is_numeric, firsts)) and len(rows) > 1
+    headed = heading(header[0]) in _NAME or scored or numbers
     return headed and len(rows) in (len(firsts), len(seconds)) and firsts.isdisjoint(seconds)
 
 
 def _header(table: Table, stated: Sequence[str | None] = ()) -> int | None:
     known = _NAME | _SCORE | {heading(title) for title in stated if title and not title.isdecimal()}
 
-    def score(row: int) -> int:
-        return sum(
-            word in known or bool(_GROUP.fullmatch(word)) for word in map(heading, table.rows[row])
-        )
+    def is_known(cell: str) -> bool:
+        return heading(cell) in known or bool(_GROUP.fullmatch(heading(cell)))
 
-    return table.find_header(score)
+    return table.find_header(lambda row: sum(map(is_known, table.rows[row])))

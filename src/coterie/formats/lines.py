@@ -162,7 +162,7 @@ class Records:
 
 
 def _first_failure(rows: Indices, fails: Callable[[Indices], bool]) -> int:
-    """Bisecting with the parser itself names exactly the line that it refused."""
+    """The first row that the parser refuses, found by bisection."""
     while len(rows) > 1:
         head, tail = np.array_split(rows, 2)
         rows = head if fails(head) else tail

@@ -14,7 +14,10 @@ from coterie.problem.names import Names, find
 
 VERBATIM = ", or give ", Argument("verbatim", True), " to take it as written"
 
-_SPACING = re.compile(r"[\u200b-\u200d\ufeff]|\.0*$|(?<=[^\W\d])[\s._-]+\b|\b[\s._-]+(?=[^\W\d])")
+_MARKS = re.compile("[\u0300-\u036f\u200b-\u200d\ufeff]")
+"""Accents, and characters of no width."""
+_GAP = r"[\s._'\u2010-\u2019-]+"
+_SPACING = re.compile(rf"\.0*$|(?<=[^\W\d]){_GAP}\b|\b{_GAP}(?=[^\W\d])")
 _NO_GROUP = {"", "n/a", "#n/a", "nan", "null", "<na>", "-", "\N{EN DASH}", "\N{EM DASH}"}
 _DOUBTFUL_GROUP = {"na", "none", "?"}
 
@@ -48,8 +51,8 @@ class NameLookup:
 
 
 def folded(name: str) -> str:
-    """Without letter case, width, spacing or hyphens beside a letter, or a final ``.0``."""
-    return _SPACING.sub("", unicodedata.normalize("NFKC", name)).casefold()
+    """Without letter case, accents, spaces and hyphens beside a letter, or a final ``.0``."""
+    return _SPACING.sub("", _MARKS.sub("", unicodedata.normalize("NFKD", name))).casefold()
 
 
 def check_spellings(table: Table, names: Iterable[str]) -> None:

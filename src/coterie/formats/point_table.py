@@ -51,7 +51,7 @@ def parse(table: Table, picked: list[str] | None, name: str | None) -> PointFile
     if not (table := _without_units(table, axes)).rows:
         return PointFile(table.numbers(axes), ())
     # A word that recurs, such as "mean", is a category.
-    marks = [k for k in range(table.width) if table.cells(k)[-1] not in table.cells(k)[:-1]]
+    marks = [k for k in range(table.width) if (own := table.cells(k)).count(own[-1]) == 1]
     table = without_summary(table, [k for k in marks if k == 0 or k not in axes], axes)
     titles = () if picked or not table.header else tuple(heading(table.header[k]) for k in axes)
     points = PointFile(table.numbers(axes), range(len(table.rows)), titles)
@@ -114,7 +114,10 @@ def _commented_header(table: Table) -> list[str]:
 def _without_units(table: Table, axes: list[int]) -> Table:
     """Without the rows of longer titles and of units that some programs put under the header."""
     cells = list(zip(*map(table.subset(range(min(len(table.rows), 4))).cells, axes), strict=True))
-    text = [all(c and not is_numeric(c) and not re.search(r"\d", c) for c in row) for row in cells]
+    text = [
+        all(row) and not all(map(is_numeric, row)) and not re.search(r"\d", "".join(row))
+        for row in cells
+    ]
     count = text.index(False) if table.header and False in text else 0
     return table.subset(range(count, len(table.rows))) if count else table
 
@@ -165,9 +168,10 @@ def _numeric_columns(table: Table, names: list[int]) -> list[int]:
     usual = Counter(map(len, table.rows)).most_common(1)[0][0]
     axes = [k for k in range(usual) if k not in names and _holds_numbers(table, k)]
     # Headings such as axis-0, axis-1 and axis-2 belong together.
-    stems = {heading(table.title(k)).rstrip(string.digits) for k in axes}
+    titles = {heading(table.title(k)) for k in axes}
+    series = len(titles) == 3 and len({title.rstrip(string.digits) for title in titles}) == 1
     ids = not table.header and any(_looks_like_ids(table, k) for k in axes[::2])
-    if len(axes) not in (2, 3) or (len(axes) == 3 and (len(stems) > 1 or ids)):
+    if len(axes) not in (2, 3) or (len(axes) == 3 and (ids or not (series or titles == {""}))):
         raise InputError(
             f"{table.place}: cannot tell the two or three coordinates among "
             f"{columns.listed(table, axes or range(usual))}; "
@@ -182,7 +186,7 @@ def _numeric_columns(table: Table, names: list[int]) -> list[int]:
 
 def _looks_like_ids(table: Table, column: int) -> bool:
     """Whether it counts the rows, or holds distinct whole numbers in front of fractions."""
-    cells, rest = table.cells(column), (k for k in range(1, table.width))
+    cells, rest = table.cells(column), range(1, table.width)
     if len(set(cells)) < len(cells) or not _holds_whole_numbers(table, column):
         return False
     fractions = any(re.search(r"\d[.,]\d", cell) for k in rest for cell in table.cells(k))

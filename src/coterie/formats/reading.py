@@ -13,7 +13,7 @@ from coterie._base.errors import Argument, CoterieWarning, InputError
 from coterie._base.messages import located
 from coterie._base.warnings import collected
 from coterie.formats import dd, dimacs, edges, matrix_table, numpy_files, triplets
-from coterie.formats.columns import SENSES, Stated
+from coterie.formats.columns import Stated
 from coterie.formats.items import ItemsTable
 from coterie.formats.recognition import recognise
 from coterie.formats.tables import TableStyle, read_table
@@ -162,19 +162,18 @@ def _format(content: bytes, place: str, options: ReadOptions, style: TableStyle)
         needs |= {key: "items" for key in ("name", "score", "group") if getattr(stated, key)}
     if options.format is not None:
         format = one_of(options.format, FORMATS, "format")
-    elif "scale" in needs or "weight" in needs:
-        format = next(iter(needs.values()))
     else:
-        format = recognise(content, place, style, like_items=bool(needs))
+        likely = next(iter(needs.values()), None)
+        format = likely if likely == "features" else recognise(content, place, style, likely)
     needs |= {"clique": "edges"} if options.clique and format != "dimacs" else {}
     for argument, needed in needs.items():
         if format != needed:
-            raise InputError(
-                Argument(argument), f": for {needed} only, but {place} is read as {format}"
-            )
+            fault = f": for {needed} only, but {place} is read as {format}"
+            raise InputError(Argument(argument), fault)
     if stated.sign not in (None, sign := _FIXED_SIGNS.get(format, stated.sign)):
         fixed = "maximised" if sign == 1 else "minimised"
-        raise InputError(SENSES[0 if sign == 1 else 2], f": a {format} file is always {fixed}")
+        refused = Argument("minimise" if sign == 1 else "maximise")
+        raise InputError(refused, f": a {format} file is always {fixed}")
     return format
 
 
@@ -189,9 +188,8 @@ def _selection(
     sign = float(stated.sign or _FIXED_SIGNS.get(format, 1))
     if format == "items":
         table = read_table(content, place, style, most_rows=MAX_ITEMS)
-        tables.insert(
-            0, ItemsTable(table, Stated(sign=stated.sign) if tables else stated, alone=True)
-        )
+        own = Stated(sign=stated.sign) if tables else stated
+        tables.insert(0, ItemsTable(table, own, alone=True))
         if not (names := tuple(dict.fromkeys(tables[0].names))):
             raise InputError(f"{place}: expected items under the header, found none")
         problem = Problem(np.zeros(len(names)), names=names)

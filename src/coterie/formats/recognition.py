@@ -19,18 +19,18 @@ _SUFFIXES = {
     ".edges": "edges",
     ".edgelist": "edges",
 }
-"""Names that settle what the content leaves open."""
+"""Suffixes that decide the format, since its content looks like another's."""
 
 _LAST_RESORT = {".clq": "dimacs", ".wclq": "dimacs", ".dd": "dd", ".json": "json"}
-"""Names under which a damaged file is better explained by its own parser."""
+"""Used if the content is not recognised, so that the right parser reports the damage."""
 
 _SAMPLE_ROWS = 50
 
 
-def recognise(content: bytes, place: str, style: TableStyle, *, like_items: bool = False) -> str:
+def recognise(content: bytes, place: str, style: TableStyle, likely: str | None = None) -> str:
     """The name of the format. A file that could be in several gets an error, not a guess.
 
-    `like_items` says that the user named a column of an items table.
+    `likely` is "edges" or "items" if the user named a column of such a table.
     """
     suffixes = [s for s in PurePath(place.lower()).suffixes if s not in (".gz", ".b", ".txt")]
     suffix = suffixes[-1] if suffixes else ""
@@ -38,15 +38,14 @@ def recognise(content: bytes, place: str, style: TableStyle, *, like_items: bool
         return "matrix"
     if suffix in (".npy", ".npz", ".mtx"):
         raise InputError(f"{place}: does not start as a {suffix} file does")
-    if suffix in (".csv", ".tsv") or like_items:
+    if suffix in (".csv", ".tsv") or likely:
         table = read_top(content, place, style, _SAMPLE_ROWS)
-        if like_items and not edges.names_both_ends(table):
-            return "items"
-        if found := _table_format(table):
+        if found := _table_format(table, likely):
             return found
         raise InputError(
             f"{place}: cannot tell what a table holds that starts with "
-            f"{', '.join(map(shown, table.without_title().rows[0][:20]))}; for items give ",
+            f"{', '.join(map(shown, table.without_title().rows[0][:20]))} and has a row "
+            f"{shown(table.rows[-1][0])}; for items give ",
             *(Argument("score", ...), " or ", Argument("format", "items"), ", and else "),
             *(Argument("format", "edges"), " or ", Argument("format", "matrix")),
         )
@@ -86,7 +85,7 @@ def _by_opening(content: bytes, suffix: str) -> str | None:
 
 
 def _unnamed_table_format(content: bytes, place: str, style: TableStyle) -> str | None:
-    """Any text splits into rows, so here the table must also have a header or be regular."""
+    """The format of a table not named .csv or .tsv, which needs a header or rows of one length."""
     try:
         table = read_top(content, place, style, _SAMPLE_ROWS)
         regular = len(table.rows) > 1 and len(set(map(len, table.rows))) == 1
@@ -98,11 +97,11 @@ def _unnamed_table_format(content: bytes, place: str, style: TableStyle) -> str 
         return None
 
 
-def _table_format(table: Table) -> str | None:
+def _table_format(table: Table, likely: str | None = None) -> str | None:
     if edges.names_both_ends(table) or edges.has_attributes(table):
         return "edges"
-    if items.has_own_header(table):
-        return "items"
+    if (own := items.has_own_header(table)) or likely:
+        return "items" if own else likely
     found = _edges_or_matrix(table)
     # Under "name,role,score", the second column could hold partners or a remark.
     return None if found == "edges" and items.could_be_meant(table) else found
@@ -125,9 +124,8 @@ def _edges_or_matrix(table: Table) -> str | None:
     body, columns = matrix_table.layout(table)
     pairs = {frozenset(row[:2]) for row in body.rows if all(map(str.isdecimal, row[:2]))}
     like_pairs = len(pairs) == len(body.rows) and all(len(pair) == 2 for pair in pairs)
-    return (
-        "matrix" if len(body.rows) == len(columns) and (columns.start or not like_pairs) else None
-    )
+    square = len(body.rows) == len(columns)
+    return "matrix" if square and (columns.start or not like_pairs) else None
 
 
 def _vote_for_names(cell: str) -> int:

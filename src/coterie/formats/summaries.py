@@ -13,12 +13,14 @@ from coterie._base.warnings import warn
 from coterie.formats.names import VERBATIM
 from coterie.formats.tables import Table, heading
 
-_SUMS = "(grand|sub)?totaa?l[se]?|sum|summe|somme|suma|gesamt(ergebnis|summe)?|итого|合[计計]"
+_SUMS = (
+    "(grand|sub)?totaa?l[se]?|sum|summe|somme|suma|gesamt(ergebnis|summe)?|итого|合[计計]|\u03c3"
+)
 _MEANS = "mean|average|avg|mittelwert|moyenne"
 _SUMMARY = re.compile(f"{_SUMS}|{_MEANS}|median|stdev|stddev|minimum|maximum")
 _MINOR = {"sd", "std", "min", "max", "count"}
 """These are also people and places, so one alone is no summary."""
-_HINT = re.compile(rf"\b({_SUMMARY.pattern}|{'|'.join(_MINOR)}|all|overall)\b")
+_HINT = re.compile(rf"(\b|_)({_SUMMARY.pattern}|{'|'.join(_MINOR)}|all|overall|everyone)(\b|_)")
 _LEAST_ADDENDS, _MOST_CELLS = 4, 100_000
 
 
@@ -40,7 +42,7 @@ def without_summary(table: Table, labels: Sequence[int], numbers: Sequence[int])
         values = table.numbers(numbers, empty="0") if numbers else values
     for row in sorted({*named, last}):
         name = named.get(row, "")
-        adds_up = _adds_up(values, row, "" if row in minor else name)
+        adds_up = _adds_up(values, row, "" if row in minor else name, table.lines)
         if row in major and adds_up and row > 1 and major | minor >= set(range(row, last + 1)):
             warn(f"{table.place}, line {table.lines[row]}: the summary {shown(name)} is left out")
             return table.subset(range(row))
@@ -50,16 +52,19 @@ def without_summary(table: Table, labels: Sequence[int], numbers: Sequence[int])
     return table
 
 
-def _adds_up(values: Floats, row: int, name: str) -> bool:
+def _adds_up(values: Floats, row: int, name: str, lines: list[int]) -> bool:
     """Whether a row is the sum of others, or their mean if its `name` says so."""
     above = values[:row]
     with np.errstate(all="ignore"):
         if re.search(_MEANS, name.lower()):
             return row > 1 and np.allclose(above.mean(axis=0), values[row], 2e-3, 0)
         if not name:
-            many = row >= _LEAST_ADDENDS and bool((above > 0).all() and np.ptp(above))
+            set_apart = row > 1 and lines[row] - lines[row - 1] > lines[1] - lines[0]
+            many = (set_apart or row >= _LEAST_ADDENDS) and bool(
+                (above > 0).all() and np.ptp(above)
+            )
             return many and np.allclose(above.sum(axis=0), values[row], 1e-9, 0)
         # A subtotal sums only the nearest rows, and a total on top those below it.
         sums = np.cumsum(above[::-1][:1000] if row else values[1:1000], axis=0)
         sums = np.vstack([sums[1:], values.sum(axis=0) - values[row], above.sum(axis=0)])
-        return bool(values[row].any() and np.isclose(sums, values[row], 1e-6, 0).all(axis=1).any())
+        return bool(values[row].any() and np.isclose(sums, values[row], 2e-3, 0).all(axis=1).any())

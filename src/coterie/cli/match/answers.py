@@ -45,7 +45,7 @@ def as_table(match: Matching, job: Job) -> str:
     return "\n".join([",".join(["source", "target", "residual", *axes]), *lines, ""])
 
 
-def as_lines(match: Matching, job: Job, *, mirror: bool) -> list[str]:
+def as_lines(match: Matching, job: Job, mirror: bool) -> list[str]:
     lines = [f"Matched:   {_counts(match, job)}", *_listing(match, job)]
     if residuals := _readable_residuals(match, job):
         typical = np.sqrt(np.mean(np.square(residuals)))

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import coterie
-from coterie._base import errors, extras, files
+from coterie._base import extras, files
 from coterie._base.errors import InputError
 from coterie.cli.flags import (
     DECIMAL,
@@ -66,10 +66,8 @@ def match(
     style = TableStyle(encoding, decimal, verbatim)
     if inputs.are_photos(source, target):
         if candidates or row_by_row or pin or forbid or columns or name:
-            raise InputError(
-                "--candidates, --row-by-row, --pin, --forbid, --columns and --name are for point "
-                "files, not for photos"
-            )
+            flags = "--candidates, --row-by-row, --pin, --forbid, --columns and --name"
+            raise InputError(f"{flags} are for point files, not for photos")
         job = inputs.from_photos(source, target, tolerance, mirror=mirror)
     else:
         job = inputs.from_point_files(source, target, tolerance, style, columns or [], name or [])
@@ -96,9 +94,8 @@ def match(
         (save, lambda path: files.write_bytes(path, answers.as_table(found, job).encode())),
         (plot, lambda path: answers.draw(path, found, job, (source, target))),
     )
-    output(
-        *([answers.as_json(found, job)] if as_json else answers.as_lines(found, job, mirror=mirror))
-    )
+    lines = [answers.as_json(found, job)] if as_json else answers.as_lines(found, job, mirror)
+    output(*lines)
     for failure in failures:
         raise failure
 
@@ -107,8 +104,5 @@ def _naming_files(error: InputError, source: str, target: str) -> InputError:
     """With paths for the arguments `source` and `target`. An error that names none blames both."""
     if isinstance(error.parts[0], str):
         return InputError(f"{source} and {target}: ", *error.parts)
-    paths: dict[object, str] = {
-        errors.Argument("source"): source,
-        errors.Argument("target"): target,
-    }
-    return InputError(*(paths.get(part, part) for part in error.parts))
+    paths = {"source": source, "target": target}
+    return InputError(*(p if isinstance(p, str) else paths.get(p.name, p) for p in error.parts))

@@ -50,7 +50,7 @@ def read_top(content: bytes, place: str, style: TableStyle, count: int) -> Table
 
 
 def _normalised(content: bytes, place: str, style: TableStyle) -> bytes:
-    """In UTF-8. An accent may be stored as one character or two; lookalikes must be equal."""
+    """The text as UTF-8 in Unicode's composed form, so that equal names have equal bytes."""
     limits.check_lines(content, place)
     if len(content) > limits.MAX_VALUES:
         limits.check(limits.commonest(content, b"\t;,| "), limits.MAX_VALUES, "cells", place)
@@ -106,7 +106,7 @@ def _split(text: bytes, place: str, style: TableStyle, count: int | None) -> Tab
 
 
 def _check_shape(table: Table) -> None:
-    """Short rows count as filled up, so one very long row would cost as much as a full table."""
+    """Refuse a huge, nearly empty table, since short rows are later padded to the longest."""
     lengths = list(map(len, table.rows))
     if (cells := len(lengths) * table.width) > max(_SMALL, sum(lengths) / _LEAST_FILLED):
         table.refuse(

@@ -118,7 +118,7 @@ class Table:
         return replace(body, header=cells)
 
     def _without_repeats_of(self, header: int) -> Table:
-        """The rows below, where files that were joined end to end have each brought the header."""
+        """The rows under the header, without the copies of it that joining files leaves."""
         cells = self.rows[header]
         body = replace(self, rows=self.rows[header + 1 :], lines=self.lines[header + 1 :])
         if len(cells) < 2 or any(map(numerals.is_numeric, cells)):
@@ -132,7 +132,7 @@ class Table:
         return body.subset(sorted(set(range(len(body.rows))) - repeats)) if repeats else body
 
     def _has_row_numbers(self, titles: int) -> bool:
-        """R's ``write.table`` counts the rows from 1, in a column that the header leaves out."""
+        """Whether rows are numbered in a column with no heading, as by R's ``write.table``."""
         counted = all(row[0] == str(k) and len(row) > titles for k, row in enumerate(self.rows, 1))
         return counted and len(self.rows) > 1 and self.delimiter != ","
 
