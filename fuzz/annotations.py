@@ -5,10 +5,18 @@ from pathlib import Path
 
 from coterie.formats import read_dataset
 from fuzz.cases import Case
-from tests.labelling import LAYOUTS, photos, save
+from tests.labelling import LAYOUTS, each, photos, save, yolo
 
 _LAYOUTS = {name: texts for name, (texts, *_) in LAYOUTS.items()} | {
     "tud": photos() | {"x.idl": '"a_1.jpg": (110, 20, 10, 70.5):-1, (5,6,30,40);\n"b.jpg".\n'},
+    "darknet": photos("obj/")
+    | each("obj/{}.txt", yolo)
+    | {
+        "obj.data": "train = data/a.lst\nnames = data/obj.names",
+        "a.lst": "data/obj/b.jpg",
+        "obj.names": "a\nb\nc",
+    },
+    "voc lists": {"ImageSets/Main/Train.txt": "a_1\nb 1"} | LAYOUTS["voc"][0],
     "ethz": photos() | {"a_1_cat.groundtruth": "10 20 110 70.5\n5 6 30 40\n"},
 }
 

@@ -171,3 +171,8 @@ def test_white_is_zero_at_any_depth(tmp_path, values):
     with Image.open(path) as opened:
         assert np.array_equal(read_image(opened), 255 - GREY)
     assert np.array_equal(read_image(path), 255 - GREY)
+
+
+def test_deep_colour_in_separate_planes_is_refused(tmp_path):
+    with pytest.raises(InputError, match="separate planes"):
+        read_image(tiff(tmp_path / "a.tif", deepened(RGB, 16), 2, planar=2))

@@ -1,4 +1,4 @@
-"""CachedImage the detector's tables."""
+"""Print the detector's tables."""
 
 import argparse
 import tempfile

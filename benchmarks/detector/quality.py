@@ -27,17 +27,17 @@ def default(data: Path) -> str:
         peer = Dlib(split(data, job, "train"), settings.cost, settings.flips)
         theirs = evaluate(peer.detect_all(test, settings.reach), test).ap50
         rows.append([job, *_ours(data, job), f"{theirs:.3f}"])
-    return table("HOG, the default", ["Training", *_COLUMNS, "dlib's AP 0.5"], [*rows, _mean(rows)])
+    return table("HOG, the default", ["Job", *_COLUMNS, "dlib's AP 0.5"], [*rows, _mean(rows)])
 
 
 def dinov2(data: Path) -> str:
     rows = [[job, *_ours(data, job, descriptor="dinov2")] for job in JOBS]
-    return table("DINOv2", ["Training", *_COLUMNS], [*rows, _mean(rows)])
+    return table("DINOv2", ["Job", *_COLUMNS], [*rows, _mean(rows)])
 
 
 def paper(data: Path) -> str:
     rows = [[job, *_ours(data, job, **options)] for job, options in PAPER.items()]
-    return table("The paper's preset", ["Training", *_COLUMNS], rows)
+    return table("The paper's preset", ["Job", *_COLUMNS], rows)
 
 
 def robustness(data: Path) -> str:
@@ -53,7 +53,7 @@ def robustness(data: Path) -> str:
                 for change in CHANGES.values()
             ]
             rows.append([job, preset, *figures])
-    return table("Robustness", ["Training", "Preset", *CHANGES], rows)
+    return table("Robustness", ["Job", "Preset", *CHANGES], rows)
 
 
 def rotations(data: Path) -> str:

@@ -39,7 +39,7 @@ def detection(data: Path, jobs: tuple[str, ...] = ("giraffes", "bottles")) -> st
                 )
                 times = duration(ours), duration(theirs), f"{ours / theirs:.2f}"
                 rows.append([job, f"{size} px", orientations, *times])
-    header = ["Training", "Smallest object", "Orientations", "Coterie", "dlib", "Ratio"]
+    header = ["Job", "Smallest object", "Orientations", "Coterie", "dlib", "Ratio"]
     return table("Time to detect in one image", header, rows)
 
 
@@ -86,7 +86,7 @@ def learning(data: Path) -> str:
     began = time.perf_counter()
     Dlib(split(data, "giraffes", "train"), *BEST["giraffes"][:2])
     rows.append(["giraffes, 86 images", "dlib", duration(time.perf_counter() - began), ""])
-    return table("Time to learn", ["Training", "Mask", "Time", "Peak memory"], rows)
+    return table("Time to learn", ["Job", "Flags", "Time", "Peak memory"], rows)
 
 
 def streaming(data: Path) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from coterie._base.errors import Argument, InputError
-from coterie.formats.annotations.options import ReadOptions
+from coterie.formats.annotations.options import DatasetOptions
 from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def read_dataset(
             Argument("split", "all"),
         )
     style = TableStyle(encoding, decimal)
-    options = ReadOptions(style, split, images, kind, unlabelled, class_column, columns)
+    options = DatasetOptions(style, split, images, kind, unlabelled, class_column, columns)
     dataset = reading.read(Path(path), options, splits.FOR_LEARNING)
     check_annotations(dataset)
     return dataset

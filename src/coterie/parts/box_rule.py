@@ -9,7 +9,7 @@ from coterie.parts import boxes
 from coterie.parts.star import Placements
 
 _RIDGE = 1.0
-"""Against the mean variance of an offset."""
+"""The ridge penalty, as a multiple of the mean variance of an offset."""
 
 
 @dataclass(frozen=True, eq=False)

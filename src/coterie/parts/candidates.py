@@ -13,14 +13,14 @@ from coterie.parts.photo import Frame, Photo, Rotation
 from coterie.parts.star import Scan
 
 MAX_DETECTIONS = 300
-"""For one class in one image."""
+"""The most that are reported for one class in one image."""
 _WEAK_CANDIDATES = 150
 """Below the threshold, only the best few are worth keeping."""
 _MAX_CANDIDATES = 2000
 _VOTERS_OVERLAP = 0.5
 _VOTERS_ANGLE = math.radians(20)
 _TURNED_PRIOR = -0.03
-"""Most things stand upright, and a turned star has many more chances to be wrong."""
+"""Most things stand upright, and each further angle adds false alarms."""
 
 
 class Peaks(NamedTuple):
@@ -36,6 +36,8 @@ class Peaks(NamedTuple):
 
 
 class PeakList:
+    """The best peaks so far, as the levels of a pyramid are added."""
+
     def __init__(self, model: ClassModel, span: int, photo: Photo) -> None:
         self._model, self._span, self._photo = model, span, photo
         self._least, count = -np.inf, len(model.star.filters)
@@ -45,7 +47,7 @@ class PeakList:
         model, angle = self._model, frame.turn.angle
         prior = model.scales.prior(step, self._photo.width, self._photo.height)
         prior += _TURNED_PRIOR * bool(angle)
-        # An outline changes the scores, so the threshold says nothing of a star's own.
+        # An outline rescores the peaks later, so the threshold cannot be applied to them yet.
         middle = np.inf if model.outline else model.calibration.middle
         strong = int(np.count_nonzero(scan.scores > middle - prior))
         found = scan.peaks(self._least - prior, self._room(strong), own)

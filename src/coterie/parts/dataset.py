@@ -38,6 +38,8 @@ class Entry(NamedTuple):
     """Why the image's own annotation file could not be read. Its boxes are then unknown."""
     source: Path | None = None
     """That file, if it has one."""
+    subset: str = ""
+    """The set that a COCO file says it is in, such as "train"."""
 
     @property
     def place(self) -> str:

@@ -14,7 +14,7 @@ from coterie.parts.photo import Frame, Photo, Rotation
 from coterie.parts.star import Scanner
 
 _TILE = 400
-"""Cells. Larger levels are searched piece by piece, which bounds memory."""
+"""A level with more cells a side is searched in tiles, which bounds memory."""
 _ANGLE_STEP = 15.0
 
 
@@ -35,7 +35,7 @@ class SearchRange(NamedTuple):
 
 
 class Ensemble:
-    """Several `models` with one name are the components of that class."""
+    """The star models of all classes, and their descriptor. A class may have several."""
 
     def __init__(self, descriptor: Descriptor, models: Sequence[ClassModel]) -> None:
         self.descriptor, self.models = descriptor, models
@@ -58,7 +58,7 @@ class Ensemble:
         return photos
 
     def find(self, photo: Photo, reach: SearchRange = SearchRange()) -> Detections:  # noqa: B008
-        """Everything, however low its score."""
+        """All detections in a photo, however low their scores."""
         found = [candidates.detections() for candidates in self.candidates(photo, reach)]
         classes = []
         for name in self.names:
@@ -73,7 +73,7 @@ class Ensemble:
         return merged(classes)
 
     def candidates(self, photo: Photo, reach: SearchRange) -> list[PeakList]:
-        """Of each star. They share each level's descriptors."""
+        """The best peaks of each star model. All share each level's descriptors."""
         found = [PeakList(model, self.descriptor.span, photo) for model in self.models]
         for angle in reach.angles:
             turn = Rotation(angle, boxes.centres(photo.window))

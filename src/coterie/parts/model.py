@@ -23,12 +23,12 @@ class Suppression:
     cover: float
     """or if a better one holds more than this share of it."""
     voting: float
-    """Neighbours this much lower in score pull a kept box 1/e as hard as itself. 0 for none."""
+    """In box voting, a neighbour this much lower in score has weight 1/e. 0 turns voting off."""
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """A star's score as a number from 0 to 1 that passes `THRESHOLD` at `middle`."""
+    """A logistic function that maps raw scores to 0..1, and `middle` to `THRESHOLD`."""
 
     middle: float = 0.0
     unit: float = 1.0

@@ -1,4 +1,4 @@
-"""Looking at a photo through a grid of cells, at any scale."""
+"""Resampling a photo on a grid of cells, at any scale and angle."""
 
 import math
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _LONGEST_SIDE = 32_000
 
 
 class Rotation(NamedTuple):
-    """Where the photo is read when a frame is turned clockwise by `angle` radians about `pivot`."""
+    """A clockwise rotation of points by `angle` radians about `pivot`."""
 
     angle: float = 0.0
     pivot: Floats = np.zeros(2)
@@ -91,13 +91,13 @@ def _pieces(length: int, side: int, margin: int) -> Iterator[tuple[int, int, sli
 
 
 class Photo:
-    """An image and its halvings, so that any view is sampled from nearly its own scale."""
+    """An image pyramid of halvings, so that any view is sampled from nearly its own scale."""
 
     def __init__(self, pixels: Pixels) -> None:
         self.height, self.width = pixels.shape[:2]
         self.window = np.array([0, 0, self.width, self.height], float)
         self.tokens: Tokens | None = None
-        """What a pretrained network made of it, for a descriptor that has one."""
+        """The network's output for this photo, if the descriptor is DINOv2."""
         halvings = [pixels]
         while min(pixels.shape[:2]) >= 16:
             even = pixels[: len(pixels) & ~1, : pixels.shape[1] & ~1]

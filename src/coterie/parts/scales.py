@@ -10,7 +10,7 @@ FINEST_STEP = 0.7
 _FINEST_BY_SHARE = 1.5
 """A photo is not enlarged past this step merely because it is small."""
 _LARGER_SCENES = 4.0
-"""A photo of yet more pixels is taken to be sharper than those in training, not wider."""
+"""A photo over this many times as large as in training is taken to be sharper, not wider."""
 _LEAST_BY_DEFAULT = 0.075
 MAX_CELLS = 16_000_000
 """In one level of a pyramid."""
@@ -49,7 +49,7 @@ class Scales:
     def smallest(self, width: int, height: int, min_size: float | None = None) -> float:
         """The root of the area of the smallest box that a network should resolve.
 
-        Its time is dear, so a photo is not taken for a much larger scene unless `min_size` says so.
+        A network is slow, so far smaller objects than in training need `min_size`.
         """
         cells, side = math.sqrt(self.size.prod()), math.sqrt(width * height)
         sought = self.finest(width, height, min_size) * cells
@@ -62,7 +62,7 @@ class Scales:
         return float(min(1.25 * math.sqrt(across * down), 2 * across, 2 * down))
 
     def steps(self, width: int, height: int, min_size: float | None, turned: Floats) -> list[float]:
-        """Pixels a cell, from a ladder that all classes share. `turned` is the photo's extent."""
+        """Each level's pixels a cell, the same for all classes. `turned` is the photo's extent."""
         low = round(self.per_octave * math.log2(self.finest(width, height, min_size)))
         high = math.floor(self.per_octave * math.log2(self.coarsest(*turned)))
         return [2 ** (rung / self.per_octave) for rung in range(low, high + 1)]

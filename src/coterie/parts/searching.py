@@ -24,6 +24,8 @@ Outcome = ImageResult | InputError
 
 @dataclass(frozen=True)
 class ImageSearch:
+    """A learned detector, with the settings of one call."""
+
     ensemble: Ensemble
     reach: SearchRange
     threshold: float
@@ -43,7 +45,7 @@ class ImageSearch:
         return outcomes
 
     def through(self, images: Iterable[ImageLike], workers: Workers) -> Iterator[Outcome]:
-        """In order. Files are read on this machine, since an executor's may not have them."""
+        """Each image's outcome, in order. Files are read here, as other machines may lack them."""
         total, quiet = (
             len(images) if isinstance(images, Sized) else 0,
             replace(workers, progress=None),

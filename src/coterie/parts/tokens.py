@@ -31,7 +31,7 @@ class Tokens(NamedTuple):
 
 @cache
 def _announce_compilation() -> None:
-    """With tokens, no other kernel of the detector runs before this one."""
+    """Give notice of compiling here, since with DINOv2 this is the first kernel to run."""
     with announcing_compilation():
         grid, point = np.zeros((1, 1, 1), np.float32), np.zeros((1, 2))
         resample(grid, point, np.ones(2), grid[0].copy())

@@ -193,6 +193,12 @@ def test_two_columns_of_classes_must_divide_the_boxes_alike():
     assert read_dataset(path).class_names == ["cat", "dog"]
     with pytest.raises(InputError, match='column "label" or column "class_id"'):
         read_dataset(table(header, "b.jpg,1,1,9,9,0,good", "b.jpg,2,1,9,9,1,good"))
+    with pytest.raises(InputError, match='column "name" or column "type"'):
+        read_dataset(
+            table(
+                "file,x,y,w,h,name,type", *(f"b.jpg,{k},1,9,9,n{k},{'ab'[k % 2]}" for k in range(3))
+            )
+        )
 
 
 def test_ids_and_areas_are_no_classes():
@@ -218,6 +224,8 @@ def test_of_two_columns_of_photos_the_one_that_tells_them_apart_is_read():
     save(".", photos("in/") | photos("out/"))
     path = table("filename,path,x,y,w,h", "b.jpg,in/b.jpg,1,1,9,9", "b.jpg,out/b.jpg,2,2,9,9")
     assert read_dataset(path).images == [Path("in/b.jpg"), Path("out/b.jpg")]
+    with pytest.raises(InputError, match='nor column "folder" alone names each photo'):
+        read_dataset(table("file,folder,x,y,w,h", "b.jpg,in,1,1,9,9", "b.jpg,out,2,2,9,9"))
 
 
 @pytest.mark.parametrize(
@@ -292,12 +300,12 @@ def test_two_kinds_in_a_folder_must_agree():
 @pytest.mark.parametrize(
     ("bbox", "size"),
     [
-        ([10, 150, 50, 40], (100, 200)),
+        ([10, 150, 50, 40], None),
         ([150, 10, 40, 50], (200, 100)),
         ([5, 5, 50, 50], (200, 100)),
     ],
 )
-def test_a_size_as_stored_is_corrected_only_if_the_boxes_are_upright(bbox, size):
+def test_a_size_as_stored_is_dropped_only_if_the_boxes_are_upright(bbox, size):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
     Image.new("L", (200, 100)).save("b.jpg", exif=exif)

@@ -8,7 +8,7 @@ import pytest
 from coterie import InputError
 from coterie.formats import read_dataset
 from coterie.formats.annotations import reading, splits
-from coterie.formats.annotations.options import ReadOptions
+from coterie.formats.annotations.options import DatasetOptions
 from coterie.formats.annotations.paths import role
 from coterie.formats.tables import TableStyle
 from labelling import save
@@ -45,7 +45,7 @@ def stems(dataset):
 
 
 def for_scoring(path, split=None):
-    options = ReadOptions(TableStyle(), split, None, None, None, None, None)
+    options = DatasetOptions(TableStyle(), split, None, None, None, None, None)
     return reading.read(Path(path), options, splits.FOR_SCORING)
 
 
@@ -93,6 +93,24 @@ DIVIDED = {
     "a table of two folders": {f"train/{s}.jpg": "" for s in "abc"}
     | {"test/d.jpg": ""}
     | {"x.csv": TABLE + lines("train/{}.jpg,1,1,9,9", "abc") + "test/d.jpg,1,1,9,9"},
+    "a table that gives each photo's set once": PHOTOS
+    | {
+        "x.csv": "file,x,y,w,h,set\n"
+        + lines("{0}.jpg,1,1,9,9,Train\n{0}.jpg,20,1,9,9,", "abc")
+        + "d.jpg,1,1,9,9,\N{FULLWIDTH LATIN SMALL LETTER T}est"
+    },
+    "holdout": DARKNET | lists("{}list.txt", "obj/{}.jpg", test="holdout_"),
+    "coco with a key for the set": PHOTOS
+    | {
+        "x.json": json.dumps(
+            {
+                "images": [
+                    {"id": s, "file_name": f"{s}.jpg", "split": "Test" if s == "d" else "train"}
+                    for s in "abcd"
+                ]
+            }
+        )
+    },
     "ethz": labelled("train/{}.jpg", "train/{}_egg.groundtruth", "1 1 9 9", "abc")
     | labelled("test/{}.jpg", "test/{}_egg.groundtruth", "1 1 9 9", "d"),
 }
@@ -117,7 +135,7 @@ def test_naming_a_part_of_a_data_set_keeps_its_division(layout, part):
 
 def test_lists_of_other_photos_and_notes_divide_nothing():
     save("set", DIVIDED["darknet"] | labelled("new/{}.jpg", "new/{}.txt"))
-    save("set", {"new/training_notes.txt": "Use more light"})
+    save("set", {"new/training_notes.txt": "Use a lamp", "test_2.txt": "Café".encode("cp1252")})
     assert stems(read_dataset("set/new")) == "abcd"
 
 
@@ -126,11 +144,27 @@ def test_darknets_valid_key_may_name_the_test_list():
     assert [stems(read_dataset("set", split=name)) for name in ("val", "test")] == ["d", "d"]
 
 
+def test_rows_without_a_set_go_with_their_photo():
+    save("set", DIVIDED["a table that gives each photo's set once"])
+    assert list(map(len, read_dataset("set").boxes())) == [2, 2, 2]
+
+
+def test_the_photos_own_folders_divide_one_folder_of_labels():
+    save("set", labelled("in/train/{}.jpg", "labels/{}.txt", stems="abc"))
+    save("set", labelled("in/test/{}.jpg", "labels/{}.txt", stems="d"))
+    assert stems(read_dataset("set", images="set/in")) == "abc"
+
+
+def test_a_label_file_in_other_letter_case_is_not_missing():
+    save("set", {"Images/A.jpg": "", "LABELS/a.TXT": YOLO, "data.yaml": "train: Images\nnc: 1"})
+    assert len(read_dataset("set").boxes()[0]) == 1
+
+
 def test_subsets_of_any_name_must_be_chosen():
-    save("set", DEVKIT | lists("ImageSets/Main/{}.txt", "{}", "default", "Holdout"))
-    with pytest.raises(InputError, match=r"several sets \(Holdout, default\); choose with split="):
+    save("set", DEVKIT | lists("ImageSets/Main/{}.txt", "{}", "default", "Monday"))
+    with pytest.raises(InputError, match=r"several sets \(Monday, default\); choose with split="):
         read_dataset("set")
-    assert stems(read_dataset("set", split="holdout")) == "d"
+    assert stems(read_dataset("set", split="monday")) == "d"
 
 
 def test_two_years_of_a_devkit_are_not_merged():

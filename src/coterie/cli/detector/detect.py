@@ -13,7 +13,7 @@ from coterie.cli.detector import flags as shared
 from coterie.cli.detector.progress import showing_progress
 from coterie.cli.flags import DECIMAL, ENCODING, THREADS, flag
 from coterie.cli.terminal import note
-from coterie.formats.annotations.options import ReadOptions
+from coterie.formats.annotations.options import DatasetOptions
 from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def detect(
     form = results_format(form, results)
     detector = PartDetector.load(model, threads=threads, device=device, network=network)
     style = TableStyle(encoding, decimal)
-    options = ReadOptions(style, split, images, kind, unlabelled, class_column, columns)
+    options = DatasetOptions(style, split, images, kind, unlabelled, class_column, columns)
     batch = gather(inputs, detector.class_names, options, only=only, draw=draw)
     if results is not None and form != "yolo":
         check_spared(results, chain([model], inputs, (one.path for one in batch.sources)))

@@ -18,7 +18,7 @@ from coterie.cli.detector.progress import showing_progress
 from coterie.cli.flags import DECIMAL, ENCODING, THREADS, flag
 from coterie.cli.spelling import warning_texts
 from coterie.cli.terminal import output
-from coterie.formats.annotations.options import ReadOptions
+from coterie.formats.annotations.options import DatasetOptions
 from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def evaluate(
 
     detector = PartDetector.load(model, threads=threads, device=device, network=network)
     style = TableStyle(encoding, decimal)
-    options = ReadOptions(style, split, images, kind, unlabelled, class_column, columns)
+    options = DatasetOptions(style, split, images, kind, unlabelled, class_column, columns)
     dataset = reading.read(Path(data), options, splits.FOR_SCORING)
     if report is not None:
         reading.check_spared(report, [model, data, *map(str, dataset.images)])

@@ -15,7 +15,7 @@ from coterie.cli.detector.faults import without_faults
 from coterie.cli.detector.progress import showing_progress
 from coterie.cli.flags import DECIMAL, ENCODING, SEED, THREADS, flag
 from coterie.cli.terminal import note, output
-from coterie.formats.annotations.options import ReadOptions
+from coterie.formats.annotations.options import DatasetOptions
 from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def learn(
         **settings,
     )
     style = TableStyle(encoding, decimal)
-    options = ReadOptions(style, split, images, kind, unlabelled, class_column, columns)
+    options = DatasetOptions(style, split, images, kind, unlabelled, class_column, columns)
     dataset = reading.read(Path(data), options, splits.FOR_LEARNING)
     reading.check_spared(model, [data, *map(str, dataset.images)])
     if classes:

@@ -13,7 +13,7 @@ from coterie.cli.detector.classes import chosen, counterparts
 from coterie.cli.detector.faults import note_missing
 from coterie.formats.annotations import reading, splits
 from coterie.formats.annotations.kinds import BY_SUFFIX
-from coterie.formats.annotations.options import ReadOptions
+from coterie.formats.annotations.options import DatasetOptions
 from coterie.formats.annotations.paths import files_under, whole
 from coterie.parts import Dataset
 from coterie.parts.dataset import Label
@@ -47,7 +47,7 @@ class Batch(NamedTuple):
 def gather(
     inputs: list[str],
     classes: Sequence[Label],
-    options: ReadOptions,
+    options: DatasetOptions,
     *,
     only: list[str] | None,
     draw: str | None,

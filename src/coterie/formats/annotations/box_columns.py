@@ -30,6 +30,7 @@ _HEADINGS = {
 }
 _NO_CLASSES = "id area depth occluded truncated pose source url date note notes comment remark"
 """Headings of other columns that are known not to hold the classes."""
+_FOLDERS = ("folder", "directory", "dir", "video", "sequence")
 CORNERS = ("x1", "y1", "x2", "y2")
 _FROM_ZERO = {f"{axis}{k}": f"{axis}{k + 1}" for axis in "xy" for k in range(4)}
 LAYOUTS = (
@@ -101,14 +102,15 @@ def roles_of(table: Table, class_column: str | None) -> dict[str, int]:
         if titles[first] == titles[other] and table.cells(first) != table.cells(other):
             twice = f"{table.place}: {table.label(first)} comes twice; name all columns with "
             raise InputError(twice, Argument("columns", ...))
-    # Of "filename" and "path", the one that tells the photos apart.
-    found["image"].sort(key=lambda k: -_variety(table, k))
-    if _variety(table, *found["image"]) > _variety(table, found["image"][0]):
-        labels = " nor ".join(map(table.label, found["image"]))
-        raise InputError(f"{table.place}: neither {labels} alone names each photo; join them")
     taken = {k for some in found.values() for k in some}
     unused = [k for k, title in enumerate(titles) if title and k not in taken]
     sets = found.pop("set", None) or [k for k in unused if _names_sets(table, k)]
+    # Of "filename" and "path", the one that tells the photos apart.
+    found["image"].sort(key=lambda k: -_variety(table, k))
+    naming = found["image"] + [k for k in unused if titles[k] in _FOLDERS and k not in sets]
+    if _variety(table, *naming) > _variety(table, naming[0]):
+        labels = " nor ".join(map(table.label, naming))
+        raise InputError(f"{table.place}: neither {labels} alone names each photo; join them")
     if class_column is None:
         _check_classes(table, found.get("class", []), [k for k in unused if k not in sets])
     elif heading(class_column) in titles:
@@ -123,9 +125,10 @@ def roles_of(table: Table, class_column: str | None) -> dict[str, int]:
 
 
 def _check_classes(table: Table, headed: list[int], unused: list[int]) -> None:
-    """The columns `headed` as classes must agree. Without any, no other may look like classes."""
-    doubts = headed or [k for k in unused if _may_be_classes(table, k)]
-    if any(not headed or _variety(table, k) != _variety(table, *headed) for k in doubts):
+    """The columns `headed` as classes must agree. If there is none, no other may look so."""
+    sure = headed and heading(table.header[headed[0]]) != "name"
+    doubts = headed + [k for k in unused if not sure and _may_be_classes(table, k)]
+    if any(not headed or _variety(table, k) != _variety(table, *doubts) for k in doubts):
         labels = " or ".join(map(table.label, doubts))
         raise InputError(
             f"{table.place}: the classes may be in {labels}; say which with ",

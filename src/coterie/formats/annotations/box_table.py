@@ -15,7 +15,7 @@ from coterie.formats.annotations.box_columns import CORNERS, LAYOUTS, body, role
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.kinds import holds_results
 from coterie.formats.annotations.lookup import listed_images
-from coterie.formats.annotations.options import ReadOptions
+from coterie.formats.annotations.options import DatasetOptions
 from coterie.formats.annotations.paths import role
 from coterie.formats.annotations.splits import Sets
 from coterie.formats.cells import as_typed
@@ -24,14 +24,17 @@ from coterie.parts import Dataset, boxes
 from coterie.parts.dataset import UNNAMED, assembled
 
 
-def sets(path: Path, options: ReadOptions) -> Sets:
+def sets(path: Path, options: DatasetOptions) -> Sets:
     """One, unless a column says which rows are for training and which for testing."""
     table = body(read_table(files.read_bytes(path), str(path), options.style), options.columns)
     columns = roles_of(table, options.class_column)
     rows, cells = defaultdict(list), table.cells(columns.get("set", table.width))
-    blank = "other" * any(cells)
-    for k, cell in enumerate(cells):
-        rows[role(cell) or cell or blank].append(k)
+    # A spreadsheet may give a photo's set only in its first row.
+    images, blank = table.cells(columns["image"]), "other" * any(cells)
+    stated = {image: cell for image, cell in zip(images, cells, strict=True) if cell}
+    for k, image in enumerate(images):
+        cell = cells[k] or stated.get(image, blank)
+        rows[role(cell) or cell].append(k)
     return {
         name: partial(_dataset, table.subset(some), columns, options, {cells[k] for k in some})
         for name, some in (rows or {"": []}).items()
@@ -39,7 +42,7 @@ def sets(path: Path, options: ReadOptions) -> Sets:
 
 
 def _dataset(
-    table: Table, columns: dict[str, int], options: ReadOptions, sets: set[str]
+    table: Table, columns: dict[str, int], options: DatasetOptions, sets: set[str]
 ) -> Dataset:
     """`sets` are the spellings of these rows' own set."""
     path = Path(table.place)

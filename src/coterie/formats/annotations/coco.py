@@ -12,12 +12,13 @@ from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.documents import field, quoted
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.lookup import listed_images
-from coterie.formats.annotations.options import ReadOptions
+from coterie.formats.annotations.options import DatasetOptions
+from coterie.formats.annotations.paths import role
 from coterie.parts import Dataset, boxes
 from coterie.parts.dataset import UNNAMED, assembled
 
 
-def read(path: Path, options: ReadOptions) -> Dataset:
+def read(path: Path, options: DatasetOptions) -> Dataset:
     document = documents.read_json(path, options.style)
     with located(str(path)):
         if not isinstance(document, dict) or "images" not in document:
@@ -35,12 +36,12 @@ def read(path: Path, options: ReadOptions) -> Dataset:
             found[_reference(place, record, "image_id", images)].append(box)
         file_names = [field(*item, "file_name", str) for item in images.values()]
     photos = listed_images(path, file_names, options.images)
-    listed = [
-        entries.entry(
-            photo, found[key], image["id"], (image.get("width"), image.get("height")), as_sizes=True
-        )
-        for photo, (key, (_, image)) in zip(photos, images.items(), strict=True)
-    ]
+    listed = []
+    for photo, (key, (_, image)) in zip(photos, images.items(), strict=True):
+        size = image.get("width"), image.get("height")
+        subset = role(str(image.get("split") or image.get("subset")))
+        entry = entries.entry(photo, found[key], image["id"], size, as_sizes=True)
+        listed.append(entry._replace(subset=subset))
     # Roboflow adds a category without boxes, which may have the name of a real one.
     ranked = sorted(categories, key=used.__contains__)
     return assembled(listed, {names[key]: categories[key][1]["id"] for key in ranked})

@@ -1,11 +1,10 @@
 """What shows only in a whole data set: repeats, spellings, and boxes that do not fit photos."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import combinations
+from itertools import pairwise
+from operator import sub
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +13,12 @@ from coterie._base.errors import InputError
 from coterie._base.images import image_size
 from coterie._base.warnings import warn
 from coterie.formats.annotations.paths import whole
+from coterie.formats.names import folded
 from coterie.parts import boxes
 from coterie.parts.dataset import Dataset, Entry, Label, is_named
 
+_Row = tuple[tuple[float, ...], Label | None, bool]
+"""A box, its class, and whether it is ignored."""
 _SAMPLE = 100
 _SLACK = 2
 """Pixels by which tools may differ, in rounding and in where they count from."""
@@ -36,20 +38,19 @@ def once_each(listed: Sequence[Entry], place: Path) -> list[Entry]:
     return joined
 
 
-def _rows(one: Entry) -> list[tuple[tuple[float, ...], Label | None, bool]]:
+def _rows(one: Entry) -> list[_Row]:
     return list(zip(map(tuple, one.boxes.tolist()), one.classes, one.ignored.tolist(), strict=True))
 
 
 def _joined(same: list[Entry]) -> Entry:
-    for one, other in combinations(same if len(same) < _SAMPLE else same[:2], 2):
-        theirs = set(_rows(other))
-        own = one.boxes[[row not in theirs for row in _rows(one)] or slice(0)]
-        new = other.boxes[[row not in set(_rows(one)) for row in _rows(other)] or slice(0)]
-        if (boxes.iou(own, new) > 0.5).any() and max(
-            len(one.boxes), len(other.boxes), 2 * bool(one.source)
-        ) > 1:
-            files = f" ({one.source} and {other.source})" if one.source else ""
-            raise InputError(f"{one.place}: is annotated twice, differently{files}; keep one")
+    # Some converters list a photo anew for each box. Otherwise, near boxes are one object.
+    if same[0].source or any(len(one.boxes) > 1 for one in same):
+        for one, other in pairwise(same):
+            ours, theirs = set(_rows(one)), set(_rows(other))
+            own, new = ([row[0] for row in rows] for rows in (ours - theirs, theirs - ours))
+            if own and new and (boxes.iou(np.array(own), np.array(new)) > 0.5).any():
+                files = f" ({one.source} and {other.source})" if one.source else ""
+                raise InputError(f"{one.place}: is annotated twice, differently{files}; keep one")
     rows = dict.fromkeys(row for one in same for row in _rows(one))
     return same[0]._replace(
         boxes=np.array([row[0] for row in rows]).reshape(-1, 4),
@@ -66,8 +67,8 @@ def one_spelling(listed: list[Entry], place: Path, declared: bool) -> list[Entry
     """
     first, usual = dict[str, Label](), dict[Label | None, Label | None]()
     for name, _ in Counter(name for one in listed for name in one.classes if name).most_common():
-        key = re.sub(r"\s+|(?<=\d)\.0+$", "", unicodedata.normalize("NFKC", str(name)))
-        if (other := first.setdefault(key.casefold() if len(key) > 1 else key, name)) != name:
+        key = folded(text) if len(text := str(name)) > 1 else text
+        if (other := first.setdefault(key, name)) != name:
             usual[name] = name if declared else other
             verdict = "are listed as different classes" if declared else "are read as one class"
             warn(f'{place}: "{other}" and "{name}" {verdict}')
@@ -80,24 +81,21 @@ def upright_sizes(listed: list[Entry]) -> list[Entry]:
     Other tools give both as stored, which is a fault. Only boxes that fit one way tell them apart.
     """
 
-    def fits(one: Entry, size: Sequence[int]) -> bool:
-        return bool((one.boxes[:, 2:] <= np.add(size, _SLACK)).all())
+    def fits(one: Entry, order: int) -> bool:
+        """Whether the boxes fit the recorded size (`order` 1), or its reverse (-1)."""
+        return not one.size or (one.boxes[:, 2:] <= np.add(one.size[::order], _SLACK)).all().item()
 
-    def is_turned(one: Entry, size: tuple[int, int]) -> bool:
+    def is_turned(one: Entry) -> bool:
         with suppress(InputError):
-            return image_size(one.place) == size[::-1]
+            return bool(one.size and one.size[::-1] == image_size(one.place))
         return False
 
-    sized = [(k, one, one.size) for k, one in enumerate(listed) if one.size]
-    if not any(
-        not fits(one, size) and fits(one, size[::-1]) and is_turned(one, size)
-        for _, one, size in sized
-    ):
+    if not any(not fits(one, 1) and fits(one, -1) and is_turned(one) for one in listed):
         return listed
-    turned = {k: size[::-1] for k, one, size in sized if is_turned(one, size)}
-    if not all(fits(listed[k], size) for k, size in turned.items()):
+    turned = {k: one for k, one in enumerate(listed) if is_turned(one)}
+    if not all(fits(one, -1) for one in turned.values()):
         return listed
-    return [one._replace(size=turned.get(k, one.size)) for k, one in enumerate(listed)]
+    return [one._replace(size=None) if k in turned else one for k, one in enumerate(listed)]
 
 
 def check_not_corners(listed: Sequence[Entry], place: Path) -> None:
@@ -123,20 +121,17 @@ def check_not_corners(listed: Sequence[Entry], place: Path) -> None:
 def agree(first: Dataset, second: Dataset) -> bool:
     """Whether two kinds of annotation have the same objects on the same photos."""
 
+    def alike(one: _Row, other: _Row) -> bool:
+        names = {str(row[1]).casefold() for row in (one, other) if is_named(row[1])}
+        return len(names) < 2 and max(map(abs, map(sub, one[0], other[0]))) <= _SLACK
+
     def covered(some: Dataset, others: Dataset) -> bool:
-        rows = {whole(one.place): _rows(one) for one in others.entries}
+        theirs = {whole(one.place): _rows(one) for one in others.entries}
+        objects = (
+            (whole(one.place), row) for one in some.entries for row in _rows(one) if not row[2]
+        )
         return all(
-            any(
-                max(abs(a - b) for a, b in zip(box, twin, strict=True)) <= _SLACK
-                and (
-                    str(name).casefold() == str(its).casefold()
-                    or not (is_named(name) and is_named(its))
-                )
-                for twin, its, _ in rows.get(whole(one.place), ())
-            )
-            for one in some.entries
-            for box, name, ignored in _rows(one)
-            if not ignored
+            any(alike(row, twin) for twin in theirs.get(photo, ())) for photo, row in objects
         )
 
     return covered(first, second) and covered(second, first)

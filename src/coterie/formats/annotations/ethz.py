@@ -11,8 +11,8 @@ from coterie._base.arrays import Floats
 from coterie._base.errors import InputError
 from coterie.formats.annotations import entries
 from coterie.formats.annotations.entries import Box
-from coterie.formats.annotations.lookup import Lookup
-from coterie.formats.annotations.options import ReadOptions
+from coterie.formats.annotations.lookup import PhotoIndex
+from coterie.formats.annotations.options import DatasetOptions
 from coterie.formats.annotations.paths import files_under
 from coterie.formats.lines import Lines
 from coterie.parts import Dataset
@@ -23,9 +23,9 @@ _COMPANION = re.compile(r"(.*)(?:_edges|\.mask\.\d+|_\w+_outlines)")
 """Edge maps and masks lie beside the photos, and are not photos."""
 
 
-def read(folder: Path, options: ReadOptions) -> Dataset:
+def read(folder: Path, options: DatasetOptions) -> Dataset:
     """Every photo under the folder. One without a ``.groundtruth`` file shows no object."""
-    home, lookup = Path(options.images or folder), Lookup()
+    home, lookup = Path(options.images or folder), PhotoIndex()
     photos = {path.with_suffix(""): path for path in files_under(home)}
     for stem in list(photos):
         if (match := _COMPANION.fullmatch(stem.name)) and stem.with_name(match[1]) in photos:

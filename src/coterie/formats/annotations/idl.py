@@ -8,7 +8,7 @@ from coterie._base.messages import shown
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.lookup import listed_images
-from coterie.formats.annotations.options import ReadOptions
+from coterie.formats.annotations.options import DatasetOptions
 from coterie.parts import Dataset
 from coterie.parts.dataset import assembled
 
@@ -17,7 +17,7 @@ _BOX = re.compile(rf"\({_NUMBER},{_NUMBER},{_NUMBER},{_NUMBER}\)(?:\s*:\s*[-+\w.
 _LINE = re.compile(r'"([^"]+)"(.*)')
 
 
-def read(path: Path, options: ReadOptions) -> Dataset:
+def read(path: Path, options: DatasetOptions) -> Dataset:
     """Corners come in any order, and scores mean nothing. There is one class."""
     text = documents.read_text(path, options.style)
     found: dict[str, list[Box]] = {}

@@ -8,12 +8,12 @@ from coterie._base.messages import shown
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.lookup import listed_images
-from coterie.formats.annotations.options import ReadOptions
+from coterie.formats.annotations.options import DatasetOptions
 from coterie.parts import Dataset
 from coterie.parts.dataset import UNNAMED, Entry, assembled
 
 
-def read(path: Path, options: ReadOptions) -> Dataset:
+def read(path: Path, options: DatasetOptions) -> Dataset:
     # The tool always declares ISO-8859-1, and then copies the bytes of names as they are.
     images = documents.read_xml(path, options.style, as_declared=False).findall("images/image")
     names = [image.get("file", "") for image in images]

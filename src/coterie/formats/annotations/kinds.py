@@ -10,7 +10,7 @@ from coterie.formats.annotations import box_columns, ethz
 from coterie.formats.annotations.paths import is_file, suffix
 
 
-class Kind(StrEnum):
+class Format(StrEnum):
     """Where a folder has several that agree, the earliest is read."""
 
     CONFIG = "YOLO configuration"
@@ -26,31 +26,31 @@ class Kind(StrEnum):
 
 
 BY_SUFFIX = {
-    ".json": Kind.COCO,
-    ".xml": Kind.VOC,
-    ".yaml": Kind.CONFIG,
-    ".yml": Kind.CONFIG,
-    ".data": Kind.CONFIG,
-    ".csv": Kind.CSV,
-    ".tsv": Kind.CSV,
-    ".idl": Kind.TUD,
-    ethz.SUFFIX: Kind.ETHZ,
+    ".json": Format.COCO,
+    ".xml": Format.VOC,
+    ".yaml": Format.CONFIG,
+    ".yml": Format.CONFIG,
+    ".data": Format.CONFIG,
+    ".csv": Format.CSV,
+    ".tsv": Format.CSV,
+    ".idl": Format.TUD,
+    ethz.SUFFIX: Format.ETHZ,
 }
 """What a file is taken for if its content does not say, so that a reader names what is wrong."""
 
 _SIGNS = {
     ".json": [
-        (Kind.LABELME, rb'"shapes"\s*:\s*\[|"image(Data|Path)"\s*:'),
-        (Kind.COCO, rb'"(images|annotations|categories)"\s*:\s*\[\s*[{\]]'),
+        (Format.LABELME, rb'"shapes"\s*:\s*\[|"image(Data|Path)"\s*:'),
+        (Format.COCO, rb'"(images|annotations|categories)"\s*:\s*\[\s*[{\]]'),
     ],
-    ".xml": [(Kind.VOC, rb"<annotation[\s>/]"), (Kind.IMGLAB, rb"<dataset[\s>]")],
+    ".xml": [(Format.VOC, rb"<annotation[\s>/]"), (Format.IMGLAB, rb"<dataset[\s>]")],
     ".txt": [
-        (Kind.PASCAL, rb"(?m)^Image filename\s*:"),
-        (Kind.YOLO, rb"\A\s*\d+(\.0*)?([ \t]+-?[\d.][-\d.,eE]*){4}"),
+        (Format.PASCAL, rb"(?m)^Image filename\s*:"),
+        (Format.YOLO, rb"\A\s*\d+(\.0*)?([ \t]+-?[\d.][-\d.,eE]*){4}"),
     ],
-    ".yaml": [(Kind.CONFIG, rb"(?m)^(names|nc)\s*:")],
-    ".data": [(Kind.CONFIG, rb"(?m)^\s*(names|train)\s*=")],
-    ".yml": [(Kind.CONFIG, rb"(?m)^(names|nc)\s*:")],
+    ".yaml": [(Format.CONFIG, rb"(?m)^(names|nc)\s*:")],
+    ".data": [(Format.CONFIG, rb"(?m)^\s*(names|train)\s*=")],
+    ".yml": [(Format.CONFIG, rb"(?m)^(names|nc)\s*:")],
 }
 RESULTS_HEADER = "filename,width,height,class,xmin,ymin,xmax,ymax,score"
 _START = 2**16
@@ -61,21 +61,21 @@ def holds_results(path: Path) -> bool:
     return files.read_start(path, len(RESULTS_HEADER)) == RESULTS_HEADER.encode()
 
 
-def kind_of(path: Path) -> Kind | None:
+def kind_of(path: Path) -> Format | None:
     """None for a file that holds no annotations, as far as its start shows."""
     ending = suffix(path)
     if (ending not in _SIGNS and ending not in BY_SUFFIX) or not is_file(path):
         return None
-    if BY_SUFFIX.get(ending) in (Kind.TUD, Kind.ETHZ):
+    if BY_SUFFIX.get(ending) in (Format.TUD, Format.ETHZ):
         return BY_SUFFIX[ending]
     # Without zero bytes and byte-order marks, ASCII signs show in any encoding.
     start = files.read_start(path, _START).replace(b"\0", b"")
     start = start.lstrip(codecs.BOM_UTF8 + codecs.BOM_UTF16)
     if ending not in _SIGNS:
-        return Kind.CSV if box_columns.holds_boxes(start) else None
+        return Format.CSV if box_columns.holds_boxes(start) else None
     if len(start) < _START / 2 and b'"categories"' in start and b'"images"' not in start:
         return None  # Label Studio lists the classes so, beside YOLO labels.
     kind = next((kind for kind, sign in _SIGNS[ending] if re.search(b"(?i)" + sign, start)), None)
     # Spreadsheets save a table with tabs as text.
     tabbed = not kind and ending == ".txt" and b"\t" in start
-    return Kind.CSV if tabbed and box_columns.holds_boxes(start) else kind
+    return Format.CSV if tabbed and box_columns.holds_boxes(start) else kind

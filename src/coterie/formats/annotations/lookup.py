@@ -4,13 +4,13 @@ import filecmp
 import os
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 
 from coterie._base.errors import Argument, InputError
 from coterie._base.image_suffixes import SUFFIXES
-from coterie._base.messages import located, shown
+from coterie._base.messages import located
 from coterie.formats.annotations.paths import (
     above,
     files_under,
@@ -28,7 +28,7 @@ NAME_THE_FOLDER = ("; name the folder of the photos with ", Argument("images", .
 _SAMPLE = 100
 
 
-class Lookup:
+class PhotoIndex:
     """Lists each folder once. Letter case, and how accents are stored, need not agree."""
 
     def __init__(self, images: Folder = None) -> None:
@@ -76,16 +76,17 @@ class Lookup:
         if folder not in self._near and self._images:
             parts = whole(folder).parts[1:]
             below = [self._images.joinpath(*parts[k:]) for k in range(len(parts) + 1)]
-            self._near[folder] = list(filter(is_folder, below))
+            own = next(filter(is_folder, below))
+            self._near[folder] = [own, *dict.fromkeys(p.parent for p in files_under(own))]
         elif folder not in self._near:
-            within = _children(folder, IMAGE_FOLDERS)
+            within = children(folder, IMAGE_FOLDERS)
             self._near[folder] = [folder, *twins(folder, IMAGE_FOLDERS), *within, above(folder)]
         return self._near[folder]
 
     def _with_stem(
         self, folder: Path, stem: str, endings: Collection[str] = (), strictly: bool = False
     ) -> Path | None:
-        found = self._by_stem(folder).get(_folded(stem), [])
+        found = self._by_stem(folder).get(folded_name(stem), [])
         found = [p for p in found if p.suffix.lower() in endings] or ([] if strictly else found)
         found = [path for path in found if path.stem == stem] or found
         if len(found) > 1:
@@ -97,7 +98,7 @@ class Lookup:
             stems = self._stems[folder] = {}
             for path in map(folder.joinpath, names_in(folder)):
                 if path.suffix.lower() in SUFFIXES:
-                    stems.setdefault(_folded(path.stem), []).append(path)
+                    stems.setdefault(folded_name(path.stem), []).append(path)
         return self._stems[folder]
 
 
@@ -105,7 +106,7 @@ def twins(folder: Path, names: Collection[str]) -> Iterator[Path]:
     """Folders whose paths differ from this one in one of `names`: labels/a has images/a."""
     parts = whole(folder).parts[1:]
     for level in range(1, min(len(parts), 3) + 1):
-        for other in _children(above(folder, level), names):
+        for other in children(above(folder, level), names):
             if is_folder(twin := other.joinpath(*parts[len(parts) - level + 1 :])):
                 yield twin
 
@@ -118,7 +119,7 @@ def listed_images(
     `sets` are what the file calls their set, which may be the name of their folder.
     """
     with located(str(listing)):
-        lookup, paths, home = Lookup(), list(map(written_path, names)), listing.parent
+        lookup, paths, home = PhotoIndex(), list(map(written_path, names)), listing.parent
     if images is not None:
         found = by_tails(listing, names, {path: path for path in files_under(Path(images))})
         return [photo or Path(images, path) for photo, path in zip(found, paths, strict=True)]
@@ -128,12 +129,9 @@ def listed_images(
         if photo := _only([some[0] for some in held.values() if some], str(listing)):
             home = next(h for h in homes if photo in held[h])
         if 2 * len(held.get(home, ())) <= len(sample):
-            for path, other in ((path, h) for path in sample for h in homes):
-                if photo := lookup.named(other / path.name):
-                    doubt = (
-                        f"{listing}: found no {shown(str(path))} beside it, though there is {photo}"
-                    )
-                    raise InputError(doubt, *NAME_THE_FOLDER)
+            for photo in filter(None, (lookup.named(h / p.name) for p in sample for h in homes)):
+                doubt = f"{listing}: its photos are not where it says, though there is {photo}"
+                raise InputError(doubt, *NAME_THE_FOLDER)
     return [lookup.named(home / path) or home / path for path in paths]
 
 
@@ -143,43 +141,44 @@ def by_tails(listing: Path, names: Sequence[str], known: Mapping[Path, Path]) ->
     If none does, all names lose their first folder, and so on. As all lose the same number, a
     missing photo is not taken for a namesake; nor is one in ``train`` taken for one in ``test``.
     """
-    index = defaultdict(list)
-    for path, photo in known.items():
-        folders = tuple(map(_folded, path.parts[:-1]))
-        for name in _folded(path.name), _folded(path.stem):
-            index[name].append((folders, photo))
     with located(str(listing)):
         paths = list(map(written_path, names))
-
-    def match(path: Path, cut: int) -> Path | None:
-        tail, use = tuple(map(_folded, path.parts[cut:-1])), role(path.parent.name)
-        found = {
-            photo
-            for folders, photo in index.get(_folded(path.name), ())
-            if folders[len(folders) - len(tail) :] == tail
-            and (not use or role("/".join(photo.parts[-3:-1])) in ("", use))
-        }
-        return _nearest(found, listing) if len(found) > 1 else next(iter(found), None)
-
+    keys = [
+        (folded_name(form.as_posix()).split("/"), photo)
+        for path, photo in known.items()
+        for form in (path, path.with_suffix(""))
+    ]
     for cut in range(max((len(path.parts) for path in paths), default=0)):
-        if any(found := [match(path, cut) for path in paths]):
+        tails = [tuple(map(folded_name, path.parts[cut:] or [path.name])) for path in paths]
+        index: dict[tuple[str, ...], set[Path]] = {tail: set() for tail in tails}
+        for length, (parts, photo) in product(set(map(len, tails)), keys):
+            index.get(tuple(parts[-length:]), set()).add(photo)
+        found = [_best(index[tail], path, listing) for tail, path in zip(tails, paths, strict=True)]
+        if any(found):
             return found
     return [None] * len(paths)
 
 
-def _nearest(photos: Collection[Path], listing: Path) -> Path | None:
-    """Of namesakes, the one in the list's own set and data set, or in the folder above the rest."""
+def _best(photos: Collection[Path], written: Path, listing: Path) -> Path | None:
+    """Of namesakes, the one in the list's own set and VOC year, or in the folder above the rest."""
 
-    def rank(photo: Path) -> tuple[bool, int]:
-        shared = Path(os.path.commonpath([whole(photo), whole(listing)]))
-        own = "imagesets" in map(str.lower, listing.parts)
-        return role("/".join(photo.parts[-3:-1])) == role(listing.stem) != "", own * len(
-            shared.parts
+    def use(photo: Path) -> str:
+        return role("/".join(photo.parts[-3:-1]))
+
+    def rank(photo: Path) -> tuple[bool, bool]:
+        in_devkit = "ImageSets" in listing.parts and whole(photo).is_relative_to(
+            whole(above(listing, 3))
         )
+        return use(photo) == role(listing.stem) != "", in_devkit
 
-    best = sorted(photo for photo in photos if rank(photo) == max(map(rank, photos)))
-    tops = [one for one in best if all(other.is_relative_to(one.parent) for other in best)]
-    return _only(tops or best, str(listing))
+    stated = role(written.parent.name)
+    best = sorted(photo for photo in photos if not stated or use(photo) in ("", stated))
+    if len(best) > 1:
+        top = max(map(rank, best))
+        best = [photo for photo in best if rank(photo) == top]
+        shared = Path(os.path.commonpath(list(map(whole, best))))
+        best = [photo for photo in best if whole(photo).parent == shared] or best
+    return _only(best, str(listing))
 
 
 def _only(photos: Sequence[Path], place: str) -> Path | None:
@@ -192,18 +191,18 @@ def _only(photos: Sequence[Path], place: str) -> Path | None:
 
 def _homes(listing: Path, sets: Collection[str]) -> Iterator[Path]:
     """COCO's ``annotations/instances_val2017.json`` has its images in ``val2017``."""
-    words = {_folded(word) for word in (listing.stem, *re.split("[-_.]", listing.stem), *sets)}
+    words = {folded_name(word) for word in (listing.stem, *re.split("[-_.]", listing.stem), *sets)}
     for base in listing.parent, above(listing.parent):
-        for folder in [*_children(base, (*IMAGE_FOLDERS, "data")), base]:
-            for own in _children(folder, words):
-                yield from [own, *_children(own, IMAGE_FOLDERS)]
+        for folder in [*children(base, (*IMAGE_FOLDERS, "data")), base]:
+            for own in children(folder, words):
+                yield from [own, *children(own, IMAGE_FOLDERS)]
             yield folder
 
 
-def _children(folder: Path, names: Collection[str]) -> list[Path]:
-    found = [folder / name for name in names_in(folder) if _folded(name) in names]
+def children(folder: Path, names: Collection[str]) -> list[Path]:
+    found = [folder / name for name in names_in(folder) if folded_name(name) in names]
     return list(filter(is_folder, found))
 
 
-def _folded(name: str) -> str:
+def folded_name(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()

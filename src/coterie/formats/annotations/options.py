@@ -9,7 +9,7 @@ from coterie.formats.tables import TableStyle
 
 
 @dataclass(frozen=True)
-class ReadOptions:
+class DatasetOptions:
     """The arguments of `read_dataset`, which describes them."""
 
     style: TableStyle

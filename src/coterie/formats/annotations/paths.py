@@ -2,7 +2,9 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from coterie._base.errors import InputError
@@ -11,14 +13,15 @@ from coterie._base.messages import shown
 
 _ROLE = re.compile(
     r"(?<![a-z])(trainval|train|val|test)(?:ing|id|idate|idation)?"
-    r"(?:s|sets?|data|images|imgs|labels)?(?![a-z])"
+    r"(?:s|sets?|data|list|images|imgs|labels)?(?![a-z])"
 )
 _DEEPEST = 12
 
 
 def roles(name: str) -> set[str]:
     """What a name or a path says a set is for: ``training.xml`` and ``Train2017`` say "train"."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name)).lower()
+    words = re.sub(r"h[eo]ld.?out", "test", re.sub(r"(?<![a-z])eval(uation)?", "val", words))
     parts = [set(_ROLE.findall(part)) for part in words.split("/")]
     parts = [{"trainval"} if part == {"train", "val"} else part for part in parts]
     # A folder such as train_test_split or trainval says less than one within it.
@@ -26,6 +29,7 @@ def roles(name: str) -> set[str]:
     return clear - {"trainval"} or clear or set().union(*parts)
 
 
+@lru_cache
 def role(name: str) -> str:
     """The one role that a name shows. It is empty if there is none, or several."""
     return found.pop() if len(found := roles(name)) == 1 else ""

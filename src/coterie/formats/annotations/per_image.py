@@ -10,26 +10,26 @@ from coterie._base.image_suffixes import SUFFIXES
 from coterie._base.messages import located
 from coterie._base.warnings import warn
 from coterie.formats.annotations import entries, labelme, pascal_text, splits, voc, yolo
-from coterie.formats.annotations.kinds import Kind
-from coterie.formats.annotations.lookup import NAME_THE_FOLDER, Lookup
-from coterie.formats.annotations.options import ReadOptions
+from coterie.formats.annotations.kinds import Format
+from coterie.formats.annotations.lookup import NAME_THE_FOLDER, PhotoIndex
+from coterie.formats.annotations.options import DatasetOptions
 from coterie.formats.annotations.paths import written_path
 from coterie.parts.dataset import Dataset, Entry, assembled
 
-_READERS = {Kind.VOC: voc.read, Kind.LABELME: labelme.read, Kind.PASCAL: pascal_text.read}
-KINDS = (*_READERS, Kind.YOLO)
+_READERS = {Format.VOC: voc.read, Format.LABELME: labelme.read, Format.PASCAL: pascal_text.read}
+KINDS = (*_READERS, Format.YOLO)
 
 
-def with_damaged(paths: list[Path], unknown: list[Path], options: ReadOptions) -> list[Path]:
+def with_damaged(paths: list[Path], unknown: list[Path], options: DatasetOptions) -> list[Path]:
     """Add the files of `unknown` kind that lie among `paths` and are named as a photo is."""
-    lookup, homes = Lookup(options.images), {(path.parent, path.suffix) for path in paths}
+    lookup, homes = PhotoIndex(options.images), {(path.parent, path.suffix) for path in paths}
     alike = [p for p in unknown if (p.parent, p.suffix) in homes and not yolo.is_class_list(p)]
     return sorted([*paths, *filter(lookup.namesake, alike)])
 
 
-def read(kind: Kind, paths: Sequence[Path], options: ReadOptions) -> Dataset:
-    lookup = Lookup(options.images)
-    if kind == Kind.YOLO:
+def read(kind: Format, paths: Sequence[Path], options: DatasetOptions) -> Dataset:
+    lookup = PhotoIndex(options.images)
+    if kind == Format.YOLO:
         photos = {path: lookup.namesake(path) for path in paths}
         if len(lost := [path for path in paths if not photos[path]]) == len(paths):
             raise InputError(f"{lost[0]}: found no image of this name", *NAME_THE_FOLDER)
@@ -47,24 +47,22 @@ def read(kind: Kind, paths: Sequence[Path], options: ReadOptions) -> Dataset:
             own = lookup.namesake(path, found.image_names)
             claims[photo := own or lookup.recorded(path, found.image_names)] += 1
         # A missing photo is named later, with all other faults, under the path where it should be.
-        home = (
-            path.parent
-            if own
-            else next(filter(lookup.images_in, lookup.near(path.parent)), path.parent)
-        )
-        expected = own or home / f"{path.stem}{ending if ending in SUFFIXES else '.jpg'}"
+        homes = () if own else filter(lookup.images_in, lookup.near(path.parent))
+        name = f"{path.stem}{ending if ending in SUFFIXES else '.jpg'}"
+        expected = own or next(iter(homes), path.parent) / name
         entry = entries.entry(expected, found.boxes, number, found.size)
         listed.append((entry._replace(fault=fault, source=path), photo))
     # A recorded name goes stale when files are copied, so it counts only if no other file has it.
-    return entries.of_files(
-        [one._replace(image=p) if p and claims[p] == 1 else one for one, p in listed]
-    )
+    placed = [one._replace(image=p) if p and claims[p] == 1 else one for one, p in listed]
+    return entries.of_files(placed)
 
 
-def sets(dataset: Dataset, folder: Path, kind: Kind, options: ReadOptions) -> splits.Sets:
-    """Divide by the folders that hold the annotation files."""
+def sets(dataset: Dataset, folder: Path, kind: Format, options: DatasetOptions) -> splits.Sets:
+    """Divide by the folders of the annotation files, or else by those of the photos."""
     homes = [Path(one.source or "").parent for one in dataset.entries]
-    groups, lookup = splits.by_folder(dataset.entries, homes, folder), Lookup()
+    groups, lookup = splits.by_folder(dataset.entries, homes, folder), PhotoIndex()
+    if list(groups) == [""]:
+        groups = splits.by_photo(dataset.entries) or groups
     folders = {name: {Path(one.place).parent for one in some} for name, some in groups.items()}
     users = Counter(home for some in folders.values() for home in some)
     taken = {Path(one.place) for one in dataset.entries}
@@ -80,13 +78,12 @@ def sets(dataset: Dataset, folder: Path, kind: Kind, options: ReadOptions) -> sp
     return {name: partial(subset, name) for name in groups}
 
 
-def _meaning(kind: Kind, labelled: Sequence[Entry], bare: Sequence[Path]) -> str:
-    """To YOLO's trainers a photo without a file is background; to labelling tools, not yet done."""
-    if kind != Kind.YOLO:
+def _meaning(kind: Format, labelled: Sequence[Entry], bare: Sequence[Path]) -> str:
+    """Of photos without a file. YOLO trains on them, but labelImg has just not reached them."""
+    if kind != Format.YOLO:
         return "skip"
-    if len(bare) > len(labelled) and any(
-        one.source and one.source.parent == bare[0].parent for one in labelled
-    ):
+    label_folders = {one.source.parent for one in labelled if one.source}
+    if len(bare) > len(labelled) and bare[0].parent in label_folders:
         raise InputError(
             f"{bare[0].parent}: {len(bare)} of {len(bare) + len(labelled)} photos have no label "
             f"file, such as {bare[0].name}. If they show no object, add ",

@@ -36,6 +36,13 @@ def by_folder(
     return groups
 
 
+def by_photo(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
+    """Group entries by their stated sets, or their photos' folders, if those show several roles."""
+    folders = [whole(one.subset or Path(one.place).parent) for one in entries]
+    groups = by_folder(entries, folders, Path(os.path.commonpath(folders))) if entries else {}
+    return groups if sum(map(bool, map(role, groups))) > 1 else {}
+
+
 def choose(sets: Sets, split: str | None, usual: Sequence[str], path: Path) -> Dataset:
     """The sets that `split` lists, or else the first of the `usual` ones, or else the only one."""
     choices = ", ".join(list(sets)[:_LISTED]) + ", ..." * (len(sets) > _LISTED)

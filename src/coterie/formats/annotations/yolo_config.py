@@ -1,7 +1,7 @@
 """Ultralytics' ``data.yaml`` and Darknet's ``obj.data``, which say where each set's images are."""
 
 import re
-from functools import partial
+from functools import cache, partial
 from os.path import exists
 from pathlib import Path
 from typing import Any
@@ -9,14 +9,21 @@ from typing import Any
 from coterie._base.errors import InputError
 from coterie._base.messages import located, shown
 from coterie.formats.annotations import documents, entries, yolo
-from coterie.formats.annotations.lookup import NAME_THE_FOLDER, Lookup, by_tails, listed_images
-from coterie.formats.annotations.options import ReadOptions
+from coterie.formats.annotations.lookup import (
+    NAME_THE_FOLDER,
+    PhotoIndex,
+    by_tails,
+    children,
+    folded_name,
+    listed_images,
+)
+from coterie.formats.annotations.options import DatasetOptions
 from coterie.formats.annotations.paths import (
     above,
     files_under,
-    is_file,
     is_folder,
     moved,
+    names_in,
     role,
     whole,
     written_path,
@@ -27,7 +34,7 @@ from coterie.parts.dataset import Dataset, assembled
 _KEY = re.compile(r"train(ing)?|val(id(ation)?)?|test(ing)?")
 
 
-def sets(path: Path, options: ReadOptions) -> Sets:
+def sets(path: Path, options: DatasetOptions) -> Sets:
     """Exports list sets that they lack. Those are left out, but for the training set."""
     classes, document = (
         yolo.read_classes(path, options.style),
@@ -75,7 +82,7 @@ def _read(
     path: Path,
     root: Path,
     places: dict[str, Path | None],
-    options: ReadOptions,
+    options: DatasetOptions,
     classes: yolo.Classes,
 ) -> Dataset:
     photos: list[Path] = []
@@ -83,7 +90,11 @@ def _read(
         if place is None:
             raise InputError(f"{path}: found no {shown(name)} in {whole(root)}", *NAME_THE_FOLDER)
         photos += files_under(place) if is_folder(place) else _listed(place, root, options)
-    labels = {photo: _label_of(photo) for photo in photos}
+    files = cache(_label_files)
+    labels = {}
+    for photo in photos:
+        own, name = files(photo.parent), f"{photo.stem}.txt"
+        labels[photo] = own.get(name) or own.get(folded_name(name))
     if not any(labels.values()):
         raise InputError(
             f"{path}: found no labelled image in {', '.join(map(str, places.values()))}; expected "
@@ -95,9 +106,9 @@ def _read(
     return assembled(entries.with_unlabelled(labelled, bare, options.unlabelled or "background"))
 
 
-def _listed(listing: Path, root: Path, options: ReadOptions) -> list[Path]:
+def _listed(listing: Path, root: Path, options: DatasetOptions) -> list[Path]:
     """Such lists start from the trainer's folder, as CVAT's ``data/obj_train_data/a.jpg`` does."""
-    names, lookup = documents.read_lines(listing, options.style), Lookup()
+    names, lookup = documents.read_lines(listing, options.style), PhotoIndex()
     if not options.images and not any(lookup.beside(listing, name) for name in names):
         known = {path: path for path in files_under(root)}
         known |= {p: p for name in names if not known and (p := lookup.named(written_path(name)))}
@@ -106,13 +117,15 @@ def _listed(listing: Path, root: Path, options: ReadOptions) -> list[Path]:
     return listed_images(listing, names, options.images)
 
 
-def _label_of(photo: Path) -> Path | None:
-    """The last ``images`` in the path becomes ``labels``."""
-    parts, name = whole(photo).parent.parts, f"{photo.stem}.txt"
-    folders = [
-        above(photo.parent, len(parts) - k).joinpath(labels, *parts[k + 1 :])
+def _label_files(folder: Path) -> dict[str, Path]:
+    """The files in a folder of images, and in its twin ``labels``: by name, and by folded name."""
+    parts = whole(folder).parts
+    twins = [
+        labels.joinpath(*parts[k + 1 :])
         for k in reversed(range(len(parts)))
         if parts[k].lower() in ("images", "jpegimages")
-        for labels in ("labels", "Labels")
+        for labels in children(above(folder, len(parts) - k), ["labels"])
     ]
-    return next(filter(is_file, (folder / name for folder in [*folders[:2], photo.parent])), None)
+    homes = [folder, *twins[:1]]
+    named = {name: home / name for home in homes for name in names_in(home)}
+    return {folded_name(name): path for name, path in named.items()} | named

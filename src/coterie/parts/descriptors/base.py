@@ -36,7 +36,7 @@ class Descriptor(Protocol):
 
     @property
     def batch(self) -> int:
-        """How many photos `embed` likes to get at once."""
+        """The best number of photos to give `embed` at once."""
 
     @property
     def span(self) -> int:

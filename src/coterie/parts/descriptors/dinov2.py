@@ -20,9 +20,9 @@ from coterie.parts.photo import Frame, Photo
 from coterie.parts.tokens import Tokens
 
 KEPT = 128
-"""Directions that a photo's tokens keep."""
+"""How many principal components of each token are kept."""
 CHANNELS = 48
-"""Those of them that describe a patch."""
+"""How many of those describe a patch."""
 _SIDES = ((0.1, 24), (0.05, 32), (0.03, 64), (0.02, 96), (0.0, 128))
 """The root of a photo's number of tokens, if its smallest object has at least this share of it."""
 _TILE, _TILE_MARGIN = 40, 3
@@ -96,7 +96,7 @@ class Dinov2:
         return planes
 
     def mirrored(self, patches: Singles) -> Singles:
-        """The network was trained to say the same of a thing and its mirror image."""
+        """Only the cells swap: the network gives a thing and its mirror image like tokens."""
         return patches.reshape(-1, self.span)[:, ::-1].reshape(patches.shape)
 
 

@@ -36,7 +36,7 @@ def orientation_histograms(pixels: Pixels, cell: int, bins: int) -> Singles:
 
 @functools.cache
 def _announce_compilation() -> None:
-    """No other kernel of the detector runs before this one, so it speaks for them all."""
+    """Give notice of compiling here, since this is the detector's first kernel to run."""
     with announcing_compilation():
         _histograms(np.zeros((2, 2, 3), np.uint8), 2, 2)
 

@@ -1,4 +1,4 @@
-"""Choosing the score at which a detection is worth showing."""
+"""Calibrating scores, so that 0.5 is a sensible threshold."""
 
 import numpy as np
 from scipy.special import logit
@@ -21,7 +21,7 @@ class NothingLearnedError(InputError):
 
 
 def calibrate(job: Training, model: ClassModel) -> Calibration:
-    """A little above the training photos' false alarms, towards their objects.
+    """Put the threshold a little above the scores of the training photos' false alarms.
 
     Halfway would be too high: a model scores the objects that it learned from far better than
     new ones, while false alarms score much the same anywhere.

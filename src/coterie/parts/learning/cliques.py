@@ -22,7 +22,7 @@ from coterie.search.solver import solve_step
 RADIUS = 0.2
 """Patches further apart than this share of the mean box height have no affinity."""
 GAMMA = 0.01
-"""Of the paper's, with which particles draw their followers almost blindly."""
+"""A factor on the paper's gamma, with which particles would draw followers almost uniformly."""
 _ANCHORS_AT_ONCE = 32
 _TABU_MOVES_PER_OBJECT = 8
 
@@ -50,11 +50,11 @@ class PatchGraph:
         vectors, starts = self.patches.vectors, self.patches.starts
         excess = self._squared_distances(anchors, slice(None)) - self._radius**2
         # Patches out of range rank last, nearest first: an object with none in range needs one.
-        dislike = np.where(excess > 0, 2 + excess, -(vectors[anchors] @ vectors.T))
+        distance = np.where(excess > 0, 2 + excess, -(vectors[anchors] @ vectors.T))
         columns = []
         for begin, end in pairwise(starts):
             count = min(length, end - begin)
-            columns.append(begin + np.argpartition(dislike[:, begin:end], count - 1)[:, :count])
+            columns.append(begin + np.argpartition(distance[:, begin:end], count - 1)[:, :count])
         return [
             np.sort(np.append(row[self.owner[row] != self.owner[anchor]], anchor))
             for anchor, row in zip(anchors, np.hstack(columns), strict=True)

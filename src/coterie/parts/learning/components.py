@@ -14,12 +14,12 @@ from coterie.parts.learning.training import MIN_EXAMPLES, Example, Training
 from coterie.parts.learning.whitening import Whitener
 
 _CLUSTERED = 100
-"""Objects. Each of the rest joins the group that it is most like."""
+"""The most objects that are clustered. Each other one joins the most similar group."""
 _MOST_BY_DEFAULT = 3
 _LEAST_BY_DEFAULT = 5
-"""Objects in a group."""
+"""The fewest objects in a group, unless the number of components is given."""
 _SHAPE_WIDTH = 0.6
-"""Of the log of width over height. Boxes this unlike count 0.6 as much alike."""
+"""The standard deviation of a Gaussian on log aspect ratio, which scales similarity."""
 _APART = 0.45
 """Groups are distinct if their similarity is under this share of that within each."""
 
@@ -51,7 +51,7 @@ def _divided(job: Training, whitener: Whitener) -> list[Training]:
 
 
 def _similarity(job: Training, sample: Sequence[Example], whitener: Whitener) -> Floats:
-    """Of every object to each of `sample`, in look, either way round, and in shape."""
+    """Of every object to each of `sample`: by appearance, mirrored or not, and aspect ratio."""
 
     def look(example: Example) -> Singles:
         return describe_with_mirror(job, example, whitener, coarseness=(3.0,))[

@@ -16,13 +16,13 @@ from coterie.parts.workers import Workers
 
 _SAMPLED_PHOTOS = 60
 _SAMPLES_A_PHOTO = 150
-"""Inside its boxes, and as many anywhere."""
+"""Tokens drawn inside a photo's boxes. As many again are drawn from all of it."""
 
 
 def embed_images(
     cache: Sequence[CachedImage], descriptor: Dinov2, jobs: Sequence[Training], workers: Workers
 ) -> Dinov2:
-    """Give every photo its tokens, and return the descriptor that reduces tokens as these are."""
+    """Give every photo its tokens, and return the descriptor with its projection fitted."""
     random = jobs[0].random.spawn(1)[0]
     descriptor = replace(descriptor, checkpoint=descriptor.checkpoint.located()[0])
 

@@ -19,12 +19,11 @@ from coterie.parts.model import ClassModel
 from coterie.parts.workers import Progress, one_blas_thread
 
 _SCORED = 100
-"""Photos of each half that are drawn for each class,"""
+"""How many photos of each half are scored, per class."""
 _SHOWING = 20
-"""or as many more as it takes for about this many to show the rarest."""
+"""More are scored if fewer than about this many would show the rarest class."""
 _ENOUGH, _ENOUGH_WITH_TOKENS = 20, 80
-"""Objects scored of every class, past which the second half is not worth its time. Beside a
-network's, that time is small."""
+"""Once this many objects of every class are scored, the second half is skipped."""
 _COPY = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]+\.\w+")
 """How Roboflow names the altered copies of a photo, which it lists in no order."""
 

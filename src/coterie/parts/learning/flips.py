@@ -1,4 +1,4 @@
-"""Turning all objects to face the same way: a choice of one in two per object, for the solver."""
+"""Flip alignment: the solver keeps or mirrors each object, so that all face the same way."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -16,7 +16,7 @@ _KEPT_BYTES = 400 * 2**20
 
 @dataclass(eq=False)
 class CachedImage:
-    """Call it for its photo."""
+    """A training photo. Calling it gives the `Photo`, from memory or else from its file."""
 
     source: Photo | Entry
     size: tuple[int, int]
@@ -32,7 +32,7 @@ class CachedImage:
 
 
 def cache_images(dataset: Dataset, workers: Workers) -> list[CachedImage]:
-    """Raise `DataError` if any image or box has a fault."""
+    """Read every image. Raise `DataError` if any image or box has a fault."""
 
     def read(entry: Entry) -> tuple[Photo | None, list[str]]:
         pixels, faults = inspect(entry, LEARNABLE_SHARE)

@@ -20,9 +20,9 @@ from coterie.parts.star import Star, deformation_cost, fit_deformation
 
 _ROUNDS = 2
 _COST = 0.01
-"""Of one negative inside the margin."""
+"""The SVM's cost for one negative inside the margin."""
 _COST_OF_POSITIVES = 4.0
-"""Of all of them together."""
+"""The cost for all positives together."""
 _BIAS = 2.0
 _SIDE_PRIOR = 0.04
 """Score per unit of log odds between the two ways that the training objects face."""
@@ -68,7 +68,7 @@ def _discriminant(vectors: Singles) -> tuple[Singles, float]:
 def _fit(
     positives: Samples, negatives: Samples, deformation: Deformation, random: np.random.Generator
 ) -> tuple[Singles, float]:
-    """The springs are fixed, so what they cost an example only moves its margin."""
+    """The SVM's weights and bias. Springs are fixed, so their cost only shifts each margin."""
     count, total = len(positives.vectors), len(positives.vectors) + len(negatives.vectors)
     samples = np.full((total, positives.vectors.shape[1] + 1), _BIAS, np.float32)
     samples[:count, :-1], samples[count:, :-1] = positives.vectors, negatives.vectors

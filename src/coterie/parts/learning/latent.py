@@ -1,4 +1,4 @@
-"""Finding the star on the training objects, whose boxes are known."""
+"""Latent positives: the best placement of the star model on each training box."""
 
 from typing import NamedTuple
 
@@ -18,9 +18,11 @@ _BOX_EXAMPLES = 150
 
 
 class LatentPositive(NamedTuple):
+    """Where the parts lie on one training object."""
+
     view: View
     found: Placements
-    """One row."""
+    """A single placement."""
     box: Floats
     """The true box, in the view's cells."""
     quality: float
@@ -28,6 +30,8 @@ class LatentPositive(NamedTuple):
 
 
 class LatentSearch:
+    """A star model in training, which can be placed on boxed objects."""
+
     def __init__(self, job: Training, star: Star, box_rule: BoxRule) -> None:
         self.job, self.star, self.box_rule = job, star, box_rule
         self.scanner = Scanner(star, job.descriptor)
@@ -52,14 +56,14 @@ class LatentSearch:
         return LatentPositive(view, found.take([int(quality.argmax())]), box, float(quality.max()))
 
     def across_scales(self, example: Example, photo: Photo) -> list[LatentPositive]:
-        """Sightings at the scales at which detection may meet the object."""
+        """Placements at the scales at which detection may meet the object."""
         return [self.place(example, photo, example.step * 2**octave) for octave in _OCTAVES]
 
     def best(self, example: Example, photo: Photo) -> LatentPositive:
         return max(self.across_scales(example, photo), key=lambda seen: seen.quality)
 
     def refitted(self) -> "LatentSearch":
-        """With a box rule for the parts as the star itself finds them."""
+        """A copy whose box regression is fitted to the star's own placements."""
         job = self.job
 
         def pairs(example: Example) -> list[tuple[Floats, Floats]]:

@@ -22,7 +22,7 @@ from coterie.parts.learning.whitening import Whitener
 from coterie.parts.model import Calibration, ClassModel
 
 MATCHED = 48
-"""Objects that take part in matching. The rest are given the parts that these agree on."""
+"""The most objects that are matched. The parts found in these are then sought in the rest."""
 
 
 def learn_class(job: Training) -> list[ClassModel]:

@@ -28,25 +28,25 @@ class Recipe:
     """The paper's stages: plain descriptors, the particle filter, and an SVM for each part."""
     descriptor: str
     cells: int
-    """In a box, and so the number of its patches."""
+    """How many cells a box has, and so how many patches."""
     patch: float
     parts: int
     part_distance: float | None
-    """None is as far as leaves room for all parts."""
+    """The least mean distance between parts. None picks one that leaves room for all."""
     mirror: bool
     references: int
-    """Objects whose patches serve as anchors."""
+    """How many objects' patches serve as anchors."""
     anchor_stride: int
     shortlist: int
-    """PeakList per object for each anchor."""
+    """Candidate patches per object for each anchor."""
     stiffness: float
-    """A spring is this over twice the variance of its part's place."""
+    """A part's spring constant is this divided by twice the variance of its offset."""
     smallest: float
     """The smallest object to seek, as a share of the smallest in training."""
     size_prior: float
     suppression: Suppression
     components: int | None
-    """Stars for each class. None is as many as the objects call for."""
+    """How many star models each class gets. None decides by clustering."""
     per_octave: int = 4
     box_height: float | None = None
     """Boxes are scaled to this height, or else to `BOX_AREA`."""
@@ -104,7 +104,7 @@ PRESETS = {
 
 
 def _for_tokens(preset: Recipe) -> Recipe:
-    """A token already sees its surroundings, and says little of scale."""
+    """Fewer cells and scales, since a token covers its surroundings and hardly varies with size."""
     return replace(preset, cells=80, patch=58.0, parts=min(preset.parts, 12), per_octave=3)
 
 

@@ -1,4 +1,4 @@
-"""Whole placements of the star as examples for one SVM: on the objects, and false alarms."""
+"""The SVM's samples: placements on objects (positives) and false alarms (negatives)."""
 
 import math
 from typing import NamedTuple
@@ -55,7 +55,7 @@ class Samples(NamedTuple):
 
 
 def latent_positives(latent: LatentSearch, whitener: Whitener) -> tuple[Samples, Floats]:
-    """The star on each object and on copies of it, and the box rule's targets for those."""
+    """Placements on each object and on distorted copies, and their box regression targets."""
     job = latent.job
     chosen = [job.examples[k] for k in job.sample(len(job.examples), _MAX_OBJECTS)]
 
@@ -74,7 +74,7 @@ def latent_positives(latent: LatentSearch, whitener: Whitener) -> tuple[Samples,
 
 
 def mine_negatives(latent: LatentSearch, whitener: Whitener) -> list[Samples]:
-    """Each photo's worst false alarms, of those that come near the SVM's margin."""
+    """Hard negatives: each photo's best-scoring false alarms, if near the SVM's margin."""
     job = latent.job
     tasks = job.sample_scenes(120)
     most = max(_NEGATIVES_A_PHOTO, _NEGATIVES_A_ROUND // len(tasks))

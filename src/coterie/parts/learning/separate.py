@@ -19,7 +19,7 @@ _NEGATIVES_A_ROUND, _PHOTOS_A_ROUND, _CELLS_A_LEVEL = 1000, 50, 4000
 _CLEARANCE = 60.0
 """Normalised pixels. A patch further than this from its part is a negative, even in the box."""
 _COST, _WEIGHT_OF_POSITIVES = 0.07, 400
-"""Of one negative of unit length inside the margin; and how many the positives count for."""
+"""The SVM's cost for one negative of unit length; and how many negatives all positives equal."""
 
 
 def train_separately(

@@ -24,7 +24,7 @@ MIN_EXAMPLES = 3
 
 
 class LabelledImage(NamedTuple):
-    """A training photo, as one class sees it."""
+    """A training photo, with one class's boxes and ignored regions."""
 
     photo: CachedImage
     boxes: Floats
@@ -54,12 +54,16 @@ class Example(NamedTuple):
 
 
 class View(NamedTuple):
+    """A grid over a photo, and the descriptors of its patches."""
+
     frame: Frame
     features: FeatureMap
 
 
 @dataclass(frozen=True, eq=False)
 class Training:
+    """All that learning one class, or one of its components, works from."""
+
     name: Label
     recipe: Recipe
     descriptor: Descriptor
@@ -68,7 +72,7 @@ class Training:
     scenes: Sequence[LabelledImage]
     workers: Workers
     random: np.random.Generator
-    """For the steering thread alone. Tasks get generators that are spawned from it."""
+    """Only the main thread may use it. Tasks get generators that are spawned from it."""
     trial: bool = False
     """Whether the model serves only to estimate AP."""
 
@@ -114,7 +118,7 @@ class Training:
         return list(zip(tasks, self.random.spawn(len(tasks)), strict=True))
 
     def sample_scenes(self, most: int) -> list[tuple[LabelledImage, np.random.Generator]]:
-        """Half with objects and half without, as far as there are enough of each."""
+        """Up to `most` photos, each with a generator: if possible, half without objects."""
         order = self.random.permutation(len(self.scenes))
         boxed = [k for k in order if len(self.scenes[k].boxes)]
         empty = [k for k in order if not len(self.scenes[k].boxes)]
@@ -124,7 +128,7 @@ class Training:
     def random_pyramid(
         self, scene: LabelledImage, random: np.random.Generator, cells: int
     ) -> Iterator[View]:
-        """A quick pyramid that is new each time: two levels an octave, and part of large levels."""
+        """Two levels an octave from a random start, each cropped at random to about `cells`."""
         photo, size = scene.photo(), np.array(scene.size, float)
         coarsest = self.scales.coarsest(*scene.size)
         step = min(self.scales.finest(*scene.size) * 2 ** (random.random() / 2), coarsest)

@@ -1,4 +1,4 @@
-"""Describing a patch by how it differs from patches at large."""
+"""Whitening patch descriptors by the statistics of background patches."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from coterie.parts.learning.training import LabelledImage, Training, View
 _SAMPLES = 8000
 _DIRECTIONS = 300
 _POWER = 0.3
-"""A half would whiten fully, and with a few dozen objects that fits their noise."""
+"""Variances are raised to minus this. Full whitening, 0.5, overfits a few dozen objects."""
 
 
 class Whitener(NamedTuple):
