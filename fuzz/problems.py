@@ -96,7 +96,7 @@ LINES = [
 ]
 
 _EDGES = "Title\nsource,target,weight\nZoë,b,1.5\nb,c,-2\n".encode()
-_ITEMS = "name,score,group\nb,1.5,x\nc,,x\nd,2,\nZoë,,\n".encode()
+_ITEMS = "name,score,group\nb,1.5,x\nc,,x\nZoë,,\nd,2,\n".encode()
 TABLES = [
     *_problem("edges.csv", "edges", _EDGES),
     *_problem("bare.txt", "edges", b"a;b;1,5\nb;c;2\n"),

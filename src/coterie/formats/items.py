@@ -42,12 +42,9 @@ class ItemsTable:
         self._table = table = without_summary(table, [0, name], [] if score is None else [score])
         self._score, self._stated, self.names = score, stated, table.names(name)
         # An empty score counts 0, so an unknown cost would be free, and a footnote an item.
-        if (
-            alone
-            and score is not None
-            and (stated.sign == -1 or table.rows[-1:] == [self.names[-1:]])
-        ):
-            table.numbers([score])
+        if alone and score is not None and table.rows:
+            footnote = [-1] if len(table.rows[-1]) == 1 else []
+            (table if stated.sign == -1 else table.subset(footnote)).numbers([score])
         check_spellings(table, self.names)
         self._check_unused([name, score, *self._groups])
 
