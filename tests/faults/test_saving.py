@@ -63,7 +63,7 @@ def photos(creature_detector):
     ],
 )
 def test_a_full_disk_changes_no_file(run, photos, command, output):
-    Path("examples/0.png" if output == "examples" else output).write_text("the earlier file")
+    Path("examples/0.png" if output == "examples" else output).write_text("Drawn by Coterie")
     before = contents()
     with room_for(4):
         ran = run(*command.split(), output)

@@ -4,7 +4,10 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,7 +15,7 @@ import pytest
 from coterie import InputError
 from coterie.parts import PartDetector, evaluate
 from coterie.parts.creatures import creatures
-from coterie.parts.descriptors.checkpoints import DEFAULT, Checkpoint
+from coterie.parts.descriptors.checkpoints import DEFAULT, IMAGENET, Checkpoint
 from coterie.parts.descriptors.dinov2 import Dinov2
 from coterie.parts.descriptors.network import Network, network
 from coterie.parts.learning.preparation import prepare
@@ -159,6 +162,27 @@ def test_a_model_keeps_the_normalisation_but_not_the_path_of_its_network(real, t
     for use in (lambda one: one.detect(DRAWN.images[8])), (lambda one: one.fit(DRAWN[:4])):
         with pytest.raises(InputError, match="network: name the folder that holds the network"):
             use(PartDetector.load(tmp_path / "m"))
+
+
+@pytest.mark.parametrize("status", [200, 404, None])
+def test_a_named_networks_normalisation_is_downloaded_or_known_to_be_absent(
+    tmp_path, monkeypatch, status
+):
+    folder = Path(tiny(tmp_path / ("0" * 40)).name)
+
+    def download(_, name, revision):
+        if name.startswith("preprocessor") and status != 200:
+            error = OSError()
+            error.response = SimpleNamespace(status_code=status)
+            raise error
+        if name.startswith("preprocessor"):
+            (folder / name).write_text('{"image_mean": 0, "image_std": 1}')
+        return folder / name
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    with nullcontext() if status else pytest.raises(InputError, match="cannot be reached"):
+        found = Checkpoint("some/network").located()[0].normalisation
+        assert found == (IMAGENET if status == 404 else (0, 0, 0, 255, 255, 255))
 
 
 def test_offline_and_without_weights_the_remedy_is_named(tmp_path):

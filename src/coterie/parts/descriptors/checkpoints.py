@@ -87,6 +87,10 @@ def _normalisation(path: Path) -> tuple[float, ...]:
     return tuple(values.tolist())
 
 
+def _status(error: Exception) -> int | None:
+    return getattr(getattr(error, "response", None), "status_code", None)
+
+
 def _downloaded(name: str, revision: str | None, with_preprocessor: bool) -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
@@ -97,9 +101,10 @@ def _downloaded(name: str, revision: str | None, with_preprocessor: bool) -> Pat
         try:
             if with_preprocessor:
                 hf_hub_download(name, _PREPROCESSOR, revision=commit)
-        except Exception:
-            # The cache records a file that the model is known not to have.
-            if try_to_load_from_cache(name, _PREPROCESSOR, revision=commit) is None:
+        except Exception as error:
+            # The model may have none. Offline, only the cache's record of that says so.
+            recorded = try_to_load_from_cache(name, _PREPROCESSOR, revision=commit)
+            if recorded is None and _status(error) != 404:
                 raise
         return Path(hf_hub_download(name, _WEIGHTS, revision=commit)).parent
     except Exception as error:  # Its errors share no base with those of its HTTP client.
@@ -108,7 +113,7 @@ def _downloaded(name: str, revision: str | None, with_preprocessor: bool) -> Pat
                 f'cannot keep "{name}" in Hugging Face\'s cache: {error.strerror}. '
                 "Set HF_HOME to a folder that you can write to"
             ) from error
-        answered = getattr(getattr(error, "response", None), "status_code", None)
+        answered = _status(error)
         cause = (
             f"Hugging Face has no such model with a {_WEIGHTS} for you"
             if (isinstance(error, ValueError) and not isinstance(error, OSError)) or answered
