@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from coterie import Budget, Quota
+
 
 def random_case(seed, count=None):
     """A symmetric matrix and keyword rules of every kind, which may contradict each other."""
@@ -30,6 +32,48 @@ def random_case(seed, count=None):
     return weights, {key: value for key, value in candidates.items() if random.random() < 0.35}
 
 
+def random_limited_case(seed, count=None):
+    """The same, with budgets in tenths, quotas and requirements, and fewer other rules."""
+    weights, rules = random_case(seed, count)
+    random, count = np.random.default_rng([seed, 1]), len(weights)
+    rules = {key: value for key, value in rules.items() if random.random() < 0.6}
+    if random.random() < 0.4:
+        weights = np.diag(weights.diagonal() + random.integers(0, 9, count))
+
+    def budget():
+        costs = random.integers(random.choice([-20, 1, 1]), 30, count)
+        met = int(costs @ (random.random(count) < 0.4))
+        low, high = met - int(random.choice([0, 3, 20])), met + int(random.choice([0, 0, 9]))
+        limits = [{"at_most": high / 10}] * 2 + [{"at_least": low / 10}]
+        return Budget(costs / 10, **random.choice([*limits, limits[0] | limits[2]]))
+
+    def quota():
+        labels = random.integers(0, 3, count).tolist()
+        most = {"at_most": int(random.integers(1, 2 + count // 4))}
+        least = {"at_least": {labels[0]: int(random.integers(1, 3))}}
+        return Quota(labels, **random.choice([most, least, most | least, {"at_least": 1}]))
+
+    pairs = random.integers(0, count, (random.integers(0, 4), 2))
+    return weights, rules | {
+        "budgets": [budget() for _ in range(random.choice([0, 1, 1, 2]))],
+        "quotas": [quota() for _ in range(random.choice([0, 1, 2]))],
+        "requires": pairs[pairs[:, 0] != pairs[:, 1]].tolist(),
+    }
+
+
+def rows_of(rules):
+    """(costs, least, most) in whole numbers, for each budget and each label of a quota."""
+    for budget in rules.get("budgets", []):
+        limits = (None if k is None else round(10 * k) for k in (budget.at_least, budget.at_most))
+        yield np.rint(10 * budget.costs).astype(int), *limits
+    for quota in rules.get("quotas", []):
+        for label in set(quota.labels):
+            limits = (
+                k.get(label) if isinstance(k, dict) else k for k in (quota.at_least, quota.at_most)
+            )
+            yield np.equal(quota.labels, label).astype(int), *limits
+
+
 def keeps_rules(x, rules):
     """Which rows of the 0/1 matrix `x` are valid."""
     x = np.atleast_2d(x)
@@ -45,6 +89,10 @@ def keeps_rules(x, rules):
         valid &= x[:, members].sum(axis=1) <= 1
     for members in rules.get("exactly_one", []):
         valid &= x[:, members].sum(axis=1) == 1
+    for costs, least, most in rows_of(rules):
+        valid &= (least is None or x @ costs >= least) & (most is None or x @ costs <= most)
+    for item, needed in rules.get("requires", []):
+        valid &= x[:, item] <= x[:, needed]
     return valid
 
 

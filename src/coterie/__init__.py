@@ -12,7 +12,7 @@ from coterie._base.errors import (
     NoSolutionError,
     Rule,
 )
-from coterie.problem import Problem
+from coterie.problem import Budget, Problem, Quota
 from coterie.search import (
     Contribution,
     ParticleFilter,
@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Budget",
     "ClusterError",
     "Contribution",
     "CoterieError",
@@ -51,6 +52,7 @@ __all__ = [
     "NoSolutionError",
     "ParticleFilter",
     "Problem",
+    "Quota",
     "Result",
     "Rule",
     "Structure",

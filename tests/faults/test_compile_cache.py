@@ -60,3 +60,21 @@ def test_having_no_writable_folder_is_explained(call, tmp_path):
     assert (ran.returncode, ran.stdout) == (0, "14\n")
     assert "NUMBA_CACHE_DIR" in ran.stderr
     assert "only once" not in ran.stderr
+
+
+def test_a_cache_that_names_a_class_of_an_earlier_release_is_replaced(tmp_path):
+    def call(name):
+        (tmp_path / "script.py").write_text(
+            "from typing import NamedTuple\n"
+            "from coterie._jit import kernel\n"
+            "@kernel\n"
+            "def first(pair): return pair.a\n"
+            f"class {name}(NamedTuple):\n"
+            "    a: int\n"
+            "    b: float\n"
+            f"print(first({name}(7, 0.5)))\n"
+        )
+        command, own = [sys.executable, "-c", "import script"], {"NUMBA_CACHE_DIR": "cache"}
+        return subprocess.run(command, cwd=tmp_path, env=os.environ | own, capture_output=True)
+
+    assert [call(name).stdout for name in ("Old", "Renamed")] == [b"7\n"] * 2

@@ -14,6 +14,7 @@ from oracle import random_case
 FOLDER = Path(__file__).with_name("stored")
 STORED = FOLDER / "version-1-clique.json"
 BEST = {
+    "version-2-limits.json": (["bo", "cy"], 7),
     "version-1-clique.json": (["ana", 3, ("cy", 1)], 2.75),
     "version-1-dense.json": (["ana", "Zoë", "007"], 14),
     "version-1-sparse.json": ([0, 7, 11], 9.5),
@@ -27,7 +28,10 @@ def test_stored_files_of_every_version_open_whole(name, tmp_path):
     result = solve(problem)
     assert (result.names, result.value) == BEST[name]
     problem.save(again := tmp_path / name)
-    assert json.loads(again.read_bytes()) == json.loads((FOLDER / name).read_bytes())
+    stored = {"budgets": [], "quotas": [], "requires": []} | json.loads(
+        (FOLDER / name).read_bytes()
+    )
+    assert json.loads(again.read_bytes()) == stored | {"version": 2}
 
 
 def test_a_repeated_pair_counts_once_and_a_repeated_rule_is_refused(tmp_path):
@@ -72,7 +76,7 @@ def test_a_failed_save_leaves_the_earlier_file(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "newer Coterie"),
+        ({"version": 3}, "newer Coterie"),
         ({"format": "other"}, "expected a problem file"),
         ({"max-size": 2}, 'unknown key "max-size"'),
         ({"items": 4_000_000_000}, "past the limit"),

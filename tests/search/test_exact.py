@@ -13,7 +13,7 @@ from coterie._runtime.runner import Runner
 from coterie.search.driver import checker_for
 from coterie.search.exact import decomposition, parallel
 from coterie.search.exact.tree import Avoided, Tree
-from coterie.search.presolve import build_model
+from coterie.search.layout import build_model
 from oracle import indicator, keeps_rules, optimum, random_case, random_weights
 
 

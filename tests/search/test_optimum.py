@@ -10,7 +10,7 @@ import scipy.sparse
 from ortools.sat.python import cp_model
 
 from coterie import CoterieWarning, InfeasibleError, Problem, solve
-from coterie.search import presolve
+from coterie.search import layout
 from oracle import indicator, keeps_rules, optimum, random_case, random_weights
 
 
@@ -52,7 +52,7 @@ def test_conflicts_built_on_demand_give_the_same_search(monkeypatch):
     rules = {"groups": np.arange(600) // 7, "at_most_one": [range(3, 90)], "conflicts": [(1, 500)]}
     problem = Problem.from_graph(graph, scores=np.arange(600) % 13, clique=True, **rules)
     tabulated = solve(problem, iterations=5000)
-    monkeypatch.setattr(presolve, "_table_pays", lambda *_: False)
+    monkeypatch.setattr(layout, "_table_pays", lambda *_: False)
     on_demand = solve(problem, iterations=5000)
     assert on_demand.selected.tolist() == tabulated.selected.tolist()
     assert on_demand.history[:, 1].tolist() == tabulated.history[:, 1].tolist()

@@ -183,4 +183,4 @@ def test_numba_is_loaded_by_solve_and_cached_kernels_need_no_compiler():
 
 def test_the_callback_sees_a_large_selection_grow():
     problem = Problem(np.arange(60_000) % 7 + 1, groups=np.arange(60_000) // 2)
-    assert 0 < len(solve(problem, callback=lambda result: True).selected) < 2000
+    assert 0 < len(solve(problem, method="tabu", callback=lambda result: True).selected) < 2000

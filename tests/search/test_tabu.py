@@ -11,7 +11,7 @@ from coterie import Problem
 from coterie._jit import bitsets
 from coterie._jit.buffers import unpack
 from coterie.search import relations
-from coterie.search.presolve import build_model
+from coterie.search.layout import build_model
 from coterie.search.tabu import parameters
 from coterie.search.tabu.engine import TabuStream
 from coterie.search.tabu.kernels import selection as selections

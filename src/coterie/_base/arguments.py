@@ -53,7 +53,8 @@ def whole_number(value: Any, place: str, least: int = 0) -> int:
 def finite_number(value: Any, place: str, *, positive: bool = False) -> float:
     lowest = 0.0 if positive else -np.inf
     real = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    if not real or not lowest < value <= float(np.finfo(float).max):
+    number = value.item() if isinstance(value, np.generic) else value
+    if not real or not lowest < number <= float(np.finfo(float).max):
         kind = "positive" if positive else "finite"
         raise InputError(Argument(place), f": expected a {kind} number, found {value!r}")
     return float(value)

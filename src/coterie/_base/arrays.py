@@ -46,6 +46,25 @@ def typical_size(values: NDArray[Any]) -> float:
     return float(np.partition(sizes, len(sizes) // 4)[len(sizes) // 4]) if len(sizes) else 0.0
 
 
+def largest(values: Floats, count: int) -> Indices:
+    """The positions of the `count` largest values, in order of position; the first among equals."""
+    if count >= len(values) or count <= 0:
+        return np.arange(min(max(count, 0), len(values)))
+    least = np.partition(values, -count)[-count]
+    above = np.flatnonzero(values > least)
+    return np.sort(np.append(above, np.flatnonzero(values == least)[: count - len(above)]))
+
+
+def champions(values: Floats, groups: Indices) -> Indices:
+    """The position of the largest value in each group."""
+    best = np.full(groups.max(initial=0) + 1, -np.inf)
+    np.maximum.at(best, groups, values)
+    tied = np.flatnonzero(values == best[groups])
+    first = np.full(len(best), len(values))
+    np.minimum.at(first, groups[tied], tied)
+    return np.compress(first[groups[tied]] == tied, tied)
+
+
 def positions_of(items: Indices, count: int) -> Indices:
     """Where each of `count` indices stands in `items`, or -1."""
     positions = np.full(count, -1)

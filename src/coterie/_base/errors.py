@@ -5,7 +5,17 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 RuleKind = Literal[
-    "include", "exclude", "at_most_one", "exactly_one", "conflict", "clique", "min_size", "max_size"
+    "include",
+    "exclude",
+    "at_most_one",
+    "exactly_one",
+    "conflict",
+    "clique",
+    "min_size",
+    "max_size",
+    "budget",
+    "quota",
+    "requires",
 ]
 
 
@@ -19,11 +29,14 @@ class Rule:
         A group is ``"at_most_one"``, and ``size`` is two rules. ``"clique"`` stands for all the
         missing edges of a graph.
     items, names
-        The one item that is included or excluded, the two that conflict, or a set's members.
+        The one item that is included or excluded, the two that conflict, an item and the one that
+        it requires, or the members of a set, a quota or a budget.
     label
-        What messages call a set, such as ``group "goalkeepers"``. Its wording may change.
+        What messages call a set or a sum, such as ``group "goalkeepers"``. Its wording may change.
     size
         The number in a size rule.
+    at_least, at_most, costs
+        The limits of a budget, or of a quota on one label; and a budget's cost for each of `items`.
     """
 
     kind: RuleKind
@@ -31,6 +44,9 @@ class Rule:
     names: tuple[Hashable, ...] = ()
     label: str | None = None
     size: int | None = None
+    at_least: float | None = None
+    at_most: float | None = None
+    costs: tuple[float, ...] = ()
 
 
 class Argument(NamedTuple):

@@ -26,12 +26,17 @@ class MissingExtraError(CoterieError, ImportError):
     """A feature needs libraries that the base install leaves out."""
 
 
+def missing(extra: str) -> list[str]:
+    """The libraries of `extra` that are not installed. None is imported."""
+    return [name for module, name in _LIBRARIES[extra].items() if not find_spec(module)]
+
+
 def require(extra: str, feature: str) -> None:
-    """Refuse `feature` unless the libraries of `extra` are installed. None is imported."""
+    """Refuse `feature` unless the libraries of `extra` are installed."""
     # The command names the libraries: this user may have no clone, and "coterie" on PyPI is not us.
-    if missing := [name for module, name in _LIBRARIES[extra].items() if not find_spec(module)]:
+    if lacking := missing(extra):
         python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
         raise MissingExtraError(
-            f"{feature} needs more libraries: run {python} -m pip install {' '.join(missing)} "
+            f"{feature} needs more libraries: run {python} -m pip install {' '.join(lacking)} "
             f'(or, in a clone, pip install ".[{extra}]")'
         )

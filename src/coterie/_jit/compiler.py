@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import gc
 import hashlib
 import logging
 import sys
@@ -35,11 +34,15 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         # The inherited method first imports all that Numba can compile, SciPy included, which
         # takes most of a second. Finished code that allocates nothing needs none of it.
         key = self._index_key(signature, context.codegen())
-        with contextlib.suppress(OSError):
+        try:
             # Numba writes its index before the code, and reuses file names. After a kill, a full
             # disk or a race, the index may lead to other code, so each file repeats its key.
             if (stored := self._cache_file.load(key)) and stored[0] == key:
                 return self._impl.rebuild(context, stored[1])
+        except (OSError, AttributeError, ImportError, TypeError):
+            # An earlier release's index names classes that are gone, and must not be read again.
+            with contextlib.suppress(OSError):
+                self.flush()
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -139,20 +142,11 @@ class _Notice(event.Listener):  # type: ignore[misc]
         pass
 
 
-_OBJECTS_PER_COLLECTION = 200_000
-
-
 @contextlib.contextmanager
 def announcing_compilation() -> Iterator[None]:
     """Stop the clock, and log a notice if kernels called inside have to be compiled."""
     with clock.paused(), event.install_listener("numba:compile", _Notice()):
-        # The compiler's millions of small objects would keep the collector busy for seconds.
-        thresholds = gc.get_threshold()
-        gc.set_threshold(_OBJECTS_PER_COLLECTION)
-        try:
-            yield
-        finally:
-            gc.set_threshold(*thresholds)
+        yield
 
 
 def loader(function: Function) -> Function:

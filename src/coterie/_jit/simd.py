@@ -3,8 +3,8 @@
 Numba does not vectorise a masked maximum or a loop over a few words, and the search is made of
 those. These primitives emit portable LLVM vectors, which become one AVX-512 instruction, two AVX2
 ones, and so on. They exist only inside kernels. Vectors support ``& | ^ ~`` (integers) and
-``+ *`` (floats). Floats may also be float32, except in `where` and `largest`; such
-vectors have `SINGLE_LANES` lanes.
+``+ - *`` (floats). Floats may also be float32, except in `largest`; such
+vectors have `SINGLE_LANES` lanes, or `REPLICAS`.
 """
 
 import operator
@@ -20,15 +20,17 @@ LANES = 8
 SINGLE_LANES = 16 if binding.get_host_cpu_features().get("avx512f") else 8
 """One register's worth, so that a kernel can count on how many vectors stay in registers."""
 
+REPLICAS = 16
+"""The lanes of `load_replicas` and `splat_replicas`: the same on every machine, as answers are."""
+
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
-_MASK = ir.VectorType(ir.IntType(1), LANES)
 
 
 class _Vector(types.Type):  # type: ignore[misc]
-    def __init__(self, lane: Any) -> None:
+    def __init__(self, lane: Any, count: int | None = None) -> None:
         self.lane = lane
-        self.count = SINGLE_LANES if lane == types.float32 else LANES
-        super().__init__(name=f"Vector({lane})")
+        self.count = count or (SINGLE_LANES if lane == types.float32 else LANES)
+        super().__init__(name=f"Vector({lane}, {self.count})")
 
 
 @register_model(_Vector)
@@ -56,15 +58,16 @@ _define_operator(operator.or_, "or_")
 _define_operator(operator.xor, "xor")
 _define_operator(operator.invert, "not_", arity=1)
 _define_operator(operator.add, "fadd", flags=["contract"])
+_define_operator(operator.sub, "fsub", flags=["contract"])
 _define_operator(operator.mul, "fmul", flags=["contract"])
 
 
-def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
+def _address(context: Any, builder: Any, array_type: Any, kind: Any, array: Any, index: Any) -> Any:
     fields = context.make_array(array_type)(context, builder, array)
     if context.enable_boundscheck:
-        for end in (index, builder.add(index, _I64(_Vector(array_type.dtype).count - 1))):
+        for end in (index, builder.add(index, _I64(kind.count - 1))):
             cgutils.do_boundscheck(context, builder, end, fields.nitems)
-    vector = context.get_value_type(_Vector(array_type.dtype))
+    vector = context.get_value_type(kind)
     return builder.bitcast(builder.gep(fields.data, [index]), vector.as_pointer())
 
 
@@ -84,15 +87,22 @@ def _as_bits(builder: Any, mask: Any) -> Any:
     return builder.zext(builder.bitcast(mask, ir.IntType(mask.type.count)), _I64)
 
 
+def _emit_load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    array = signature.args[0]
+    address = _address(context, builder, array, signature.return_type, *values)
+    return builder.load(address, align=array.dtype.bitwidth // 8)
+
+
 @intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
     """``array[index:index + 8]`` of a contiguous array."""
+    return _Vector(array.dtype)(array, types.int64), _emit_load
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, array, *values)
-        return builder.load(address, align=array.dtype.bitwidth // 8)
 
-    return _Vector(array.dtype)(array, types.int64), emit
+@intrinsic
+def load_replicas(_: Any, array: Any, index: Any) -> Any:
+    """``array[index:index + REPLICAS]`` of a contiguous array."""
+    return _Vector(array.dtype, REPLICAS)(array, types.int64), _emit_load
 
 
 @intrinsic
@@ -116,23 +126,29 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     """``array[index:index + 8] = vector``."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = _address(context, builder, array, *values[:2])
+        address = _address(context, builder, array, vector, *values[:2])
         builder.store(values[2], address, align=array.dtype.bitwidth // 8)
 
-    return types.none(array, types.int64, _Vector(array.dtype)), emit
+    return (types.none(array, types.int64, vector), emit) if vector.lane == array.dtype else None
+
+
+def _emit_splat(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    blank = context.get_value_type(signature.return_type)(ir.Undefined)
+    first = builder.insert_element(blank, values[0], _I32(0))
+    return _shuffled(builder, first, [0] * signature.return_type.count)
 
 
 @intrinsic
 def splat(_: Any, value: Any) -> Any:
     """The same number in every lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        blank = context.get_value_type(signature.return_type)(ir.Undefined)
-        first = builder.insert_element(blank, values[0], _I32(0))
-        return _shuffled(builder, first, [0] * signature.return_type.count)
-
     lane = value if isinstance(value, types.Float) else types.int64
-    return _Vector(lane)(lane), emit
+    return _Vector(lane)(lane), _emit_splat
+
+
+@intrinsic
+def splat_replicas(_: Any, value: Any) -> Any:
+    """The same number, as float32, in each of `REPLICAS` lanes."""
+    return _Vector(types.float32, REPLICAS)(types.float32), _emit_splat
 
 
 @intrinsic
@@ -150,7 +166,8 @@ def where(_: Any, bits: Any, a: Any, b: Any) -> Any:
     """Lane k of `a` where bit k of `bits` is set, otherwise of `b`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        mask = builder.bitcast(builder.trunc(values[0], ir.IntType(LANES)), _MASK)
+        mask = builder.trunc(values[0], ir.IntType(a.count))
+        mask = builder.bitcast(mask, ir.VectorType(ir.IntType(1), a.count))
         return builder.select(mask, values[1], values[2])
 
     return a(types.int64, a, a), emit
@@ -235,3 +252,62 @@ def lowest_bit(_: Any, word: Any) -> Any:
         return builder.cttz(values[0], ir.IntType(1)(0))
 
     return types.int64(types.int64), emit
+
+
+@intrinsic
+def highest_bit(_: Any, word: Any) -> Any:
+    """The position of the highest set bit; -1 if there is none."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.sub(_I64(63), builder.ctlz(values[0], ir.IntType(1)(0)))
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic
+def without_lowest(_: Any, vector: Any) -> Any:
+    """Each lane with its lowest set bit cleared."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        ones = values[0].type([1] * values[0].type.count)
+        return builder.and_(values[0], builder.sub(values[0], ones))
+
+    return vector(vector), emit
+
+
+@intrinsic
+def widened(_: Any, word: Any, shift: Any) -> Any:
+    """The low and the high word of ``word << shift``, for a shift below 128."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        wide = ir.IntType(128)
+        both = builder.shl(*(builder.zext(value, wide) for value in values))
+        halves = [builder.trunc(half, _I64) for half in (both, builder.lshr(both, wide(64)))]
+        return context.make_tuple(builder, signature.return_type, halves)
+
+    return types.UniTuple(types.int64, 2)(types.int64, types.int64), emit
+
+
+@intrinsic
+def extract(_: Any, word: Any, mask: Any) -> Any:
+    """The bits of `word` that `mask` picks, packed together at the low end."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if "+bmi2" not in context.codegen().magic_tuple()[2]:
+            return _extract_bit_by_bit(builder, *values)
+        kind = ir.FunctionType(_I64, [_I64, _I64])
+        pext = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pext.64")
+        return builder.call(pext, values)
+
+    return types.int64(types.int64, types.int64), emit
+
+
+def _extract_bit_by_bit(builder: Any, word: Any, mask: Any) -> Any:
+    packed = cgutils.alloca_once_value(builder, _I64(0))
+    rest = cgutils.alloca_once_value(builder, mask)
+    with cgutils.for_range(builder, builder.ctpop(mask)) as loop:
+        left = builder.load(rest)
+        bit = builder.and_(builder.lshr(word, builder.cttz(left, ir.IntType(1)(0))), _I64(1))
+        builder.store(builder.or_(builder.load(packed), builder.shl(bit, loop.index)), packed)
+        builder.store(builder.and_(left, builder.sub(left, _I64(1))), rest)
+    return builder.load(packed)

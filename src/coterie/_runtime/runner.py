@@ -29,6 +29,8 @@ class Step(NamedTuple):
     """Rough nanoseconds. They are counted from sizes, so what they decide is reproducible."""
     urgent: bool = False
     """The next step must follow, whatever the clock and the callback would say."""
+    last: bool = False
+    """Its stream has finished."""
 
 
 Steps = Iterator[Step]
@@ -43,7 +45,7 @@ class Checker(NamedTuple):
     whole: bool = False
     """Whether values are exact. If not, they count as equal within one part in 10^12."""
     distrust: bool = False
-    """Whether running sums can be far off, so that every claim must be checked at once."""
+    """Whether claims can be far off, so that each must be checked at once."""
 
 
 class Runner:
@@ -59,7 +61,7 @@ class Runner:
         self.deadline = self.began + (limits.time_limit or math.inf)
         self.grace = 0.0
         """Seconds past the deadline that a search may use while it has no answer at all."""
-        self.bound, self.moves = math.inf, 0
+        self.bound, self.moves, self._offset = math.inf, 0, 0.0
         self._selected: Indices | None = None
         self._value = -math.inf
         self._unchecked: tuple[Checker, Indices] | None = None
@@ -89,6 +91,15 @@ class Runner:
             raise KeyboardInterrupt
         return self._goal_reason() or reason
 
+    def narrow(self, lift: Callable[[Indices], Indices], offset: float) -> None:
+        """Take all later steps, and speak, in the terms of a smaller problem with the same optimum.
+
+        `lift` turns its answers into the earlier problem's, which are worth `offset` more.
+        """
+        check = self.checker.check
+        self.checker = self.checker._replace(check=lambda items: check(lift(items)))
+        self._offset += offset
+
     def at_stop(self, finish: Callable[[], Step | None]) -> None:
         """Have `finish` called when the search stops, to end its threads and report the rest."""
         self._at_stop.append(finish)
@@ -106,19 +117,21 @@ class Runner:
         return bool(self._history)
 
     @property
-    def claimed(self) -> float:
-        """The best value, perhaps not checked yet; minus infinity before the first answer."""
+    def value(self) -> float:
+        """The best value, checked; minus infinity before the first answer."""
+        return self.best()[1] - self._offset
+
+    @property
+    def _claimed(self) -> float:
         return self._history[-1][1] if self._history else -math.inf
 
     @property
     def goal(self) -> float:
         """The least value that ends the search."""
         target = self.limits.target
-        return self._lenient(self.bound if target is None else min(self.bound, target))
-
-    def improves(self, value: float) -> bool:
-        """Whether this beats the best value by more than rounding."""
-        return self._lenient(value) > self.claimed
+        return (
+            self._lenient(self.bound if target is None else min(self.bound, target)) - self._offset
+        )
 
     def best(self) -> tuple[Indices | None, float]:
         """The best answer and its value, checked."""
@@ -156,12 +169,12 @@ class Runner:
 
     def _take(self, step: Step) -> None:
         self.moves += step.moves
-        if step.items is not None and self.improves(step.value):
-            history = [*self._history, (clock.now() - self.began, step.value)]
+        if step.items is not None and self._lenient(step.value + self._offset) > self._claimed:
+            history = [*self._history, (clock.now() - self.began, step.value + self._offset)]
             self._unchecked, self._history = (self.checker, step.items), history
             if self.checker.distrust:
                 self.best()
-        self.bound = min(self.bound, step.bound)
+        self.bound = min(self.bound, step.bound + self._offset)
 
     def _stop_reason(self, step: Step) -> StopReason | None:
         callback = None if step.urgent or not self.found else self.limits.callback
@@ -178,7 +191,7 @@ class Runner:
 
     def _reaches(self, value: float) -> bool:
         least = self._lenient(value)
-        return self.found and self.claimed >= least and self.best()[1] >= least
+        return self.found and self._claimed >= least and self.best()[1] >= least
 
     def _lenient(self, value: float) -> float:
         """The least that counts as `value`."""

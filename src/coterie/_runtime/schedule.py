@@ -19,6 +19,9 @@ _SLICE_SECONDS = 0.016
 _SOLO_SECONDS = 0.005
 """A search shorter than this is over before threads would pay for their start."""
 
+_REMOTE_SHARE = 0.9
+"""A worker is told of less time than there is, so that its last answer arrives by the deadline."""
+
 _LONGEST_BATCH = 32
 """So many slices last up to half a second, against some milliseconds to send them to a worker."""
 
@@ -29,11 +32,22 @@ class _Batch(NamedTuple):
     stream: Stream
     slices: list[int]
     target: float
+    seconds: float = math.inf
 
 
-def _run_batch(late: Callable[[], bool], batch: _Batch) -> tuple[Stream, list[Step]]:
-    stream, slices, target = batch
-    return stream, [Step() if late() else stream.run_slice(m, target, late) for m in slices]
+def _run_batch(run: Runner | None, batch: _Batch) -> tuple[Stream, list[Step]]:
+    """On another machine there is no runner to ask, so the batch brings its seconds along."""
+    stream, slices, target, seconds = batch
+    deadline = clock.now() + seconds
+
+    def left() -> float:
+        return deadline - clock.now() if run is None else _seconds_left(run)
+
+    return stream, [stream.run_slice(m, target, left) if left() > 0 else Step() for m in slices]
+
+
+def _seconds_left(run: Runner) -> float:
+    return 0.0 if run.late() else run.seconds_left()
 
 
 class Schedule:
@@ -43,8 +57,16 @@ class Schedule:
     barrier. Who ran a slice, and when, changes no outcome.
     """
 
-    def __init__(self, plans: Sequence[StreamPlan], run: Runner, moves: int | None) -> None:
-        self._plans, self._run, self._target = plans, run, run.goal
+    def __init__(
+        self,
+        plans: Sequence[StreamPlan],
+        run: Runner,
+        moves: int | None,
+        offset: float = 0.0,
+        outward: Callable[[Step], Step] = lambda step: step,
+    ) -> None:
+        """`outward` puts a stream's step in the runner's terms, where it is worth `offset` more."""
+        self._plans, self._run, self._target, self._outward = plans, run, run.goal - offset, outward
         self._turns = self._slices(moves)
         self._streams = {0: plans[0].build()}
         self._coming = [deque[int]() for _ in plans]
@@ -56,7 +78,15 @@ class Schedule:
         run.at_stop(self._remainder)
 
     def steps(self) -> Generator[Step, None, None]:
-        """Every slice, until the moves are spent or the first stream has finished."""
+        """Every slice, until the moves are spent or all streams have finished."""
+        finished = 0
+        for step in self._steps():
+            yield self._outward(step)
+            finished = finished + 1 if step.last else 0
+            if finished == len(self._plans):
+                return
+
+    def _steps(self) -> Iterator[Step]:
         threads = min(self._run.limits.threads, len(self._plans))
         solo_until = clock.now() + _SOLO_SECONDS
         for number, (index, moves) in enumerate(self._turns):
@@ -65,9 +95,9 @@ class Schedule:
             if number and (self._remote or (threads > 1 and not brief)) and self._ready(threads):
                 yield from self._pooled_steps(itertools.chain([(index, moves)], self._turns))
                 return
-            yield self._stream(index).run_slice(moves, self._target, self._run.late)
-            if self._streams[0].finished:
-                return
+            yield self._stream(index).run_slice(
+                moves, self._target, partial(_seconds_left, self._run)
+            )
 
     def _slices(self, left: int | None) -> Iterator[tuple[int, int]]:
         """Each turn's stream and moves."""
@@ -88,11 +118,11 @@ class Schedule:
     def _ready(self, threads: int) -> bool:
         """Under a time limit, the search goes on here while workers start or compile."""
         if self._pool is None and self._remote:
-            work, shared = partial(_run_batch, bool), [self._streams[0].shared]
+            work, shared = partial(_run_batch, None), [self._streams[0].shared]
             self._pool = Pool(work, executor=self._run.limits.executor, shared=shared)
             if self._run.deadline < math.inf:
                 self._pool.warm_up(_Batch(self._plans[0].build(), [1], math.inf))
-        self._pool = self._pool or Pool(partial(_run_batch, self._run.late), threads=threads)
+        self._pool = self._pool or Pool(partial(_run_batch, self._run), threads=threads)
         return self._pool.ready()
 
     def _pooled_steps(self, turns: Iterator[tuple[int, int]]) -> Iterator[Step]:
@@ -106,7 +136,8 @@ class Schedule:
                 order.append(turn[0])
                 self._coming[turn[0]].append(turn[1])
             if slices := [coming.popleft() for _ in range(min(length, len(coming)))]:
-                batch = _Batch(self._stream(index), slices, self._target)
+                seconds = _REMOTE_SHARE * self._run.seconds_left() - _SLICE_SECONDS
+                batch = _Batch(self._stream(index), slices, self._target, seconds)
                 self._tickets[index] = self._pool.submit(batch)
 
         for index in range(len(self._plans)):
@@ -143,4 +174,4 @@ class Schedule:
                     self._receive(index, 0.0)
         moves = sum(step.moves for steps in self._unread for step in steps)
         best = max(self._streams.values(), key=lambda stream: stream.best_value)
-        return best.report(moves, self._run.claimed)
+        return self._outward(best.report(moves))

@@ -24,6 +24,9 @@ class Stream(ABC):
 
     finished: bool = False
 
+    seconds_left: float = math.inf
+    """Until the deadline, at the start of each call of `advance`."""
+
     @abstractmethod
     def advance(self, moves: int, target: float) -> int:
         """Make `moves` moves, or fewer on reaching `target` or the end, and say how many."""
@@ -37,19 +40,29 @@ class Stream(ABC):
     def best_items(self) -> Indices:
         """That answer. A selection may leave out the included items."""
 
-    def run_slice(self, moves: int, target: float, late: Callable[[], bool]) -> Step:
+    def run_slice(self, moves: int, target: float, left: Callable[[], float]) -> Step:
+        """One call of `advance` at least, however few seconds are `left`."""
         before, made = self.best_value, 0
         # A stream that claimed the target and is asked for more was misled by rounding.
         target = target if before < target else math.inf
+        self.seconds_left = left()
         while True:
             made += self.advance(min(self.step, moves - made), target)
-            if made == moves or self.best_value >= target or self.finished or late():
+            self.seconds_left = left()
+            if (
+                made == moves
+                or self.best_value >= target
+                or self.finished
+                or self.seconds_left <= 0
+            ):
                 return self.report(made, before)
 
     def report(self, moves: int, before: float = -math.inf) -> Step:
         """A step with this stream's best value, and its answer if that is above `before`."""
         items = self.best_items() if self.best_value > before else None
-        return Step(moves, items, self.best_value, work=moves * STEP_WORK / self.step)
+        return Step(
+            moves, items, self.best_value, work=moves * STEP_WORK / self.step, last=self.finished
+        )
 
 
 class StreamPlan(NamedTuple):

@@ -12,6 +12,7 @@ import typer
 
 import coterie
 from coterie._base.warnings import collected
+from coterie.cli.compile import compile
 from coterie.cli.detector.demo import demo
 from coterie.cli.detector.detect import detect
 from coterie.cli.detector.evaluate import evaluate
@@ -28,7 +29,7 @@ _UsageError: Any = typer.BadParameter.__base__
 
 # Without markup, Typer never imports Rich, and takes nothing that a user typed for a style.
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (solve, match, learn, detect, evaluate, demo):
+for command in (solve, match, learn, detect, evaluate, demo, compile):
     app.command()(command)
 
 

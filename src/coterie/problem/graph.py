@@ -1,5 +1,6 @@
 """Graphs as weights and rules."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,6 +39,21 @@ class Graph(NamedTuple):
         compatible = Rows.from_pairs(count, self.first, self.second) if clique else None
         weights = PairObjective.from_edges(scores, self.first, self.second, values)
         return weights, Rules.none(count, compatible)
+
+    def cut(self) -> PairObjective:
+        """An edge pays for each chosen end, and takes both payments back if both are chosen."""
+        count, apart = len(self.names), self.first != self.second
+        first, second = self.first[apart], self.second[apart]
+        values = np.ones(len(first)) if self.weights is None else self.weights[apart]
+        degrees = np.bincount(np.append(first, second), np.tile(values, 2), count)
+        return PairObjective.from_edges(degrees.astype(np.float64), first, second, -2 * values)
+
+    def independent_set(self, scores: Floats | None) -> tuple[PairObjective, Rules]:
+        count = len(self.names)
+        rules = replace(
+            Rules.none(count), conflicts=Rows.from_pairs(count, self.first, self.second)
+        )
+        return PairObjective.from_matrix(np.ones(count) if scores is None else scores), rules
 
 
 def read_graph(graph: Any, scores: Any, names: Any) -> tuple[Graph, Floats | None]:

@@ -44,7 +44,7 @@ def checked_names(names: Any, count: int) -> Names:
     return names  # type: ignore[no-any-return]
 
 
-def find(wanted: Iterable[Hashable], names: Names) -> Indices:
+def find(wanted: Iterable[Hashable], names: Names, verb: str = "is named") -> Indices:
     """The index of each wanted name."""
     wanted = list(wanted)
     sought = {name for name in wanted if isinstance(name, Hashable)}
@@ -52,7 +52,7 @@ def find(wanted: Iterable[Hashable], names: Names) -> Indices:
     found = []
     for name in wanted:
         if not isinstance(name, Hashable) or name not in position:
-            raise InputError(f"no item is named {quoted(name)}{_suggestion(name, names)}")
+            raise InputError(f"no item {verb} {quoted(name)}{_suggestion(name, names)}")
         found.append(position[name])
     return np.array(found, np.int64)
 

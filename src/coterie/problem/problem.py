@@ -22,6 +22,7 @@ from coterie.problem.labels import (
     named_rows,
     per_item,
 )
+from coterie.problem.limits import Budget, Quota
 from coterie.problem.names import Lookup, Names, find
 from coterie.problem.objective import Objective
 from coterie.problem.rules import Rules
@@ -56,6 +57,10 @@ class Problem:
         The same as a symmetric boolean (n, n) matrix, dense or sparse. Its diagonal is ignored.
     size, min_size, max_size
         How many items are chosen: exactly, at least, at most.
+    budgets, quotas
+        Any number of `Budget` and of `Quota`.
+    requires
+        (a, b) pairs: a is chosen only if b is.
     names
         One distinct name per item. By default a pandas object's labels, or else the indices.
     by
@@ -91,6 +96,9 @@ class Problem:
         size: int | None = None,
         min_size: int = 0,
         max_size: int | None = None,
+        budgets: Iterable[Budget] = (),
+        quotas: Iterable[Quota] = (),
+        requires: Iterable[Items] = (),
         names: Iterable[Hashable] | None = None,
         by: str | None = None,
     ) -> None:
@@ -112,6 +120,9 @@ class Problem:
             size=size,
             min_size=min_size,
             max_size=max_size,
+            budgets=budgets,
+            quotas=quotas,
+            requires=requires,
         )
 
     @classmethod
@@ -136,6 +147,36 @@ class Problem:
         edges, node_scores = read_graph(graph, scores, rules.pop("names", None))
         weights, own_rules = edges.weights_and_rules(node_scores, clique=clique)
         return assembled(weights, own_rules, edges.names).with_rules(**rules)
+
+    @classmethod
+    def max_cut(cls, graph: Any, **rules: Any) -> Problem:
+        """One side of a cut: a selection is worth the edges that have exactly one end in it.
+
+        Parameters
+        ----------
+        graph
+            As for `from_graph`. Weights may have any sign, and loops count nothing.
+        **rules
+            Any keyword argument of `Problem`.
+        """
+        edges, _ = read_graph(graph, None, rules.pop("names", None))
+        return assembled(edges.cut(), Rules.none(len(edges.names)), edges.names).with_rules(**rules)
+
+    @classmethod
+    def independent_set(cls, graph: Any, *, scores: Any = None, **rules: Any) -> Problem:
+        """The most nodes, or the highest scores, with no edge between any two.
+
+        Parameters
+        ----------
+        graph
+            As for `from_graph`. Weights and loops are ignored.
+        scores
+            A score per node, as for `from_graph`; 1 by default.
+        **rules
+            Any keyword argument of `Problem`.
+        """
+        edges, node_scores = read_graph(graph, scores, rules.pop("names", None))
+        return assembled(*edges.independent_set(node_scores), edges.names).with_rules(**rules)
 
     @classmethod
     def from_features(

@@ -19,7 +19,8 @@ from coterie.problem.rules import STORED_KEYS, Rules
 from coterie.problem.weights import PairObjective
 
 FORMAT = "coterie-problem"
-VERSION = 1
+VERSION = 2
+"""Version 2 added budgets, quotas and requirements, and changed nothing else."""
 
 _KEYS = {"format", "version", "items", "names", "scores", "pairs", "features", *STORED_KEYS}
 

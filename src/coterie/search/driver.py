@@ -1,6 +1,9 @@
 """One search from start to end: its steps, in the order in which the runner takes them."""
 
+import math
 from collections.abc import Generator
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,12 +12,16 @@ from coterie._base.errors import Argument, NoSolutionError
 from coterie._base.warnings import collected, warn
 from coterie._runtime.result import Result
 from coterie._runtime.runner import Checker, Runner, Step, Steps
-from coterie.problem import Problem
-from coterie.search.analysis.clashes import explained
-from coterie.search.engine import Search
+from coterie.problem import Problem, assembled
+from coterie.search.engine import Engine, Prover, Search
 from coterie.search.presolve import Contradiction
-from coterie.search.routes import routed
+from coterie.search.routes import openers, routed, routes
 from coterie.search.settings import Settings
+
+_HEAD_START, _FOLLOWER_COST = 5e7, 5
+"""The work of the leading engine before another joins, and how much dearer a follower's work is."""
+
+_ROUNDING = 1e-9
 
 
 def drive(problem: Problem, settings: Settings, *, nested: bool = False) -> Result:
@@ -31,6 +38,8 @@ def drive(problem: Problem, settings: Settings, *, nested: bool = False) -> Resu
         except Contradiction as contradiction:
             if nested:
                 raise
+            from coterie.search.analysis.clashes import explained
+
             raise explained(problem, contradiction.focus, run.deadline) from None
     if not run.found:
         raise NoSolutionError(
@@ -48,25 +57,98 @@ def checker_for(problem: Problem) -> Checker:
     def check(items: Indices) -> tuple[Indices, float]:
         selected = distinct(np.concatenate([items, rules.include]))
         for violation in rules.violations(selected, problem.names):
+            if rules.rounded and rules.in_whole_numbers().allows(selected):
+                return selected, -math.inf
             raise RuntimeError(f"Coterie has a fault: its answer breaks a rule: {violation}")
         return problem.lookup.marked(selected), objective.value(selected)
 
-    return Checker(check, problem.names, objective.whole, objective.ill_conditioned)
+    return Checker(
+        check, problem.names, objective.whole, objective.ill_conditioned or rules.rounded
+    )
 
 
 def _steps(search: Search) -> Generator[Step, None, None]:
-    yield from _given_answers(search)
-    engine, provers = routed(search)
-    for prover in provers:
-        yield from prover.opening()
-    moves = search.settings.engine_moves(engine.default_moves)
-    for step in engine.steps(moves):
+    """All steps. Where budgets were rounded for the engines, one of their answers may be over.
+
+    The checker then drops it, and the search starts again under budgets rounded the other way.
+    """
+    problem, rules, settings = search.problem, search.problem.rules, search.settings
+    for step in _own_steps(search):
+        yield step
+        if not rules.rounded or step.items is None or step.value <= search.run.value:
+            continue
+        if not rules.allows(np.union1d(step.items, rules.include)):
+            break
+    else:
+        return
+    narrower = assembled(problem.objective, rules.in_whole_numbers(cautious=True), problem.names)
+    settings = replace(settings, method="auto") if settings.method == "exact" else settings
+    with suppress(Contradiction):
+        for step in _own_steps(Search(narrower, settings, search.run)):
+            yield step._replace(bound=math.inf)
+            if step.bound <= search.run.value:
+                return
+
+
+def _own_steps(search: Search) -> Steps:
+    """Given answers, openers, reductions, and then the engines with the provers between."""
+    provers = yield from _opened(search)
+    reduce = routes()[search.settings.method].reduction
+    if reduction := reduce and (yield from reduce(search)):
+        search.run.narrow(reduction.lift, reduction.offset)
+        settings = replace(search.settings, start=None)
+        search = Search(reduction.problem, settings, search.run, has_greedy=search.has_greedy)
+        provers = yield from _opened(search)
+    engines, others = routed(search, provers)
+    for prover in others[len(provers) :]:
+        yield from _noted(search, prover.opening())
+    for step in _noted(search, _shared(search, engines)):
         # Without an answer, the provers get their turn however late it is.
         yield step._replace(urgent=True) if step.items is None and not search.run.found else step
-        for prover in provers:
-            yield from prover.turn(step)
+        for prover in others:
+            yield from _noted(search, prover.turn(step))
+    for prover in others:
+        yield from _noted(search, prover.closing())
+
+
+def _opened(search: Search) -> Generator[Step, None, list[Prover]]:
+    yield from _noted(search, _given_answers(search))
+    provers = openers(search)
     for prover in provers:
-        yield from prover.closing()
+        yield from _noted(search, prover.opening())
+    return provers
+
+
+def _shared(search: Search, engines: list[Engine]) -> Steps:
+    """The engines take turns, and the one with the better answer gets most of the work.
+
+    The search ends when that one does.
+    """
+    streams = [_lazily(e, search.settings.engine_moves(e.default_moves)) for e in engines]
+    spent = [0.0] + [_HEAD_START] * (len(engines) - 1)
+    best = [-math.inf] * len(engines)
+    while True:
+        turn, leader = spent.index(min(spent)), best.index(max(best))
+        if (step := next(streams[turn], None)) is None:
+            if turn == leader or sum(work < math.inf for work in spent) == 1:
+                return
+            spent[turn], best[turn] = math.inf, -math.inf
+            continue
+        yield step
+        if step.value > best[leader] + _ROUNDING * abs(step.value) or turn <= leader:
+            best[turn] = max(best[turn], step.value)
+        spent[turn] += max(step.work, 1.0) * (1 if turn == leader else _FOLLOWER_COST)
+
+
+def _lazily(engine: Engine, moves: int | None) -> Steps:
+    yield from engine.steps(moves)
+
+
+def _noted(search: Search, steps: Steps) -> Steps:
+    for step in steps:
+        if step.items is not None and step.value > search.incumbent.value:
+            search.incumbent = step
+        yield step
 
 
 def _given_answers(search: Search) -> Steps:

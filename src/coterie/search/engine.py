@@ -1,17 +1,20 @@
 """What an engine is, and what it is given."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
 
+from coterie._base import clock
 from coterie._base.arrays import Indices
 from coterie._runtime.runner import Runner, Step, Steps
 from coterie.problem import Problem
 from coterie.problem.objective import Objective
+from coterie.problem.rules import Rules
 from coterie.problem.weights import PairObjective
+from coterie.search.adjacency import adjacency
 from coterie.search.model import Model
-from coterie.search.presolve import build_model, free_items
+from coterie.search.presolve import free_items
 from coterie.search.settings import Settings
 
 BASIC_RULES = frozenset(
@@ -19,13 +22,20 @@ BASIC_RULES = frozenset(
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Search:
-    """One search, as all its engines see it."""
+    """One search, as all its engines see it. What they share is computed when first needed."""
 
     problem: Problem
     settings: Settings
     run: Runner
+    incumbent: Step = field(default_factory=Step)
+    """The best answer that has been reported in this problem's own terms."""
+    has_greedy: bool = False
+    """Whether the runner has had the greedy selections, of this problem or of a larger one."""
+    default_moves: int | None = None
+    move_work: float = 0.0
+    """As the leading engine has them."""
 
     @cached_property
     def free(self) -> Indices:
@@ -34,7 +44,39 @@ class Search:
 
     @cached_property
     def model(self) -> Model:
+        with clock.paused():
+            from coterie.search.layout import build_model
+
         return build_model(self.problem, self.free)
+
+    @cached_property
+    def free_problem(self) -> tuple[PairObjective, Rules, float]:
+        """The problem of the `free` items alone, and the value of the included ones."""
+        objective, rules, free = self.pairs, self.problem.rules, self.free
+        if len(free) == rules.count:
+            return objective, rules, 0.0
+        fixed = rules.include
+        return (
+            objective.restricted(free, fixed),
+            rules.restricted(free, fixed),
+            objective.value(fixed),
+        )
+
+    def first_answers(self) -> Steps:
+        """`greedy`, unless the runner has had it."""
+        if not self.has_greedy:
+            self.has_greedy = True
+            yield self.greedy._replace(urgent=self.greedy.items is None)
+
+    @cached_property
+    def greedy(self) -> Step:
+        """The best of the greedy selections from both ends; empty if none is valid."""
+        from coterie.search.greedy.construction import Constructions
+
+        objective, rules, base = self.free_problem
+        found = Constructions(adjacency(objective, rules, expand=False)).from_both_ends()
+        best = max(found, key=lambda step: step.value)
+        return best if best.items is None else Step(0, self.free[best.items], best.value + base)
 
     @property
     def pairs(self) -> PairObjective:
@@ -70,6 +112,16 @@ class Engine(Component, ABC):
     default_moves: int | None
     """Its budget if the caller sets none; None if it ends by itself."""
 
+    @classmethod
+    def leads(cls, search: Search) -> bool:
+        """Whether it goes before the engines that follow it in the route."""
+        return cls.supports(search)
+
+    @classmethod
+    def joins(cls, search: Search) -> bool:
+        """Whether it also takes a share of the time where another engine leads."""
+        return False
+
     def __init__(self, search: Search) -> None:
         self.search = search
 
@@ -79,13 +131,16 @@ class Engine(Component, ABC):
 
 
 class Prover(Component):
-    """Takes turns beside the engine, to lower the bound or to settle whether the rules can hold.
+    """Takes turns beside the engine, for a bound, a first answer or the proof that there is none.
 
     It earns its effort from the engine's work, not from a clock, so that threads change nothing.
     """
 
-    def __init__(self, search: Search, engine: Engine) -> None:
-        self.search, self.engine = search, engine
+    proves: ClassVar[bool] = False
+    """Whether, given time, it settles any problem that it supports."""
+
+    def __init__(self, search: Search) -> None:
+        self.search = search
 
     def opening(self) -> Steps:
         """Before the engine's first step."""

@@ -71,3 +71,14 @@ def flip_work(model: Model) -> float:
         for rows in (conflicts.listed, conflicts.compatible):
             cost += rows.lengths().max(initial=0)
     return float(cost)
+
+
+class SideRows(NamedTuple):
+    """Inequalities over the open items, in whole numbers, stored both by row and by item."""
+
+    members: Rows
+    costs: Floats
+    lower: Floats
+    upper: Floats
+    rows_of: Rows
+    item_costs: Floats

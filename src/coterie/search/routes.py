@@ -1,48 +1,83 @@
-"""Which engines a problem gets. This table is all that a method means."""
+"""Which engines a problem gets. These tables are all that a method means."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Generator
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
+from coterie._base import clock
 from coterie._base.errors import Argument, InputError
+from coterie._runtime.runner import Step
 from coterie.search.engine import Engine, Prover, Search
-from coterie.search.exact.engine import BranchAndBound, Feasibility
-from coterie.search.features.engine import Shortlists, TangentBound
-from coterie.search.particles.engine import Particles
-from coterie.search.tabu.engine import Tabu
+from coterie.search.highs.prover import Highs, TightRules
+from coterie.search.sorting import Sorting
+
+if TYPE_CHECKING:
+    from coterie.search.reduction.reducer import Reduction
+
+OPENERS: dict[str, tuple[type[Prover], ...]] = {"auto": (Sorting, Highs), "exact": (Sorting, Highs)}
+"""Provers that need no kernel. They come before all else, and often settle the problem."""
 
 
 class Route(NamedTuple):
     engines: tuple[type[Engine], ...]
-    """The first that supports the problem leads the search."""
+    """The first that `leads` starts the search, and any other that `joins` shares its time."""
     provers: tuple[type[Prover], ...]
-    """All that support it take turns beside that engine, in this order."""
+    """All that support the problem take turns beside the engines, in this order."""
+    reduction: "Callable[[Search], Generator[Step, None, Reduction | None]] | None" = None
+    """What may put a smaller problem in the place of the caller's, before the engines start."""
     reach: str = ""
     """What the method takes, if not every problem."""
 
 
-ROUTES = {
-    "auto": Route((Shortlists, Tabu), (Feasibility, BranchAndBound, TangentBound)),
-    "exact": Route(
-        (Tabu,),
-        (Feasibility, BranchAndBound, TangentBound),
-        "up to 4,096 undecided items, or a sparse clique problem",
-    ),
-    "tabu": Route((Shortlists, Tabu), (Feasibility, TangentBound)),
-    "particle-filter": Route((Particles,), (Feasibility, TangentBound), "up to 4,096 embeddings"),
-}
+@cache
+@clock.paused()
+def routes() -> dict[str, Route]:
+    """These imports load Numba, which takes half a second."""
+    from coterie.search.annealing.engine import Annealing
+    from coterie.search.bounds import Relaxations
+    from coterie.search.exact.engine import BranchAndBound, Feasibility
+    from coterie.search.features.engine import Shortlists, TangentBound
+    from coterie.search.greedy.prover import Greedy
+    from coterie.search.particles.engine import Particles
+    from coterie.search.reduction.reducer import reduced
+    from coterie.search.tabu.engine import Tabu
+
+    validity, bounds = (Feasibility, TightRules), (Relaxations, TangentBound)
+    provers = (Greedy, *validity, *bounds, BranchAndBound)
+    provable = "scores alone, up to 4,096 undecided items with pairs, or a sparse clique problem"
+    return {
+        "auto": Route((Shortlists, Annealing, Tabu), provers, reduced),
+        "exact": Route((Annealing, Tabu), provers, reduced, reach=provable),
+        "tabu": Route((Shortlists, Tabu), (*validity, *bounds)),
+        "particle-filter": Route(
+            (Particles,), (Feasibility, *bounds), reach="up to 4,096 embeddings"
+        ),
+    }
 
 
-def routed(search: Search) -> tuple[Engine, list[Prover]]:
+def openers(search: Search) -> list[Prover]:
+    return [
+        kind(search) for kind in OPENERS.get(search.settings.method, ()) if kind.supports(search)
+    ]
+
+
+def routed(search: Search, opened: list[Prover]) -> tuple[list[Engine], list[Prover]]:
+    """The engines, the leading one first; and the provers, after those that have `opened`."""
     method = search.settings.method
-    route = ROUTES[method]
-    engines = (engine for engine in route.engines if engine.supports(search))
-    provers = [prover for prover in route.provers if prover.supports(search)]
-    lead = next(engines, None)
-    if lead is None or (method == "exact" and BranchAndBound not in provers):
+    route = routes()[method]
+    lead = next((kind for kind in route.engines if kind.leads(search)), None)
+    provers = [kind for kind in route.provers if kind.supports(search)]
+    provable = any(one.proves for one in opened) or any(kind.proves for kind in provers)
+    if lead is None or (method == "exact" and not provable):
         raise InputError(
             Argument("method"),
-            f': "{method}" takes {route.reach}; this problem has {len(search.free):,}. ',
-            Argument("method", "auto"),
-            " takes any problem, and gives a bound",
+            f': "{method}" takes {route.reach}; this problem has {len(search.free):,} undecided. ',
+            *(Argument("method", "auto"), " takes any problem, and gives a bound"),
         )
-    engine = lead(search)
-    return engine, [prover(search, engine) for prover in provers]
+    engines = [lead(search)]
+    # A count of moves is one engine's, since the moves of two cannot be compared.
+    if search.settings.iterations is None:
+        others = (kind for kind in route.engines if kind is not lead and kind.supports(search))
+        engines += [kind(search) for kind in others if kind.joins(search)]
+    search.default_moves, search.move_work = engines[0].default_moves, engines[0].move_work
+    return engines, [*opened, *(kind(search) for kind in provers)]

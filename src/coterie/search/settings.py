@@ -51,6 +51,11 @@ class Settings(Limits):
     particles: ParticleFilter = ParticleFilter()
     start: Indices | None = None
 
+    @property
+    def patient(self) -> bool:
+        """Whether engines end when their progress does, since nothing else says when."""
+        return not self.limited and self.method != "exact"
+
     def engine_moves(self, default: int | None) -> int | None:
         """The leading engine's budget. Under "exact", three quarters of `iterations` are nodes."""
         if self.method == "exact":

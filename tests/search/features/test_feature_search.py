@@ -133,7 +133,7 @@ def test_rows_that_cancel_exactly_are_known_to_be_optimal():
 
 @pytest.mark.parametrize("method", ["exact", "particle-filter"])
 def test_methods_that_need_a_matrix_say_so(method):
-    with pytest.raises(InputError, match=f'"{method}" takes up to 4,096'):
+    with pytest.raises(InputError, match=f'"{method}" takes .*up to 4,096'):
         solve(Problem.from_features(unit_rows(5000), size=4), method=method)
 
 

@@ -82,7 +82,7 @@ class GraphSearch:
         count = min(max(1, int(_DEFAULT_NANOSECONDS / relaxation.work)), _MOST_HYPOTHESES)
         reserve = (1 - share) * runner.seconds_left() if timed else 0.0
         for scores in itertools.islice(self._hypotheses(relaxation), None if timed else count):
-            before = runner.claimed
+            before = runner.value
             yield (step := self._step(self._improved(self._projected(scores, node_gains))))
             confirmed = (
                 1 if _above(step.value, before) else confirmed + (not _above(before, step.value))

@@ -15,7 +15,9 @@ from coterie._base.errors import Rule
 from coterie.problem.names import Lookup, Names
 from coterie.problem.rules.conflicts import Clique, Conflicts
 from coterie.problem.rules.forced import Forced
+from coterie.problem.rules.inequalities import Inequalities
 from coterie.problem.rules.kind import Kind, Restriction
+from coterie.problem.rules.linear import Budgets, Linear, Quotas, Requires
 from coterie.problem.rules.sets import OnePerSet, Sets
 from coterie.problem.rules.sizes import MaxSize, MinSize
 
@@ -27,12 +29,17 @@ KINDS: tuple[Kind, ...] = (
     Clique(),
     MinSize(),
     MaxSize(),
+    Budgets(),
+    Quotas(),
+    Requires(),
 )
 ARGUMENTS = tuple(dict.fromkeys(name for kind in KINDS for name in kind.arguments))
 STORED_KEYS = tuple(kind.field for kind in KINDS)
+LINEAR = frozenset({"budgets", "quotas", "requires"})
 
 _NO_ITEMS = np.zeros(0, np.int64)
 _NO_SETS = Sets(Rows.empty(0), np.zeros(0, bool), ())
+_NO_ROWS = Linear.stacked([])
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +55,9 @@ class Rules:
     """For a clique problem, the only pairs that do not conflict."""
     min_size: int = 0
     max_size: int | None = None
+    budgets: Linear = _NO_ROWS
+    quotas: Linear = _NO_ROWS
+    requires: Linear = _NO_ROWS
 
     @classmethod
     def none(cls, count: int, compatible: Rows | None = None) -> Rules:
@@ -129,6 +139,33 @@ class Rules:
     @property
     def largest_size(self) -> int:
         return self.count if self.max_size is None else min(self.max_size, self.count)
+
+    @cached_property
+    def whole_budgets(self) -> tuple[Inequalities, bool]:
+        """The budgets in whole numbers, and whether they are exactly the same rules so."""
+        return self.budgets.rows.in_whole_numbers()
+
+    @cached_property
+    def linear(self) -> Inequalities:
+        """Budgets, quotas and requirements as engines see them: one block, in whole numbers."""
+        return Inequalities.stacked([self.whole_budgets[0], self.quotas.rows, self.requires.rows])
+
+    def without_clique(self) -> Rules:
+        """The same rules, with the pairs that a clique's graph lacks listed as conflicts."""
+        assert self.compatible is not None
+        apart = np.ones((self.count, self.count), bool)
+        apart[self.compatible.owners(), self.compatible.columns] = False
+        return replace(self, compatible=None).extended(conflicts=np.argwhere(np.triu(apart, 1)))
+
+    @cached_property
+    def rounded(self) -> bool:
+        """Whether some budget has more digits than engines can sum exactly."""
+        return "budgets" in self.kinds and not self.whole_budgets[1]
+
+    def in_whole_numbers(self, *, cautious: bool = False) -> Rules:
+        """These rules, with budgets as `Inequalities.in_whole_numbers` gives them."""
+        rows = self.budgets.rows.in_whole_numbers(cautious=cautious)[0]
+        return replace(self, budgets=Linear.unlabelled(rows))
 
     @cached_property
     def conflict_pairs(self) -> Indices:

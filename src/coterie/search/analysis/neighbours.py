@@ -1,6 +1,7 @@
 """The valid selections one step away from another: by an addition, a drop or an exchange."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from coterie._base.arrays import Floats, Indices, distinct
 from coterie.problem import Problem
-from coterie.problem.rules import Rules
+from coterie.problem.rules import LINEAR, Rules
 from coterie.problem.weights import AnyPairs, DensePairs, PairObjective, SparsePairs
 
 _BAND_ENTRIES = 2**18
@@ -34,6 +35,7 @@ class Neighbours:
         self._covers = np.bincount(exact, minlength=rules.count)
         # No other item can stand in for an included one.
         self._covers[rules.include] = -1
+        self._rules = rules
 
     def unneeded(self) -> NDArray[np.bool_]:
         """Which chosen items could be dropped, size apart."""
@@ -43,11 +45,34 @@ class Neighbours:
         """For each chosen item, the best to take its place or -1, and the change in value."""
         selected = self._selected
         best, gain = np.full(len(selected), -1), np.full(len(selected), -np.inf)
-        for old, new, gains in (*self._best_unblocked(), *self._best_blocked()):
+        contests = chain(self._best_unblocked(), self._best_blocked())
+        for old, new, gains in self._best_within_rows() if self._rules.kinds & LINEAR else contests:
             places = selected.searchsorted(old)
             better = gains > gain[places]
             best[places[better]], gain[places[better]] = new[better], gains[better]
         return best, gain - self.gains[selected]
+
+    def _best_within_rows(self) -> Iterator[tuple[Indices, Indices, Floats]]:
+        """Under budgets and quotas each chosen item has its own rivals, at a pass over the rows."""
+        rules, rows = self._rules, self._rules.linear
+        owners, columns = rows.members.owners(), rows.members.columns
+        loads, rounded = rows.loads(rules.mask(self._selected)), rules.rounded
+        for old in self._selected[:, None]:
+            left = loads - rows.sums(rows.costs * (columns == old))
+            broken, after = (left < rows.lower) | (left > rows.upper), left[owners] + rows.costs
+            changes = (
+                1.0 * ((after < rows.lower[owners]) | (after > rows.upper[owners])) - broken[owners]
+            )
+            fits = np.bincount(columns, changes, rules.count) == -broken.sum()
+            free = (self._blocker == _NOBODY) | (self._blocker == old)
+            new = np.flatnonzero(fits & free & (self._covers == self._covers[old]))
+            gains = self.gains[new] - _earned(self._pairs, old[:, None], new)[0]
+            for k in np.argsort(-gains, kind="stable"):
+                if not rounded or rules.allows(
+                    np.append(np.setdiff1d(self._selected, old), new[k])
+                ):
+                    yield old, new[[k]], gains[[k]]
+                    break
 
     def _best_unblocked(self) -> Iterator[tuple[Indices, Indices, Floats]]:
         for old, others in self._contests():

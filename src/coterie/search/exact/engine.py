@@ -6,11 +6,14 @@ import numpy as np
 
 from coterie._runtime.runner import Step, Steps
 from coterie.problem.features import FeaturePairs
-from coterie.search.engine import Engine, Prover, Search
+from coterie.problem.rules import LINEAR
+from coterie.search.engine import BASIC_RULES, Prover, Search
 from coterie.search.exact.decomposition import suits_decomposition
 from coterie.search.exact.proof import Proof
 from coterie.search.exact.tree import MOST_ITEMS, Avoided, Tree
+from coterie.search.layout import side_rows
 from coterie.search.presolve import Contradiction
+from coterie.search.tabu.engine import Tabu
 
 TINY = 20
 """With so few items left to decide, a proof from scratch is as quick as a search."""
@@ -42,43 +45,47 @@ _LAST_RESORT_STEPS = 50
 class BranchAndBound(Prover):
     """Under "exact" it gets most of the effort. Under "auto" it probes until a proof is near."""
 
+    keeps, proves = BASIC_RULES | LINEAR, True
+
     @classmethod
     def suits(cls, search: Search) -> bool:
         if isinstance(search.pairs.pairs, FeaturePairs):
             return False
-        clique = "compatible" in search.problem.rules.kinds
+        if search.settings.method != "exact" and not Tabu.joins(search):
+            return False
+        clique = search.problem.rules.kinds & (LINEAR | {"compatible"}) == {"compatible"}
         return len(search.free) <= MOST_ITEMS or (clique and suits_decomposition(search.model))
 
-    def __init__(self, search: Search, engine: Engine) -> None:
-        super().__init__(search, engine)
+    def __init__(self, search: Search) -> None:
+        super().__init__(search)
         settings, count = search.settings, len(search.free)
-        moves, self._exact = settings.engine_moves(engine.default_moves), settings.method == "exact"
-        self._proof = Proof(search.model, Avoided(), search.run, counted=self._exact)
+        moves, self._exact = settings.engine_moves(search.default_moves), settings.method == "exact"
+        self._proof = Proof(search, Avoided(), search.run, counted=self._exact)
         self._nodes: int | None = None
         self._opening, self._closing = _TINY_WORK if count <= TINY else 0.0, 0.0
         self._ahead = 0.0
         """The work that the engine is still expected to do."""
-        self._earning = True
+        self._earning, self._done = True, 0.0
         iterations, seconds = settings.iterations, settings.time_limit
         if self._exact:
             self._nodes = iterations and iterations - max(1, iterations // 4)
-            self._ahead, self._closing = (engine.default_moves or 0) * engine.move_work, math.inf
+            self._ahead, self._closing = (search.default_moves or 0) * search.move_work, math.inf
         elif self._proof.price > HIGHEST_PRICE:
             self._earning = False
         elif iterations is not None and iterations <= _FEW_MOVES:
             tabu_is_quicker = count > _QUICK or iterations <= min(2 << count, _QUICK_MOVES)
             self._earning, self._opening = False, 0.0 if tabu_is_quicker else self._opening
         else:
-            work = min(moves or math.inf, 1e18) * engine.move_work
+            work = min(moves or math.inf, 1e18) * search.move_work
             self._ahead = min(work, 1e9 * (seconds or math.inf))
             self._earning = seconds is not None or not iterations or work >= _SHORT_CALL_WORK
-            self._closing = 0.0 if settings.limited else self._last_effort()
 
     def opening(self) -> Steps:
         return self._prove(self._opening)
 
     def turn(self, step: Step) -> Steps:
         proof, self._ahead = self._proof, self._ahead - step.work
+        self._done += step.work
         if self._exact:
             share = _EXACT_SHARE if self._ahead > 0 else _LATE_EXACT_SHARE
         elif 2 * proof.work_left < self._ahead:
@@ -88,7 +95,9 @@ class BranchAndBound(Prover):
         return self._prove(share * step.work * self._earning)
 
     def closing(self) -> Steps:
-        return self._prove(self._closing)
+        return self._prove(
+            self._last_effort() if self._earning and self.search.settings.patient else self._closing
+        )
 
     def _last_effort(self) -> float:
         """Without conflicts or a tight size bounds are weakest, so fewer items are waited for."""
@@ -96,7 +105,7 @@ class BranchAndBound(Prover):
         unruled = not model.conflicts.any and 3 * model.max_size > count
         if count <= (_SMALL_IF_UNRULED if unruled else SMALL):
             return _SMALL_WORK
-        glance = min(max(self._ahead / 10, _GLANCE_WORK), _LONGEST_GLANCE)
+        glance = min(max(self._done / 10, _GLANCE_WORK), _LONGEST_GLANCE)
         return self._proof.price + glance if count <= _WORTH_A_GLANCE else 0.0
 
     def _prove(self, work: float) -> Steps:
@@ -110,12 +119,15 @@ class BranchAndBound(Prover):
 class Feasibility(Prover):
     """While no valid selection is known, a tree looks for one, or proves that there is none."""
 
+    keeps = BASIC_RULES | LINEAR
     _tree: Tree | None = None
     _held = Step()
 
     @classmethod
     def suits(cls, search: Search) -> bool:
-        return not search.run.found and not isinstance(search.pairs.pairs, FeaturePairs)
+        if search.run.found or isinstance(search.pairs.pairs, FeaturePairs):
+            return False
+        return Tabu.joins(search) or search.settings.method != "auto"
 
     def turn(self, step: Step) -> Steps:
         if not self.search.run.found:
@@ -132,7 +144,9 @@ class Feasibility(Prover):
     def _seek(self) -> None:
         problem, run = self.search.problem, self.search.run
         if self._tree is None:
-            self._tree = Tree.counting(self.search.model)
+            self._tree = Tree.counting(
+                self.search.model, side_rows(problem.rules, self.search.free)
+            )
             run.at_stop(lambda: None if run.found else self._held)
         if self._tree.seek():
             selected = np.append(self._tree.best_items(), problem.rules.include)

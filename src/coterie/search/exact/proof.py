@@ -4,10 +4,11 @@ import math
 import sys
 
 from coterie._runtime.runner import Runner, Step, Steps
+from coterie.search.engine import Search
 from coterie.search.exact.decomposition import Decomposition, suits_decomposition
 from coterie.search.exact.parallel import ParallelTree
 from coterie.search.exact.tree import MOST_ITEMS, STEP, Avoided, Tree, load_kernels
-from coterie.search.model import Model
+from coterie.search.layout import side_rows
 
 _LEAST_STEP = 1e5
 _SLOW_MACHINE = 3e-9
@@ -20,11 +21,13 @@ class Proof:
     The tree is built only once the `allowance` pays for that.
     """
 
-    def __init__(self, model: Model, avoided: Avoided, run: Runner, *, counted: bool) -> None:
-        self._model, self._avoided, self._run = model, avoided, run
+    def __init__(self, search: Search, avoided: Avoided, run: Runner, *, counted: bool) -> None:
+        self._model, self._avoided, self._run = search.model, avoided, run
+        model, self._rows = search.model, side_rows(search.problem.rules, search.free)
+        self._whole = search.pairs.whole
         self._counted = counted
         """Whether nodes count as moves."""
-        self._split = not avoided.selections and suits_decomposition(model)
+        self._split = not avoided.selections and not self._rows and suits_decomposition(model)
         self._tree: ParallelTree | Decomposition | None = None
         self.possible = self._split or len(model.items) <= MOST_ITEMS
         """Whether the tables that the bounds need would fit."""
@@ -47,14 +50,14 @@ class Proof:
         """Spend the allowance, up to `nodes` in all, on a better answer and a lower bound."""
         most = min(sys.maxsize if nodes is None else nodes, sys.maxsize)
         while self.nodes < most and (tree := self._affordable_tree()):
-            known = self._run.best()[1]
+            known = self._run.value
             work = self.allowance - self.price - tree.work
             made = tree.advance(work, known=known, nodes=most - self.nodes)
             self.nodes += made
             items = tree.best_items() if tree.best_value > known else None
             yield Step(made * self._counted, items, tree.best_value, urgent=known > -math.inf)
             if self._run.found:
-                yield Step(bound=max(tree.bound, self._run.best()[1]))
+                yield Step(bound=max(tree.bound, self._run.value))
 
     def _affordable_tree(self) -> ParallelTree | Decomposition | None:
         spent = self.price + (self._tree.work if self._tree else 0.0)
@@ -63,11 +66,11 @@ class Proof:
         if self._tree is None:
             if self.price > STEP and _SLOW_MACHINE * self.price > self._run.seconds_left():
                 return None
-            load_kernels()
-            model, whole = self._model, self._run.checker.whole
+            load_kernels(self._rows is not None)
+            model, whole = self._model, self._whole
             if self._split:
                 self._tree = Decomposition(model, whole=whole)
             else:
-                tree = Tree(model, model.items, self._avoided, whole=whole)
+                tree = Tree(model, model.items, self._avoided, whole=whole, rows=self._rows)
                 self._tree = ParallelTree(tree, self._run)
         return self._tree

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie._base.arrays import Bits, Floats, Indices, Rows, aligned_zeros
+from coterie._base.arrays import Bits, Floats, Indices, Rows, aligned_zeros, positions_of
 from coterie._jit import loader
 from coterie._jit.buffers import new_bits, new_floats, pack, unpack
+from coterie.problem.rules import Inequalities
 from coterie.search.exact.kernels.descent import explore
 from coterie.search.exact.kernels.layout import NodeData, new_endgame, new_stack, new_workspace
 from coterie.search.exact.kernels.numbering import restrict, smallest_last
-from coterie.search.model import NO_PAIRS, Model
-from coterie.search.presolve import sample_model
+from coterie.search.layout import sample_model, sample_rows
+from coterie.search.model import NO_PAIRS, Model, SideRows
 
 STEP = 4e6
 """So much work takes a few milliseconds."""
@@ -62,6 +63,7 @@ class Tree:
         *,
         whole: bool,
         anchor: int | None = None,
+        rows: SideRows | None = None,
     ) -> None:
         conflicts, shares, signed = model.conflicts, _NO_SHARES, False
         if items is None:
@@ -86,6 +88,7 @@ class Tree:
             unit=float(gain[0]) if equal else 0.0,
             whole=whole,
             signed=signed,
+            rows=rows and _renumbered(rows, items, len(model.max_gain)),
         )
         self._reset(free, gain, model.base)
 
@@ -108,13 +111,15 @@ class Tree:
         return 1e5 + 6.0 * count**2
 
     @classmethod
-    def counting(cls, model: Model, *, renumber: bool = True) -> "Tree":
+    def counting(
+        cls, model: Model, rows: SideRows | None = None, *, renumber: bool = True
+    ) -> "Tree":
         """The search in which every item is worth 1. Its first dive takes whatever fits."""
-        load_kernels()
+        load_kernels(rows is not None)
         pairs = model.pairs._replace(kind=NO_PAIRS)
         model = model._replace(pairs=pairs, gain=np.ones(len(model.gain)), base=0.0)
         small = renumber and len(model.items) <= _RENUMBERED_TO_SEEK
-        tree = cls(model, model.items if small else None, Avoided(), whole=True)
+        tree = cls(model, model.items if small else None, Avoided(), whole=True, rows=rows)
         tree._now["careful"] = 0
         return tree
 
@@ -163,9 +168,11 @@ class Tree:
 
 
 @loader
-def load_kernels() -> None:
+def load_kernels(with_rows: bool) -> None:
     model = sample_model()
-    Tree(model, model.items, Avoided(), whole=True).advance()
+    Tree(
+        model, model.items, Avoided(), whole=True, rows=sample_rows() if with_rows else None
+    ).advance()
     smallest_last(new_bits(0, 0), model.items[:0], model.items[:0])
 
 
@@ -177,6 +184,11 @@ def first_fit_size(model: Model) -> int:
     tree = Tree.counting(unruled, renumber=False)
     tree.advance(math.inf)
     return int(tree.best_value)
+
+
+def _renumbered(rows: SideRows, items: Indices, count: int) -> Inequalities:
+    columns = positions_of(items, count)[rows.members.columns].astype(np.int32)
+    return Inequalities(Rows(rows.members.starts, columns), rows.costs, rows.lower, rows.upper)
 
 
 def _ordered(model: Model, items: Indices) -> Indices:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from coterie._base.arrays import Indices
+from coterie._base.arrays import Indices, champions, largest
 from coterie.search.features import scan
 from coterie.search.features.bulk import ascend
 from coterie.search.features.indexed import IndexedProblem
-from coterie.search.features.picks import champions, fill, largest
+from coterie.search.features.picks import fill
 
 _MOST_COMPANIONS = 64
 _GROWTH = (0.06, 0.15, 0.35, 0.7, 1.0)

@@ -6,9 +6,8 @@ all items, and change with every step, so no shortlist made beforehand holds the
 
 import numpy as np
 
-from coterie._base.arrays import Indices
+from coterie._base.arrays import Indices, largest
 from coterie.search.features.indexed import IndexedProblem
-from coterie.search.features.picks import largest
 from coterie.search.features.scan import Late
 
 _DEPTH = 6

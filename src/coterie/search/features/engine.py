@@ -11,6 +11,7 @@ from coterie._base.arrays import Indices
 from coterie._runtime.pool import Pool
 from coterie._runtime.runner import Step, Steps
 from coterie.problem.features import FeaturePairs
+from coterie.problem.rules import LINEAR
 from coterie.search.engine import BASIC_RULES, Engine, Prover, Search
 from coterie.search.features.budget import CHECK_MOVES, ROUND_MOVES, MoveBudget
 from coterie.search.features.bulk import ascend
@@ -29,6 +30,9 @@ _RETURN_SECONDS = 0.02
 """Rounds end this much before the deadline, for their answers to arrive by it."""
 
 
+_TANGENT_WORK, _TANGENT_GROWTH, _LAST_TANGENT = 4e6, 8, 1e9
+"""The work of the tabu search that pays for one step in each pass of the bound."""
+
 _DEFAULT_WORK = 2e9
 _FEWEST_ROUNDS, _MOST_ROUNDS = 8, 24
 
@@ -36,7 +40,7 @@ _FEWEST_ROUNDS, _MOST_ROUNDS = 8, 24
 class Shortlists(Engine):
     """Its steps come in an order that does not depend on who made them."""
 
-    keeps = BASIC_RULES - {"compatible"}
+    keeps = BASIC_RULES - {"compatible"} | LINEAR
 
     @classmethod
     def suits(cls, search: Search) -> bool:
@@ -77,7 +81,8 @@ class Shortlists(Engine):
             yield Step(0, ascend(indexed, first, late))
 
         choice = Choice.beside(indexed, include)
-        solver = RoundSolver(indexed, choice.items[choice.promising(merits[choice.items], _CORE)])
+        core = choice.items[choice.promising(indexed.per_cost(merits)[choice.items], _CORE)]
+        solver = RoundSolver(indexed, core)
         local, wanted = self._pools(solver)
         budget = MoveBudget(moves, wanted.slots)
         hint = self._current if start is None else start
@@ -133,18 +138,23 @@ class Shortlists(Engine):
 class TangentBound(Prover):
     """For embeddings with a matrix, which does not show that rows can at best cancel."""
 
+    keeps = Shortlists.keeps
+
     @classmethod
     def suits(cls, search: Search) -> bool:
         return search.pairs.features is not None and not Shortlists.suits(search)
 
-    def opening(self) -> Steps:
-        """A time limit or a callback may end the search at any step, so one pass comes first."""
-        settings = self.search.settings
-        return self._bound(hurried=True) if settings.time_limit or settings.callback else iter(())
+    _done, _due = 0.0, _TANGENT_WORK
+
+    def turn(self, step: Step) -> Steps:
+        """It gets a small share of the work, at ever longer intervals."""
+        self._done += step.work
+        if self._done >= self._due:
+            self._due = _TANGENT_GROWTH * self._done if self._done < _LAST_TANGENT else math.inf
+            yield from self.closing()
 
     def closing(self) -> Steps:
-        return self._bound(hurried=False)
-
-    def _bound(self, *, hurried: bool) -> Steps:
-        bound = relax(IndexedProblem(self.search.problem), lambda: hurried).bound
-        yield Step(bound=bound // 1 if self.search.pairs.whole else bound, urgent=True)
+        steps = int(self._done / _TANGENT_WORK)
+        late = self.search.run.late if steps > 1 else lambda: True
+        bound = relax(IndexedProblem(self.search.problem), late, max(steps, 1)).bound
+        yield Step(bound=bound // 1 if self.search.pairs.whole else bound)

@@ -6,6 +6,7 @@ import numpy as np
 
 from coterie._base.arrays import Floats, Indices, Mask
 from coterie.problem import Problem
+from coterie.problem.rules import LINEAR
 from coterie.problem.weights import PairObjective
 from coterie.search.features import scan
 
@@ -24,6 +25,14 @@ class IndexedProblem:
         """One set of each item, an exactly-one set if it has any; else a number of its own."""
         exact = sets.exact[owners]
         self.main_sets[members[exact]] = owners[exact]
+
+        self._shares = self.rules.linear.shares(count) if self.rules.kinds & LINEAR else None
+
+    def per_cost(self, gains: Floats) -> Floats:
+        """Gains over the share of all budgets and quotas that each item uses."""
+        if self._shares is None:
+            return gains
+        return np.where(gains > 0, gains / self._shares, gains * self._shares)
 
     def value(self, selected: Indices) -> float:
         return float(self.scores[selected].sum()) + self.pairs.total(selected)

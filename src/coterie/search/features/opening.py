@@ -20,7 +20,7 @@ def first_selection(search: Search, indexed: IndexedProblem, merits: Floats) -> 
     Whether the rules can hold does not depend on the pairs, so that search runs without them.
     """
     selected = fill(indexed, merits)
-    if not indexed.rules.allows(selected):
+    if not indexed.rules.allows(selected) and indexed.rules.sets.exact.any():
         selected = fill(indexed, merits, _covering(indexed, merits))
     if indexed.rules.allows(selected):
         return selected
@@ -28,7 +28,7 @@ def first_selection(search: Search, indexed: IndexedProblem, merits: Floats) -> 
     plain = assembled(PairObjective.from_matrix(scaled), indexed.rules, search.problem.names)
     return subsearch(
         plain,
-        method="tabu",
+        method="auto",
         time_limit=search.settings.time_limit,
         target=-sys.float_info.max,
         seed=search.settings.seed,

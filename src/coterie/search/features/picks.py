@@ -6,29 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie._base.arrays import Floats, Indices, Mask
+from coterie._base.arrays import Floats, Indices, Mask, champions, largest
 from coterie.search.features.indexed import IndexedProblem
 
 _MOST_REFILLS = 20
-
-
-def largest(values: Floats, count: int) -> Indices:
-    """The positions of the `count` largest values, in order of position; the first among equals."""
-    if count >= len(values) or count <= 0:
-        return np.arange(min(max(count, 0), len(values)))
-    least = np.partition(values, -count)[-count]
-    above = np.flatnonzero(values > least)
-    return np.sort(np.append(above, np.flatnonzero(values == least)[: count - len(above)]))
-
-
-def champions(values: Floats, main_sets: Indices) -> Indices:
-    """The position of the largest value in each main set."""
-    best = np.full(main_sets.max(initial=0) + 1, -np.inf)
-    np.maximum.at(best, main_sets, values)
-    tied = np.flatnonzero(values == best[main_sets])
-    first = np.full(len(best), len(values))
-    np.minimum.at(first, main_sets[tied], tied)
-    return np.compress(first[main_sets[tied]] == tied, tied)
 
 
 class Choice(NamedTuple):

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie._base.arrays import Floats, Indices
+from coterie._base.arrays import Floats, Indices, largest
 from coterie.search.features.indexed import IndexedProblem
-from coterie.search.features.picks import Choice, largest
+from coterie.search.features.picks import Choice
 from coterie.search.features.scan import Late
 
 _PASSES = 6
@@ -30,12 +30,13 @@ class Relaxation(NamedTuple):
     """Per item: how well it suits a good selection, whatever else is in it."""
 
 
-def relax(indexed: IndexedProblem, late: Late) -> Relaxation:
+def relax(indexed: IndexedProblem, late: Late, steps: int = _MOST_STEPS) -> Relaxation:
+    """It makes at most so many Frank-Wolfe `steps` after each pass over all items."""
     choice = Choice.beside(indexed, indexed.rules.include)
     by_lengths = _by_lengths(indexed, choice)
     if indexed.pairs.scale >= 0 or choice.most <= 1:
         return by_lengths
-    by_tangent = _by_tangent(indexed, choice, late)
+    by_tangent = _by_tangent(indexed, choice, late, min(steps, _MOST_STEPS))
     return by_tangent._replace(bound=min(by_lengths.bound, by_tangent.bound))
 
 
@@ -50,7 +51,7 @@ def _by_lengths(indexed: IndexedProblem, choice: Choice) -> Relaxation:
     return Relaxation(_safe_sum(np.append(best, indexed.value(include))), merits)
 
 
-def _by_tangent(indexed: IndexedProblem, choice: Choice, late: Late) -> Relaxation:
+def _by_tangent(indexed: IndexedProblem, choice: Choice, late: Late, steps: int) -> Relaxation:
     pairs, include = indexed.pairs, indexed.rules.include
     own = indexed.scores - pairs.scale / 2 * pairs.squares
     point, working = np.zeros(pairs.vectors.shape[1]), np.zeros(0, np.int64)
@@ -67,7 +68,7 @@ def _by_tangent(indexed: IndexedProblem, choice: Choice, late: Late) -> Relaxati
             break
         working = np.union1d(np.union1d(working, chosen), choice.promising(values, _NEWCOMERS))
         mixture = mixture or _Mixture(float(own[selected].sum()), pairs.summed(selected))
-        point, mixture = _descend(indexed, choice.among(working), own, mixture)
+        point, mixture = _descend(indexed, choice.among(working), own, mixture, steps)
     return best
 
 
@@ -79,14 +80,14 @@ class _Mixture(NamedTuple):
 
 
 def _descend(
-    indexed: IndexedProblem, choice: Choice, own: Floats, mixture: _Mixture
+    indexed: IndexedProblem, choice: Choice, own: Floats, mixture: _Mixture, steps: int
 ) -> tuple[Floats, _Mixture]:
     """The point with the lowest bound among these items, and where the steps ended."""
     pairs, include = indexed.pairs, indexed.rules.include
     vectors, owns = pairs.vectors[choice.items], own[choice.items]
     fixed = _Mixture(float(own[include].sum()), pairs.summed(include))
     lowest, point = np.inf, mixture.vector
-    for _ in range(int(np.clip(_PRODUCTS_A_PASS / max(1, vectors.size), 1, _MOST_STEPS))):
+    for _ in range(int(np.clip(_PRODUCTS_A_PASS / max(1, vectors.size), 1, steps))):
         slope = pairs.scale * mixture.vector
         chosen: Indices = choice.best(owns + np.einsum("ij,j->i", vectors, slope))
         more_own = fixed.own + float(owns[chosen].sum()) - mixture.own

@@ -13,7 +13,6 @@ from coterie.problem.features import FeaturePairs
 from coterie.search.features import anchors, beam, scan, shortlist
 from coterie.search.features.indexed import IndexedProblem
 from coterie.search.solver import subsearch
-from coterie.search.tabu.engine import load_kernel
 
 
 class Round(NamedTuple):
@@ -80,12 +79,14 @@ class RoundSolver:
         result = subsearch(
             small.problem, method="tabu", iterations=moves, seed=seed, start=start, expired=late
         )
-        return Step(result.moves, small.widened(result.selected))
+        # Budgets with too many digits are rounded on a shortlist.
+        found = small.widened(result.selected)
+        valid = not indexed.rules.rounded or indexed.rules.allows(found)
+        return Step(result.moves, found if valid else selected)
 
 
 @loader
 def load_kernels(precision: np.dtype[np.floating]) -> None:
-    load_kernel()
     ones = np.ones((1, 1))
     pairs = FeaturePairs.checked(ones.astype(precision), 1.0)
     scan.best_companions(pairs, ones[0], ones, np.zeros(1, np.int64), 1, bool)

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie._base.arrays import Indices
+from coterie._base.arrays import Indices, largest
 from coterie.problem import Problem, assembled, matrices
+from coterie.problem.rules import LINEAR
 from coterie.problem.weights import DensePairs, PairObjective
 from coterie.search.features import scan
 from coterie.search.features.indexed import IndexedProblem
-from coterie.search.features.picks import Choice, largest
+from coterie.search.features.picks import Choice
 
 MOST_FREED = 192
 """Of a larger selection only so many items are put in question at a time."""
@@ -55,6 +56,8 @@ def around(
     gains[np.searchsorted(choice.items, freed)] = -np.inf
     count = _DIVERSE_BY_GAIN if indexed.pairs.scale < 0 else _COHERENT_BY_GAIN
     listed = [freed, choice.items[choice.promising(gains, count)]]
+    if indexed.rules.kinds & LINEAR:
+        listed += _within_rows(indexed, selected, freed, choice.items, count)
     members = indexed.rules.sets.members
     each = min(_MOST_FELLOWS, 1 + _ALL_FELLOWS // max(1, len(freed)))
     for home in indexed.main_sets[freed].tolist():
@@ -65,6 +68,23 @@ def around(
     items = np.unique(np.concatenate(listed))
     weights, rules = _weights(indexed, kept, items), indexed.rules.restricted(items, kept)
     return Shortlist(assembled(weights, rules, range(len(items))), items, kept)
+
+
+def _within_rows(
+    indexed: IndexedProblem, selected: Indices, freed: Indices, items: Indices, count: int
+) -> list[Indices]:
+    """The best `items` for their costs: of all, and in each quota that holds a freed item."""
+    worth, rules = indexed.per_cost(indexed.gains(selected)), indexed.rules
+    members = rules.quotas.rows.members
+    rows = np.flatnonzero(members.count_marked(rules.mask(freed)))
+    each = 1 + _ALL_FELLOWS // 2 // max(1, len(rows))
+    fellows = [
+        items[_found(items, members.row(row).astype(np.int64))] for row in rows[:_ALL_FELLOWS]
+    ]
+    return [
+        items[largest(worth[items], count)],
+        *(own[largest(worth[own], each)] for own in fellows),
+    ]
 
 
 def _found(ordered: Indices, wanted: Indices) -> Indices:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie._base.arrays import Floats, Indices
+from coterie._base.arrays import Floats, Indices, Mask
 from coterie._base.errors import Argument, InputError
 from coterie._jit import loader
 from coterie._jit.buffers import new_bits, new_floats
@@ -14,12 +14,13 @@ from coterie._runtime.schedule import Schedule
 from coterie._runtime.streams import STEP_WORK, Stream, StreamPlan, moves_per_step
 from coterie.problem import Problem
 from coterie.problem.features import FeaturePairs
+from coterie.problem.rules import LINEAR, Inequalities
 from coterie.problem.weights import PairObjective
-from coterie.search.engine import Engine, Search
+from coterie.search.engine import BASIC_RULES, Engine, Search
 from coterie.search.exact.tree import first_fit_size
-from coterie.search.model import Model, flip_work
+from coterie.search.layout import build_model, sample_model, sample_rows, side_rows
+from coterie.search.model import Model, SideRows, flip_work
 from coterie.search.particles.kernels import Draws, Generation, Lineage, Scratch, propose
-from coterie.search.presolve import build_model, sample_model
 from coterie.search.settings import ParticleFilter
 
 MAX_BYTES = 2**32
@@ -47,10 +48,14 @@ class Population(NamedTuple):
     value: Floats
     covered: Floats
     size: Indices
+    kept: Mask
+    """Whether budgets, quotas and requirements hold."""
 
     def take(self, which: Indices) -> "Population":
         lineage = Lineage(self.lineage.parent[which], self.lineage.item[which])
-        return Population(lineage, self.value[which], self.covered[which], self.size[which])
+        return Population(
+            lineage, self.value[which], self.covered[which], self.size[which], self.kept[which]
+        )
 
 
 def resample(
@@ -65,7 +70,7 @@ def resample(
 class Particles(Engine):
     """With no limit the filter runs once, and otherwise again and again until the limit."""
 
-    default_moves = None
+    keeps, default_moves = BASIC_RULES | LINEAR, None
 
     @classmethod
     def suits(cls, search: Search) -> bool:
@@ -73,11 +78,12 @@ class Particles(Engine):
 
     def __init__(self, search: Search) -> None:
         super().__init__(search)
-        load_kernel()
         model, settings = search.model, search.settings
+        rows = side_rows(search.problem.rules, search.free)
+        load_kernel(rows is not None)
         gamma = float(settings.particles.gamma or paper_gamma(search.problem, model))
         self._stream = ParticleStream(
-            model, settings.particles, gamma, settings.seed, repeat=settings.limited
+            model, rows, settings.particles, gamma, settings.seed, repeat=settings.limited
         )
         self.move_work = STEP_WORK / self._stream.step
 
@@ -88,8 +94,11 @@ class Particles(Engine):
 
 
 @loader
-def load_kernel() -> None:
-    ParticleStream(sample_model(), ParticleFilter(1, 1), 1.0, 0, repeat=False).advance(1, np.inf)
+def load_kernel(with_rows: bool) -> None:
+    rows = sample_rows() if with_rows else None
+    ParticleStream(sample_model(), rows, ParticleFilter(1, 1), 1.0, 0, repeat=False).advance(
+        1, np.inf
+    )
 
 
 class ParticleStream(Stream):
@@ -100,10 +109,22 @@ class ParticleStream(Stream):
     """
 
     def __init__(
-        self, model: Model, settings: ParticleFilter, gamma: float, seed: int, *, repeat: bool
+        self,
+        model: Model,
+        side: SideRows | None,
+        settings: ParticleFilter,
+        gamma: float,
+        seed: int,
+        *,
+        repeat: bool,
     ) -> None:
         count, rows = len(model.gain), settings.particles
-        if (needed := rows * (17 * count + 128 * settings.followers)) > MAX_BYTES:
+        self._side, self._floors = side, np.zeros(0)
+        if side:
+            self._floors = Inequalities(*side[:4]).sums(np.minimum(side.costs, 0))
+        if (
+            needed := rows * (17 * count + 16 * len(self._floors) + 128 * settings.followers)
+        ) > MAX_BYTES:
             raise InputError(
                 Argument("particles"),
                 f": {rows:,} particles need {needed / 2**30:.1f} GiB for this problem, "
@@ -112,7 +133,10 @@ class ParticleStream(Stream):
         self._model, self._settings, self._gamma = model, settings, gamma
         self._random = np.random.default_rng(seed)
         self._generations = [
-            Generation(new_floats(count, rows), new_bits(count, rows)) for _ in range(2)
+            Generation(
+                new_floats(count, rows), new_bits(count, rows), np.zeros((rows, len(self._floors)))
+            )
+            for _ in range(2)
         ]
         self._scratch = Scratch(new_bits(count), np.empty(count, np.int64), np.empty(count))
         self._best_value, self._best_items = -np.inf, np.zeros(0, np.int64)
@@ -142,10 +166,13 @@ class ParticleStream(Stream):
     def _run(self) -> Iterator[None]:
         """The algorithm. It yields wherever the search may be paused."""
         model, (old, new) = self._model, self._generations
+        kept = not self._side or ((self._side.lower <= 0) & (self._side.upper >= 0)).all()
         root = Lineage(np.zeros(1, np.int64), np.full(1, -1))
-        particles = Population(root, np.full(1, model.base), np.zeros(1), np.zeros(1, np.int64))
+        particles = Population(
+            root, np.full(1, model.base), np.zeros(1), np.zeros(1, np.int64), np.full(1, kept)
+        )
         copies = np.full(1, self._settings.particles)
-        old.gain[0], old.compatible[0] = model.gain, model.open
+        old.gain[0], old.compatible[0], old.loads[0] = model.gain, model.open, 0
         ancestry: list[Lineage] = []
         self._keep_best(particles, ancestry)
         for _ in range(model.max_size):
@@ -164,7 +191,13 @@ class ParticleStream(Stream):
     def _blank_draws(self, copies: Indices) -> Draws:
         starts = np.append(0, copies.cumsum()) * self._settings.followers
         total = starts[-1]
-        return Draws(starts, self._random.random(total), np.empty(total, np.int64), np.empty(total))
+        return Draws(
+            starts,
+            self._random.random(total),
+            np.empty(total, np.int64),
+            np.empty(total),
+            np.ones(total, bool),
+        )
 
     def _propose(
         self, old: Generation, new: Generation, lineage: Lineage, draws: Draws
@@ -172,7 +205,19 @@ class ParticleStream(Stream):
         begin = 0
         while begin < len(lineage.item):
             end = min(len(lineage.item), begin + self._allowance)
-            propose(self._model, old, new, lineage, draws, self._scratch, self._gamma, begin, end)
+            propose(
+                self._model,
+                self._side,
+                self._floors,
+                old,
+                new,
+                lineage,
+                draws,
+                self._scratch,
+                self._gamma,
+                begin,
+                end,
+            )
             self._allowance -= end - begin
             begin = end
             yield
@@ -188,12 +233,13 @@ class ParticleStream(Stream):
             particles.value[parent] + draws.gain[keep],
             particles.covered[parent] + self._model.covers[item] * (item >= 0),
             particles.size[parent] + (item >= 0),
+            draws.kept[keep],
         )
 
     def _keep_best(self, particles: Population, ancestry: list[Lineage]) -> None:
         model = self._model
         valid = (particles.size >= model.min_size) & (particles.covered == len(model.uncovered))
-        values = np.where(valid, particles.value, -np.inf)
+        values = np.where(valid & particles.kept, particles.value, -np.inf)
         row = int(values.argmax())
         if values[row] > self._best_value:
             value, items = float(values[row]), []

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie._base.arrays import Bits, Floats, Indices
+from coterie._base.arrays import Bits, Floats, Indices, Mask
 from coterie._jit import bitsets, inline, kernel
 from coterie._jit.simd import lowest_bit
-from coterie.search.model import Model
+from coterie.search.model import Model, SideRows
 from coterie.search.relations import add_row, find_conflicts
 
 _NEGLIGIBLE = -45.0
@@ -21,6 +21,7 @@ class Generation(NamedTuple):
     gain: Floats
     compatible: Bits
     """The paper's kappa: the items that a particle may still take."""
+    loads: Floats
 
 
 class Lineage(NamedTuple):
@@ -39,6 +40,8 @@ class Draws(NamedTuple):
     item: Indices
     """The item drawn, or -1 where the particle cannot grow."""
     gain: Floats
+    kept: Mask
+    """Whether the follower keeps all budgets, quotas and requirements."""
 
 
 class Scratch(NamedTuple):
@@ -50,6 +53,8 @@ class Scratch(NamedTuple):
 @kernel
 def propose(
     model: Model,
+    rows: SideRows | None,
+    floors: Floats,
     old: Generation,
     new: Generation,
     lineage: Lineage,
@@ -59,7 +64,10 @@ def propose(
     begin: int,
     end: int,
 ) -> None:
-    """Build the new particles from `begin` to `end`, and draw their followers."""
+    """Build the new particles from `begin` to `end`, and draw their followers.
+
+    `floors` holds the least that items can add to each row: the sum of its negative costs.
+    """
     for p in range(begin, end):
         gain, compatible, item = new.gain[p], new.compatible[p], lineage.item[p]
         bitsets.copy(old.gain[lineage.parent[p]], gain)
@@ -70,10 +78,47 @@ def propose(
             for k in range(len(compatible)):
                 compatible[k] &= ~scratch.conflicts[k]
             bitsets.put(compatible, item, False)
+        broken = 0
+        if rows is not None:
+            broken = _load(
+                rows, floors, item, old.loads[lineage.parent[p]], new.loads[p], compatible
+            )
         count = _accumulate(compatible, gain, gamma, scratch)
         for k in range(draws.starts[p], draws.starts[p + 1]):
             drawn = _draw(scratch, count, draws.uniform[k]) if count else -1
             draws.item[k], draws.gain[k] = drawn, gain[drawn] if count else 0.0
+            if rows is not None:
+                draws.kept[k] = broken + _newly_broken(rows, int(drawn), new.loads[p]) == 0
+
+
+@inline
+def _load(
+    rows: SideRows, floors: Floats, item: int, old: Floats, loads: Floats, compatible: Bits
+) -> int:
+    """Add an item's costs, and rule out the items that no longer fit. Count the broken rows."""
+    for row in range(len(loads)):
+        loads[row] = old[row]
+    for k in range(rows.rows_of.starts[max(item, 0)], rows.rows_of.starts[item + 1]):
+        row = rows.rows_of.columns[k]
+        loads[row] += rows.item_costs[k]
+        for j in range(rows.members.starts[row], rows.members.starts[row + 1]):
+            if loads[row] + floors[row] + rows.costs[j] > rows.upper[row]:
+                bitsets.put(compatible, rows.members.columns[j], False)
+    broken = 0
+    for row in range(len(loads)):
+        broken += not rows.lower[row] <= loads[row] <= rows.upper[row]
+    return broken
+
+
+@inline
+def _newly_broken(rows: SideRows, item: int, loads: Floats) -> int:
+    """How many more rows are broken with `item` than without; -1 is no item."""
+    change = 0
+    for k in range(rows.rows_of.starts[max(item, 0)], rows.rows_of.starts[item + 1]):
+        row = rows.rows_of.columns[k]
+        change += int(rows.lower[row] <= loads[row] <= rows.upper[row])
+        change -= int(rows.lower[row] <= loads[row] + rows.item_costs[k] <= rows.upper[row])
+    return change
 
 
 @inline

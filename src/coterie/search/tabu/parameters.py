@@ -1,5 +1,6 @@
 """The settings of the tabu streams. Users choose none: every problem gets a mix."""
 
+from functools import partial
 from typing import NamedTuple
 
 from coterie.search.model import NO_PAIRS, Model
@@ -30,6 +31,8 @@ class TabuParameters(NamedTuple):
     """... the one with the highest max gain of this many drawn at random."""
     unweighted: int = 0
     """Ignore the weights and seek a large selection: 1 picks at random, 2 the longest unused."""
+    growth: float = 1.02
+    """Under budgets and quotas: the factor by which a penalty rises or falls each move."""
 
 
 # In each mix the first stream is the quickest on easy problems; the others cover its weaknesses.
@@ -180,6 +183,28 @@ _WITHOUT_CONFLICTS = (
     TabuParameters(
         15, 40, add_tenure=15, patience=10000, kick=300, return_period=1, restart_period=NEVER
     ),
+)
+
+
+_ENDLESS = partial(TabuParameters, restart_period=NEVER)
+
+WITH_ROWS = (
+    _ENDLESS(3, 6, add_tenure=2, patience=3000, kick=4, return_period=1),
+    _ENDLESS(1, 2, patience=100, kick=2, return_period=30, growth=1.1),
+    _ENDLESS(1, 6, add_tenure=1, patience=30000, kick=4, return_period=1, growth=1.1),
+    TabuParameters(
+        2,
+        6,
+        2,
+        patience=1000,
+        kick=10,
+        return_period=3,
+        restart_period=30,
+        gain_draws=30,
+        growth=1.05,
+    ),
+    _ENDLESS(1, 3, add_tenure=1, patience=3000, kick=4, return_period=1, growth=1.2),
+    _ENDLESS(1, 3, add_tenure=1, patience=300, kick=3, age_draws=10, growth=1.1),
 )
 
 

@@ -6,16 +6,20 @@ from coterie._base import clock
 from coterie._base.arrays import Indices
 from coterie._base.errors import InfeasibleError
 from coterie.problem import Problem, assembled
+from coterie.problem.rules import LINEAR, Rules
 from coterie.problem.weights import PairObjective
 from coterie.search.analysis.clashes.wording import sentence
 from coterie.search.exact.tree import Tree
-from coterie.search.presolve import Contradiction, build_model
+from coterie.search.highs.program import Effort, Program
+from coterie.search.layout import build_model
+from coterie.search.presolve import Contradiction, free_items
 
 _WORK = 2e9
 """Rough nanoseconds for all trials. They are counted from sizes, so the outcome is repeatable."""
 
 _TRIAL_WORK = 2e5
 _ENTRY_WORK = 50
+_HIGHS_WORK, _HIGHS_CHECKS, _LARGEST_COMPLEMENT = 5e6, 300, 1000
 _GRACE_SECONDS = 0.02
 """Even past the deadline, small clashes are worth this long."""
 
@@ -69,6 +73,8 @@ class _Shrinker:
         entries = rules.count + sum(len(rows.columns) for rows in relations if rows)
         self._work_left -= _TRIAL_WORK + _ENTRY_WORK * entries
         try:
+            if rules.kinds & LINEAR:
+                return self._clash_by_highs(rules)
             model = build_model(assembled(self._weights, rules, self._names))
         except Contradiction:
             return True
@@ -81,6 +87,20 @@ class _Shrinker:
             before = tree.work
         self._work_left -= tree.work
         return False if found else tree.finished or None
+
+    def _clash_by_highs(self, rules: Rules) -> bool | None:
+        """Raises `Contradiction` if they clash. The tree is slow to show that of a budget."""
+        free = free_items(rules)
+        if rules.allows(rules.include):
+            return False
+        if rules.compatible is not None:
+            if rules.count > _LARGEST_COMPLEMENT:
+                return None
+            rules = rules.without_clique()
+        self._work_left -= _HIGHS_WORK
+        effort = Effort(self._deadline - clock.now(), _HIGHS_CHECKS)
+        steps = Program(np.zeros(rules.count), rules, free).steps(effort)
+        return False if any(step.items is not None for step in steps) else None
 
     def _spent(self) -> bool:
         return self._work_left <= 0 or clock.now() >= self._deadline

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from coterie._base.errors import Rule, RuleKind
-from coterie.problem.names import Names, listing
+from coterie.problem.names import Names, listing, quoted
+from coterie.problem.rules.linear import as_typed, exact_sum
 
 _SPELT_OUT = 5
+_ONE_OF_TWO = ("at_most_one", "exactly_one", "conflict", "clique")
 
 
 def sentence(rules: Sequence[Rule], names: Names, *, minimal: bool) -> str:
@@ -18,7 +20,7 @@ def sentence(rules: Sequence[Rule], names: Names, *, minimal: bool) -> str:
     included, excluded = ([rule.items[0] for rule in of(kind)] for kind in ("include", "exclude"))
     if minimal and len(included) == 1 and included == excluded:
         return _refusal(f"{listing(included, names)} must be both included and excluded")
-    if minimal and len(rules) == 3 and len(included) == 2 and rules[2].size is None:
+    if minimal and len(rules) == 3 and len(included) == 2 and rules[2].kind in _ONE_OF_TWO:
         reason = f"{rules[2].label} allows only one" if rules[2].label else "they conflict"
         return _refusal(f"{_must(included, names, 'included')}, but {reason}")
 
@@ -31,6 +33,12 @@ def sentence(rules: Sequence[Rule], names: Names, *, minimal: bool) -> str:
     demands = [_must(included, names, "included")] * bool(included)
     demands += _shortened(needs, "exactly-one sets")
     demands += [f"the size must be at least {rule.size}" for rule in of("min_size")]
+    demands += _shortened(
+        [f"{quoted(a)} requires {quoted(b)}" for a, b in (r.names for r in of("requires"))],
+        "requirements",
+    )
+    sums = of("quota") + of("budget")
+    demands += _shortened([_limit(rule) for rule in sums if rule.at_least is not None], "limits")
 
     allowances = [f"{rule.label} allows only one of {members(rule)}" for rule in of("at_most_one")]
     limits = [_must(excluded, names, "excluded")] * bool(excluded)
@@ -38,10 +46,55 @@ def sentence(rules: Sequence[Rule], names: Names, *, minimal: bool) -> str:
     limits += _shortened([f"{members(rule)} conflict" for rule in of("conflict")], "conflicts")
     limits += ["items without an edge conflict" for _ in of("clique")]
     limits += [f"the size must be at most {rule.size}" for rule in of("max_size")]
-    if of("min_size") and not of("max_size") and not of("clique"):
+    upper = [rule for rule in sums if rule.at_least is None]
+    limits += _shortened(
+        [_cheapest(rule, rules, len(names)) + _limit(rule) for rule in upper], "limits"
+    )
+    if len(sums) == 1 and not upper and not excluded and len(rules) == 1 + len(of("max_size")):
+        limits += _reach(sums[0], rules)
+    if of("min_size") and not (of("max_size") or of("clique") or sums):
         limits.append(_lack_of_room(of("min_size")[0].size or 0, len(names)))
     joint = "; but " if max(len(demands), len(limits)) > 1 else ", but "
     return _refusal(joint.join(_joined(clauses) for clauses in (demands, limits) if clauses))
+
+
+def _limit(rule: Rule) -> str:
+    least, most = (None if k is None else as_typed(k) for k in (rule.at_least, rule.at_most))
+    if least is None or most is None:
+        return (
+            f"{rule.label} is at most {most}" if most else f"{rule.label} must be at least {least}"
+        )
+    return f"{rule.label} must be {least if least == most else f'from {least} to {most}'}"
+
+
+def _cheapest(budget: Rule, rules: Sequence[Rule], count: int) -> str:
+    """What the forced items or the least size would cost, where that alone is over the budget."""
+    if budget.kind != "budget" or budget.at_most is None:
+        return ""
+    costs = dict.fromkeys(range(count), 0.0) | dict(zip(budget.items, budget.costs, strict=True))
+    forced = [costs[rule.items[0]] for rule in rules if rule.kind == "include"]
+    options = [
+        (f"the {r.size} cheapest cost", sorted(costs.values())[: r.size])
+        for r in rules
+        if r.kind == "min_size"
+    ]
+    options += [("they cost" if len(forced) > 1 else "it costs", forced)] * bool(forced)
+    over = (
+        f"{who} {as_typed(exact_sum(own))}, and "
+        for who, own in options
+        if exact_sum(own) > budget.at_most
+    )
+    return next(over, "")
+
+
+def _reach(rule: Rule, rules: Sequence[Rule]) -> list[str]:
+    """The most that a sum can be, where that is under its lower limit."""
+    size = min((r.size for r in rules if r.size is not None), default=None)
+    costs = sorted(
+        (cost for cost in rule.costs or [1.0] * len(rule.items) if cost > 0), reverse=True
+    )
+    most = exact_sum(costs[:size])
+    return [f"it can reach only {as_typed(most)}"] if most < (rule.at_least or 0) else []
 
 
 def _lack_of_room(size: int, count: int) -> str:

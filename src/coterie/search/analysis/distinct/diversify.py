@@ -10,6 +10,7 @@ from coterie._base.arrays import Indices
 from coterie._base.errors import InfeasibleError, NoSolutionError
 from coterie._runtime.runner import Runner, Step, Steps
 from coterie.problem import Problem, assembled
+from coterie.problem.rules import LINEAR
 from coterie.search.analysis.distinct.pool import SolutionPool
 from coterie.search.analysis.neighbours import Neighbours
 from coterie.search.engine import Search
@@ -97,7 +98,7 @@ class Diversifier:
                 overturned = np.append(overturned, shared[: (lack + 1) // 2])
         chosen = np.isin(overturned, selected)
         # Items that each fit the selection may not fit one another.
-        room = 1 if rules.kinds & {"compatible", "sets", "conflicts"} else None
+        room = 1 if rules.kinds & {"compatible", "sets", "conflicts", *LINEAR} else None
         return overturned[chosen], overturned[~chosen][:room][: rules.largest_size - len(selected)]
 
     def _searched(

@@ -9,14 +9,18 @@ from coterie.search.engine import Search
 from coterie.search.exact.engine import HIGHEST_PRICE, SMALL, TINY
 from coterie.search.exact.proof import Proof
 from coterie.search.exact.tree import Avoided
+from coterie.search.highs.program import Effort, Program, different_from
+from coterie.search.highs.prover import Highs
+from coterie.search.presolve import Contradiction
 
+_HIGHS_CHECKS = 1000
 _PATIENCE, _SMALL_PATIENCE = 2e8, 1e9
 """The work that `auto` gives to the proof of one answer."""
 
 
 class MatrixRunnersUp:
     def __init__(self, search: Search, count: int) -> None:
-        self._settings, self._model = search.settings, search.model
+        self._search, self._settings, self._model = search, search.settings, search.model
         self._diversifier = Diversifier(search, count)
         self.exhausted = False
         """Whether the latest steps have ruled out everything that they did not report."""
@@ -24,6 +28,10 @@ class MatrixRunnersUp:
     def steps(self, run: Runner, avoided: Avoided, provable: bool) -> Generator[Step, None, None]:
         """Seek what is far enough from `avoided`. `provable`: the last answer was proved."""
         method, count = self._settings.method, len(self._model.items)
+        if avoided.selections and method != "tabu" and provable and Highs.supports(self._search):
+            yield from self._by_highs(run, avoided)
+            if self.exhausted:
+                return
         if not avoided.selections:
             if method == "auto" and count <= SMALL:
                 yield from self._prove(run, avoided)
@@ -36,9 +44,23 @@ class MatrixRunnersUp:
                 return
         yield from self._prove(run, avoided)
 
+    def _by_highs(self, run: Runner, avoided: Avoided) -> Steps:
+        search, count = self._search, len(self._search.problem)
+        far = [different_from(answer, count, avoided.difference) for answer in avoided.selections]
+        program = Program(search.pairs.scores, search.problem.rules, search.free, far)
+        checks = (
+            math.inf
+            if self._settings.method == "exact" and not self._settings.iterations
+            else _HIGHS_CHECKS
+        )
+        try:
+            yield from program.steps(Effort(0.7 * run.seconds_left(), checks))
+        except Contradiction:
+            self.exhausted = True
+
     def _prove(self, run: Runner, avoided: Avoided) -> Steps:
         exact = self._settings.method == "exact"
-        proof = Proof(self._model, avoided, run, counted=exact)
+        proof = Proof(self._search, avoided, run, counted=exact)
         if exact or proof.price <= HIGHEST_PRICE:
             patience = _SMALL_PATIENCE if len(self._model.items) <= SMALL else _PATIENCE
             proof.allowance = math.inf if exact else patience

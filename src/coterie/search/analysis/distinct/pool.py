@@ -40,7 +40,8 @@ class SolutionPool:
         for change, old, new in sorted(steps, reverse=True)[:_STEPS_KEPT]:
             if change > -math.inf:
                 other = np.append(selected[selected != old], new)
-                self.meet(np.sort(other[other >= 0]))
+                if rules.allows(other := np.sort(other[other >= 0])):
+                    self.meet(other)
 
     def best(self, avoided: Avoided) -> Step:
         """The best that is far enough. Those that are not are forgotten."""

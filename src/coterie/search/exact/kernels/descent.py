@@ -1,12 +1,11 @@
 """The depth-first search. A branch chooses an item, and its later siblings go without."""
 
 from coterie._jit import bitsets, inline, kernel
-from coterie._jit.simd import LANES, load, natural, splat, store
+from coterie._jit.simd import LANES, highest_bit, load, natural, splat, store
 from coterie.search.exact.kernels.endgame import enter, play
 from coterie.search.exact.kernels.layout import Endgame, NodeData, Stack, Workspace
 from coterie.search.exact.kernels.nodes import AGAIN, ENDGAME, MANY, assess, items_wanted
 from coterie.search.exact.kernels.validity import bar_above, keep_if_better
-from coterie.search.exact.kernels.words import highest_bit
 from coterie.search.relations import find_conflicts
 
 _ENDGAME_NODE = 350

@@ -10,14 +10,17 @@ from coterie._jit import bitsets, inline
 from coterie._jit.simd import (
     LANES,
     count_bits,
+    extract,
+    highest_bit,
     load,
     lowest_bit,
     natural,
     nonzero,
     splat,
+    widened,
+    without_lowest,
 )
 from coterie.search.exact.kernels.layout import Endgame
-from coterie.search.exact.kernels.words import extract, highest_bit, widened, without_lowest
 
 _REASONED_CLASSES = 63
 _MISSES = 3

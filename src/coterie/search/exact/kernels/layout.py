@@ -6,6 +6,7 @@ import numpy as np
 
 from coterie._base.arrays import Bits, Floats, Indices, Rows, aligned_zeros
 from coterie._jit.buffers import new_bits, new_record
+from coterie.problem.rules import Inequalities
 from coterie.search.model import Conflicts
 
 FEW = 128
@@ -58,6 +59,8 @@ class NodeData(NamedTuple):
     whole: bool
     signed: bool
     """Whether some pair has a negative weight."""
+    rows: Inequalities | None
+    """Budgets, quotas and requirements. Pruning that does not know them is off if there are any."""
 
 
 class Stack(NamedTuple):

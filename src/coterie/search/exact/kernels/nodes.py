@@ -16,6 +16,14 @@ from coterie.search.exact.kernels.item_bounds import (
     weigh_signs,
 )
 from coterie.search.exact.kernels.layout import FEW, NodeData, Stack, Workspace
+from coterie.search.exact.kernels.rows import (
+    BROKEN,
+    KEPT,
+    has_rows,
+    knapsack_bound,
+    propagate,
+    row_work,
+)
 from coterie.search.exact.kernels.validity import (
     COVERED,
     distance_allows,
@@ -37,10 +45,22 @@ _SHRUNK = 0.9
 def assess(data: NodeData, stack: Stack, workspace: Workspace) -> int:
     now, depth = stack.now, natural(stack.now.depth)
     level, free = stack.levels[depth], stack.free[depth]
+    standing = propagate(data.rows, stack.chosen, free)
+    if standing == BROKEN:
+        return CLOSED
     count, uncovered = bitsets.count(free), tightest_set(data, free, stack.chosen)
     need, room = data.min_size - depth, min(data.max_size - depth, count)
     now.work += 40 + 2 * len(free) + len(data.uncovered.columns)
-    if uncovered == COVERED and need <= 0 and distance_allows(data, stack.chosen, free, 0, 0):
+    if has_rows(data.rows):
+        now.work += row_work(data.rows)
+        fitting = knapsack_bound(data.rows, stack.chosen, free, stack.gain[0], True)
+        room = int(min(room, fitting))
+    if (
+        standing == KEPT
+        and uncovered == COVERED
+        and need <= 0
+        and distance_allows(data, stack.chosen, free, 0, 0)
+    ):
         keep_if_better(data, stack, level.value)
     if room < max(need, 1) or level.bound < now.bar:
         return CLOSED
@@ -52,7 +72,7 @@ def assess(data: NodeData, stack: Stack, workspace: Workspace) -> int:
             return bitsets.next_member(free, 0)
         return _best_member(data, uncovered, free, gain)
 
-    plain = uncovered == COVERED and not len(data.shares)
+    plain = uncovered == COVERED and not len(data.shares) and not has_rows(data.rows)
     budget = now.bar - level.value
     if plain and data.unit:
         wanted = items_wanted(data, stack)
@@ -64,7 +84,7 @@ def assess(data: NodeData, stack: Stack, workspace: Workspace) -> int:
     # Paying for gains knows nothing of sizes, sets and distances, so it may not be enough.
     enough = plain and budget > 0 and (data.unit > 0 or (need <= 0 and room == count))
     if not enough or not depth or len(data.avoided):
-        item, roomy = _bound_by_classes(data, stack, workspace, gain, uncovered, count)
+        item, roomy = _bound_by_classes(data, stack, workspace, gain, uncovered, count, room)
         if item < 0 or not (enough or (plain and budget > 0 and roomy)):
             return item
     return _bound_by_cover(data, stack, workspace, budget)
@@ -95,14 +115,20 @@ def _bound_by_cover(data: NodeData, stack: Stack, workspace: Workspace, budget: 
 
 @inline
 def _bound_by_classes(
-    data: NodeData, stack: Stack, workspace: Workspace, gain: Floats, uncovered: int, count: int
+    data: NodeData,
+    stack: Stack,
+    workspace: Workspace,
+    gain: Floats,
+    uncovered: int,
+    count: int,
+    room: int,
 ) -> tuple[int, bool]:
     """The verdict, and whether there is room for an item from every class."""
     now, depth = stack.now, natural(stack.now.depth)
     level, free = stack.levels[depth], stack.free[depth]
     forced, classes = colour(data, workspace, free, stack.chosen)
     least = max(data.min_size - depth - forced, 0)
-    most = min(data.max_size - depth, classes) - forced
+    most = min(room, classes) - forced
     now.work += count * (25 + len(free) // 4)
     if most < least:
         return CLOSED, False
@@ -128,6 +154,9 @@ def _bound_by_classes(
             bound = narrow_by_selection_bound(workspace, shape, wanted, free)
         else:
             bound = constant + narrow(workspace, shape, item_bound, wanted - constant, free)
+        if not turn and bound >= wanted:
+            within = knapsack_bound(data.rows, stack.chosen, free, item_bound, False)
+            bound = min(bound, constant + within)
         if bound < wanted:
             return CLOSED, roomy
         level.bound = min(level.bound, level.value + bound)
@@ -156,7 +185,7 @@ def _dominant(
     """Rule out items that can only lose, and find one that can only gain; else `CLOSED`."""
     depth = natural(stack.now.depth)
     free, verdict = stack.free[depth], CLOSED
-    if len(data.avoided):
+    if len(data.avoided) or has_rows(data.rows):
         return verdict
     droppable = uncovered == COVERED and depth >= data.min_size
     for member in workspace.members[:count]:
@@ -174,7 +203,7 @@ def _dominant(
 def _is_certain(data: NodeData, stack: Stack, item: int, least: float, count: int) -> bool:
     """Whether an item that adds at `least` so much can join any choice of `count` free items."""
     depth = natural(stack.now.depth)
-    if least < 0 or depth + count > data.max_size or len(data.avoided):
+    if least < 0 or depth + count > data.max_size or len(data.avoided) or has_rows(data.rows):
         return False
     return bitsets.first_common(data.conflicts.table[item], stack.free[depth]) < 0
 

@@ -1,9 +1,9 @@
 """Taillard's tabu search: exchange the places of two items, in O(n^2) a move."""
 
 from coterie._jit import inline, kernel
+from coterie._jit.random import below
 from coterie._jit.simd import LANES, at_least, load, lowest_bit, natural, splat, store
 from coterie.search.permutations.kernels.layout import Layout, Terms
-from coterie.search.tabu.kernels.state import below
 
 _ROUNDING = 1e-13
 

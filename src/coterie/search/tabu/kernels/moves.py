@@ -6,13 +6,14 @@ A move names one item. A chosen item is dropped; any other is added, and evicts 
 import numpy as np
 
 from coterie._jit import bitsets, inline
+from coterie._jit.random import below, chance
 from coterie._jit.simd import LANES, load, lowest_bit, natural, nonzero, splat, store
 from coterie.search.model import Model
 from coterie.search.relations import find_blocker, pair
 from coterie.search.tabu.kernels.selection import Selection
-from coterie.search.tabu.kernels.state import TabuState, below, chance
+from coterie.search.tabu.kernels.state import TabuState
 
-_ADD, _SWAP, _DROP = range(3)
+ADD, SWAP, DROP = range(3)
 
 _FEW_SWAPS = 12
 _MOST_SWAPS = 64
@@ -28,11 +29,11 @@ def best_move(model: Model, selection: Selection, state: TabuState) -> int:
     full, bare = size >= model.max_size, size <= model.min_size
     lone = full and bare and not model.conflicts.any
     add = drop = -1
-    if size <= model.max_size and not lone and _gather(model, selection, state, _ADD):
+    if size <= model.max_size and not lone and gather(model, selection, state, ADD):
         add = bitsets.best(state.candidates, gain, 1.0, chance(state.now))
         if size < model.min_size or (gain[add] > 0 and not full and model.conflicts.any):
             return add
-    if _gather(model, selection, state, _DROP):
+    if gather(model, selection, state, DROP):
         drop = bitsets.best(state.candidates, gain, -1.0, chance(state.now))
     if size > model.max_size:
         return drop
@@ -45,7 +46,7 @@ def best_move(model: Model, selection: Selection, state: TabuState) -> int:
             change = max(change, gain[add] - cheapest - pair(model.pairs, add, drop))
     if add >= 0 and not full and gain[add] > change:
         best, change = add, gain[add]
-    if model.conflicts.any and _gather(model, selection, state, _SWAP):
+    if model.conflicts.any and gather(model, selection, state, SWAP):
         best = _best_swap(model, selection, state, best, change, cheapest)
     return best
 
@@ -54,8 +55,8 @@ def best_move(model: Model, selection: Selection, state: TabuState) -> int:
 def unweighted_move(model: Model, selection: Selection, state: TabuState, by_age: bool) -> int:
     """An add if there is one, or else a swap, or else a drop, whatever the weights; or -1."""
     size = selection.totals.size
-    for kind in range(_DROP if size >= model.max_size else _ADD, _DROP + 1):
-        if _gather(model, selection, state, kind):
+    for kind in range(DROP if size >= model.max_size else ADD, DROP + 1):
+        if gather(model, selection, state, kind):
             if by_age:
                 return bitsets.best(state.candidates, state.used, -1.0, chance(state.now))
             return bitsets.sample(state.candidates, chance(state.now))
@@ -63,14 +64,14 @@ def unweighted_move(model: Model, selection: Selection, state: TabuState, by_age
 
 
 @inline
-def _gather(model: Model, selection: Selection, state: TabuState, kind: int) -> bool:
+def gather(model: Model, selection: Selection, state: TabuState, kind: int) -> bool:
     """Make the items that can move in this way the candidates, and say whether there are any."""
     found = splat(0)
     for k in range(0, len(model.open), LANES):
         movable = load(selection.chosen, k)
-        if kind == _ADD:
+        if kind == ADD:
             movable = ~(movable | load(selection.blocked, k))
-        elif kind == _SWAP:
+        elif kind == SWAP:
             movable = load(selection.blocked, k) & ~load(selection.crowded, k)
         movable = movable & load(model.open, k) & ~load(state.banned, k)
         store(state.candidates, k, movable)

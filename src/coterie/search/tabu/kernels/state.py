@@ -56,18 +56,6 @@ def new_state(model: Model, seed: int, start: Indices | None = None) -> TabuStat
 
 
 @inline
-def chance(now: Any) -> int:
-    """32 random bits: the upper half of Knuth's 64-bit linear congruential generator."""
-    now.random = now.random * 6364136223846793005 + 1442695040888963407
-    return int(now.random >> 32 & 0xFFFFFFFF)
-
-
-@inline
-def below(now: Any, limit: int) -> int:
-    return chance(now) * limit >> 32
-
-
-@inline
 def ban(state: TabuState, item: int, moves: int) -> None:
     if moves > 0 and not bitsets.has(state.banned, item):
         slot = state.now.moves + min(moves + 1, _SLOTS - 1) & _SLOTS - 1

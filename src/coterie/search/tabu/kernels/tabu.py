@@ -8,12 +8,14 @@ import numpy as np
 
 from coterie._base.arrays import Bits, Floats
 from coterie._jit import bitsets, inline, kernel
+from coterie._jit.random import below
 from coterie._jit.simd import lowest_bit, natural
 from coterie.search.model import Model
 from coterie.search.relations import find_blocker
+from coterie.search.tabu.kernels.loads import Loads, best_exchange, shift, unload
 from coterie.search.tabu.kernels.moves import best_move, unweighted_move
 from coterie.search.tabu.kernels.selection import Selection, clear, flip, keep_if_best
-from coterie.search.tabu.kernels.state import TabuState, ban, below, lift_bans, push, tick
+from coterie.search.tabu.kernels.state import TabuState, ban, lift_bans, push, tick
 from coterie.search.tabu.parameters import TabuParameters
 
 _ROUNDING = 1e-13
@@ -25,6 +27,7 @@ def advance(
     selection: Selection,
     state: TabuState,
     parameters: TabuParameters,
+    loads: Loads | None,
     moves: int,
     target: float,
 ) -> int:
@@ -35,21 +38,28 @@ def advance(
             return move
         tick(state)
         if now.idle > parameters.patience:
-            _perturb(model, selection, state, parameters)
+            restarted = _perturb(model, selection, state, parameters)
+            if loads is not None:  # noqa: SIM102 (Numba drops only the branch of a lone such test.)
+                if restarted:
+                    unload(loads)
         if now.planned:
             now.planned -= 1
             item = state.plan[now.planned]
         else:
-            if parameters.unweighted:
+            if loads is not None:
+                item = best_exchange(model, selection, state, loads)
+            elif parameters.unweighted:
                 item = unweighted_move(model, selection, state, parameters.unweighted == 2)
             else:
                 item = best_move(model, selection, state)
             if item < 0:
                 item = model.items[below(now, len(model.items))]
-        _make(model, selection, state, parameters, max(item, ~item), item >= 0)
-        keep_if_best(model, selection)
+        _make(model, selection, state, parameters, loads, max(item, ~item), item >= 0)
+        broken = 0 if loads is None else loads.now.broken
+        if not broken:
+            keep_if_best(model, selection)
         if not now.planned:
-            _note_progress(model, selection, state)
+            _note_progress(model, selection, state, broken)
     return moves
 
 
@@ -59,6 +69,7 @@ def _make(
     selection: Selection,
     state: TabuState,
     parameters: TabuParameters,
+    loads: Loads | None,
     item: int,
     banning: bool,
 ) -> None:
@@ -74,13 +85,15 @@ def _make(
             state.used[natural(other)] = state.now.moves
         if banning and least + spread:
             ban(state, other, least + below(state.now, spread + 1))
+        if loads is not None:
+            shift(loads, other, -1.0 if bitsets.has(selection.chosen, other) else 1.0)
         flip(model, selection, natural(other))
 
 
 @inline
-def _note_progress(model: Model, selection: Selection, state: TabuState) -> None:
+def _note_progress(model: Model, selection: Selection, state: TabuState, broken: int) -> None:
     totals, now = selection.totals, state.now
-    shortfall = max(model.min_size - totals.size, totals.size - model.max_size, 0)
+    shortfall = broken + max(model.min_size - totals.size, totals.size - model.max_size, 0)
     height = totals.value + model.bonus * totals.covered
     now.idle += 1
     higher = height - _ROUNDING * abs(height) > now.peak
@@ -95,8 +108,11 @@ def _note_progress(model: Model, selection: Selection, state: TabuState) -> None
 @inline
 def _perturb(
     model: Model, selection: Selection, state: TabuState, parameters: TabuParameters
-) -> None:
-    """Plan a way out: a restart from one item, or some forced moves from here or from elite."""
+) -> bool:
+    """Plan a way out: a restart from one item, or some forced moves from here or the elite.
+
+    Return whether it is a restart.
+    """
     now = state.now
     now.idle, now.shortfall, now.peak = 0, len(model.gain), -np.inf
     now.perturbations += 1
@@ -105,7 +121,7 @@ def _perturb(
         lift_bans(state)
         now.elite = -np.inf
         push(state, _tournament(model, state, model.max_gain, 1.0, parameters.gain_draws))
-        return
+        return True
     for _ in range(1 + below(now, parameters.kick)):
         push(state, _tournament(model, state, state.used, -1.0, parameters.age_draws))
     height = selection.totals.value + model.bonus * selection.totals.covered
@@ -113,6 +129,7 @@ def _perturb(
         # The plan is a stack, so the drops come first and the kicks last.
         _push_difference(state, state.elite, selection.chosen)
         _push_difference(state, selection.chosen, state.elite)
+    return False
 
 
 @inline

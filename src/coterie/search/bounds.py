@@ -1,0 +1,114 @@
+"""Bounds that take a pass or two over the problem, and say more than `Objective.bound`."""
+
+import math
+
+import numpy as np
+
+from coterie._base.arrays import Floats, Rows
+from coterie._jit import loader
+from coterie._runtime.runner import Step, Steps
+from coterie.problem.features import FeaturePairs
+from coterie.problem.rules import LINEAR, Rules
+from coterie.problem.weights import DensePairs, PairObjective, SparsePairs
+from coterie.search.engine import BASIC_RULES, Prover, Search
+from coterie.search.reduction.kernels import cover_by_cliques
+
+_ENTRY_WORK, _LEAST_WORK, _DELAY = 20, 2e5, 20
+_ROUNDING = 1e-12
+_MOST_RANKED = 10**7
+
+
+class Relaxations(Prover):
+    """Each ignores some rules, which only makes it higher. A brief search does without them."""
+
+    keeps = BASIC_RULES | LINEAR
+
+    @classmethod
+    def suits(cls, search: Search) -> bool:
+        return not isinstance(search.pairs.pairs, FeaturePairs)
+
+    def __init__(self, search: Search) -> None:
+        super().__init__(search)
+        entries = len(search.problem.rules.conflicts.columns) + search.pairs.pairs.values.size / 4
+        self._price = _LEAST_WORK + _ENTRY_WORK * (entries + len(search.free))
+        self._due = min(_DELAY * self._price, 0.1e9 * search.run.seconds_left())
+        if search.settings.method == "exact":
+            self._due = 0.0
+
+    def turn(self, step: Step) -> Steps:
+        self._due -= step.work
+        if self._due <= 0:
+            yield from self.closing()
+
+    def closing(self) -> Steps:
+        brief = self._due > 0 and self.search.settings.iterations is not None
+        if (
+            self._due < math.inf
+            and not brief
+            and self._price < 0.3e9 * self.search.run.seconds_left()
+        ):
+            self._due = math.inf
+            objective, rules, base = self.search.free_problem
+            bound = _bound(objective, rules)
+            bound = base + bound + _ROUNDING * (abs(bound) + objective.swing)
+            yield Step(bound=math.floor(bound) if self.search.pairs.whole else bound)
+
+
+def _bound(objective: PairObjective, rules: Rules) -> float:
+    """Bound each item's worth, with and without the negative pairs, and relax the rules."""
+    pairs, most = objective.pairs, rules.largest_size
+    assert not isinstance(pairs, FeaturePairs)
+    if rules.compatible is not None:
+        most = min(most, 1 + int(rules.compatible.lengths().max(initial=0)))
+    positive, absolute, _ = pairs.row_sums()
+    negative = absolute - positive
+    worth = objective.scores + np.minimum(positive, _best_partners(pairs, most - 1))
+    bound = _relaxed(worth, rules, most)
+    if negative.any() and most > rules.count // 8:
+        # For w < 0, ``w x y <= w (x + y - 1) / 2``. For a cut, this gives its positive edges.
+        constant = float(negative.sum()) / 2
+        bound = min(bound, _relaxed(worth - negative, rules, most) + constant * (1 + _ROUNDING))
+    return bound
+
+
+def _best_partners(pairs: DensePairs | SparsePairs, count: int) -> Floats | float:
+    """A limit on each item's positive halves with so many partners."""
+    if count <= 0:
+        return 0.0
+    if isinstance(pairs, DensePairs):
+        if 2 * count > len(pairs.values) or pairs.values.size > _MOST_RANKED:
+            return np.asarray(count * pairs.values.max(axis=1, initial=0.0))
+        best = np.partition(pairs.values, -count, axis=1)[:, -count:]
+        return np.asarray(np.maximum(best, 0).sum(axis=1))
+    largest = np.zeros(len(pairs.rows.starts) - 1)
+    np.maximum.at(largest, pairs.rows.owners(), pairs.values)
+    return count * largest
+
+
+def _relaxed(worth: Floats, rules: Rules, most: int) -> float:
+    """The lowest of: the best items that fit the size, a fractional knapsack, a clique cover."""
+    gains = np.sort(worth)[::-1]
+    bound = float(gains[: min(max(int(np.count_nonzero(gains > 0)), rules.min_size), most)].sum())
+    rows = rules.whole_budgets[0]
+    for row in np.flatnonzero((rows.upper < np.inf) & (rows.upper >= 0)):
+        (_, items), costs, _, (room,) = rows.take(np.array([row]))
+        paying = (costs > 0) & (worth[items] > 0)
+        ratios = worth[items[paying]] / costs[paying]
+        order = np.argsort(-ratios)
+        for price in ratios[order][costs[paying][order].cumsum() > room][:1]:
+            left = worth - price * np.bincount(items, costs, len(worth))
+            bound = min(bound, (1 + _ROUNDING) * float(np.maximum(left, 0).sum() + price * room))
+    if len(rules.conflicts.columns):
+        load_kernel()
+        bound = min(bound, _covered(rules.conflicts, worth))
+    return bound
+
+
+def _covered(conflicts: Rows, worth: Floats) -> float:
+    order, scratch = conflicts.lengths().argsort(kind="stable"), np.zeros((2, len(worth)), np.int32)
+    return cover_by_cliques(conflicts, order, worth.copy(), scratch[0], scratch[1])
+
+
+@loader
+def load_kernel() -> None:
+    _covered(Rows.empty(1), np.ones(1))

@@ -1,0 +1,1 @@
+"""First answers from both ends: greedy adding and greedy peeling, under every rule."""

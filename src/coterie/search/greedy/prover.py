@@ -1,0 +1,40 @@
+"""When the greedy selections are made. A time limit never returns less than they do."""
+
+from coterie._runtime.runner import Step, Steps
+from coterie.problem.features import FeaturePairs
+from coterie.problem.rules import LINEAR
+from coterie.search.engine import BASIC_RULES, Prover, Search
+
+_ENTRY_WORK, _LEAST_WORK = 30, 3e5
+_DELAY = 20
+"""The tabu search often ends within this many times their cost, so they wait until then."""
+
+
+class Greedy(Prover):
+    keeps = BASIC_RULES | LINEAR
+
+    @classmethod
+    def suits(cls, search: Search) -> bool:
+        return not isinstance(search.pairs.pairs, FeaturePairs)
+
+    def __init__(self, search: Search) -> None:
+        super().__init__(search)
+        rules = search.problem.rules
+        listed = len(rules.conflicts.columns) + len((rules.compatible or rules.conflicts).columns)
+        entries = rules.count + listed + search.pairs.pairs.values.size / 8
+        self._due = _DELAY * (_LEAST_WORK + _ENTRY_WORK * entries)
+        search.run.at_stop(self._at_deadline)
+
+    def turn(self, step: Step) -> Steps:
+        self._due -= step.work
+        if self._due <= 0:
+            yield from self.closing()
+
+    def closing(self) -> Steps:
+        brief = self._due > 0 and self.search.settings.iterations is not None
+        if not brief:
+            yield from self.search.first_answers()
+
+    def _at_deadline(self) -> Step | None:
+        late = not self.search.has_greedy and self.search.run.seconds_left() <= 0
+        return self.search.greedy if late else None

@@ -1,0 +1,199 @@
+"""A problem as a binary linear program, and one run of HiGHS on it."""
+
+import math
+import threading
+from collections import deque
+from collections.abc import Generator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coterie._base import clock
+from coterie._base.arrays import Floats, Indices, Rows, positions_of
+from coterie._runtime.runner import Step
+from coterie.problem.rules import Inequalities, Rules
+from coterie.search.adjacency import size_row
+from coterie.search.presolve import Contradiction
+
+_POLL_SECONDS = 0.01
+_PATIENCE_SECONDS = 0.05
+"""HiGHS reads its clock only now and then. So long past its limit, it is left to end by itself."""
+
+_LARGEST_SCORE = 2.0**20
+"""HiGHS's tolerances are absolute, about 1e-6. Scaled to this, they are one part in 10^12."""
+
+_TOLERANCE = 1e-6
+_MOST_REJECTIONS = 20
+
+
+class Effort(NamedTuple):
+    seconds: float = math.inf
+    checks: float = math.inf
+    """How often HiGHS may ask whether to go on. Unlike seconds, that is reproducible."""
+
+
+class Program:
+    """Maximise the `scores` of `free` and included items, under the rules and `more` rows."""
+
+    def __init__(
+        self, scores: Floats, rules: Rules, free: Indices, more: Sequence[Inequalities] = ()
+    ) -> None:
+        self._scores, self._rules, self._free, self._more = scores, rules, free, more
+        sets, pairs = rules.sets, rules.conflict_pairs
+        edges = Rows(2 * np.arange(len(pairs) + 1), pairs.ravel().astype(np.int32))
+        blocks = [
+            Inequalities.counting(sets.members, np.where(sets.exact, 1, -np.inf), 1),
+            Inequalities.counting(edges, -np.inf, 1),
+            *(rules.linear, *size_row(rules), *more),
+        ]
+        self._positions = positions_of(free, rules.count)
+        self._rows = Inequalities.stacked(blocks).restricted(
+            self._positions, rules.mask(rules.include)
+        )
+        self._base = float(scores[rules.include].sum())
+        self._whole = bool((scores == np.rint(scores)).all())
+        largest = float(np.abs(scores[free]).max(initial=0.0)) or 1.0
+        natural = self._whole and largest <= _LARGEST_SCORE
+        self._scale = 1.0 if natural else 2.0 ** math.floor(math.log2(_LARGEST_SCORE / largest))
+        self.finished = False
+        """Whether the last run has proved its answer best."""
+
+    def steps(self, effort: Effort, start: Indices | None = None) -> Generator[Step, None, None]:
+        """Valid answers as they are found, and then a bound. `Contradiction` if there is none."""
+        if not len(self._free):
+            if not self._allows(self._rules.include):
+                raise Contradiction
+            self.finished = True
+            yield Step(0, self._rules.include, self._base, self._base)
+            return
+        until = clock.now() + effort.seconds
+        for _ in range(_MOST_REJECTIONS):
+            run = _Run(self._model(start), effort._replace(seconds=max(until - clock.now(), 1e-3)))
+            try:
+                for chosen in run.answers():
+                    yield Step() if chosen is None else self._step(chosen)
+            finally:
+                run.cancelled = True
+            if run.infeasible:
+                raise Contradiction
+            last = Step() if run.best is None else self._step(run.best)
+            self.finished = run.optimal and last.items is not None
+            yield last._replace(bound=last.value if self.finished else self._bound(run.bound))
+            if self.finished or not run.optimal or run.best is None:
+                return
+            # Its answer keeps the rules only within its tolerance. Forbid just that one.
+            other = different_from(self._free[run.best], self._rules.count, 1)
+            other = other.restricted(self._positions, np.zeros(self._rules.count, bool))
+            self._rows = Inequalities.stacked([self._rows, other])
+
+    def _step(self, chosen: Indices) -> Step:
+        selected = np.append(self._free[chosen], self._rules.include)
+        value = float(self._scores[selected].sum())
+        return Step(0, selected, value) if self._allows(selected) else Step()
+
+    def _allows(self, selected: Indices) -> bool:
+        chosen = self._rules.mask(selected)
+        more = all((rows.loads(chosen) >= rows.lower).all() for rows in self._more)
+        return more and self._rules.allows(selected)
+
+    def _bound(self, scaled: float) -> float:
+        bound = self._base + (scaled + _TOLERANCE * (1 + 1e-3 * abs(scaled))) / self._scale
+        return math.floor(bound) if self._whole and math.isfinite(bound) else bound
+
+    def _model(self, start: Indices | None) -> Any:
+        with clock.paused():
+            import highspy
+
+        (members, costs, lower, upper), count = self._rows, len(self._free)
+        # Whole-number rows help HiGHS, but not those so large that its tolerances mean nothing.
+        largest = np.ones(len(lower))
+        np.maximum.at(largest, members.owners(), np.abs(costs))
+        shrink = 2.0 ** -np.maximum(0, np.ceil(np.log2(largest / _LARGEST_SCORE)))
+        highs = highspy.Highs()
+        options: dict[str, object] = {
+            "output_flag": False,
+            "threads": 1,
+            "mip_rel_gap": 0.0,
+            "mip_abs_gap": 0.0,
+        }
+        # Presolving pays by merging conflicts into cliques, and our own first answers are better.
+        options["presolve"] = "on" if "conflicts" in self._rules.kinds else "off"
+        options["mip_heuristic_run_feasibility_jump"] = False
+        for name, value in options.items():
+            highs.setOptionValue(name, value)
+        highs.passModel(
+            *(count, len(lower), len(costs), int(highspy.MatrixFormat.kRowwise)),
+            *(int(highspy.ObjSense.kMinimize), 0.0, -self._scale * self._scores[self._free]),
+            *(np.zeros(count), np.ones(count), lower * shrink, upper * shrink),
+            *(members.starts.astype(np.int32), members.columns, costs * shrink[members.owners()]),
+            np.ones(count, np.int32),
+        )
+        if start is not None:
+            values = self._rules.mask(start)[self._free].astype(np.float64)
+            highs.setSolution(count, np.arange(count, dtype=np.int32), values)
+        return highs
+
+
+def different_from(selected: Indices, count: int, difference: int) -> Inequalities:
+    """The row that makes a selection differ from this one in at least so many items."""
+    costs = np.ones(count)
+    costs[selected] = -1
+    limits = np.full(1, float(difference - len(selected))), np.full(1, np.inf)
+    return Inequalities(Rows.from_lists([np.arange(count)]), costs, *limits)
+
+
+class _Run:
+    """HiGHS on a thread of its own, so that the caller can heed the clock and Ctrl-C."""
+
+    def __init__(self, highs: Any, effort: Effort) -> None:
+        self._highs, self._effort, self._checks = highs, effort, 0
+        self._found = deque[Indices]()
+        self.cancelled = self.optimal = self.infeasible = False
+        self.best: Indices | None = None
+        self.bound = math.inf
+        highs.setOptionValue("time_limit", effort.seconds)
+        highs.cbMipInterrupt.subscribe(self._check)
+        highs.cbMipImprovingSolution.subscribe(self._keep)
+
+    def answers(self) -> Generator[Indices | None, None, None]:
+        """Each improvement, and None every few milliseconds."""
+        thread, highs = threading.Thread(target=self._highs.run, name="coterie-highs"), self._highs
+        until, running = clock.now() + self._effort.seconds + _PATIENCE_SECONDS, True
+        thread.start()
+        while running or self._found:
+            thread.join(_POLL_SECONDS)
+            running = thread.is_alive()
+            while self._found:
+                yield self._found.popleft()
+            if running and clock.now() > until:
+                return
+            if running:
+                yield None
+        status, solution = highs.getModelStatus().name, highs.getSolution()
+        self.optimal, self.infeasible = status == "kOptimal", status == "kInfeasible"
+        if solution.value_valid:
+            self.best = np.flatnonzero(np.array(solution.col_value) > 0.5)
+        if status in ("kOptimal", "kTimeLimit", "kInterrupt"):
+            self.bound = min(self.bound, -highs.getInfo().mip_dual_bound)
+
+    def _check(self, event: Any) -> None:
+        self._checks += 1
+        self.bound = min(self.bound, -event.data_out.mip_dual_bound)
+        if self.cancelled or self._checks > self._effort.checks:
+            event.interrupt()
+
+    def _keep(self, event: Any) -> None:
+        self._found.append(np.flatnonzero(np.asarray(event.data_out.mip_solution) > 0.5))
+
+
+def costs_of(rules: Rules, count: int) -> tuple[float, float]:
+    """The rough nanoseconds of HiGHS's first look at `count` free items, and of each later check.
+
+    Measured on independent sets, knapsacks and assignments; they may be off by a factor of three.
+    """
+    sets, linear = rules.sets.members, rules.linear.members
+    rows = len(sets.starts) + len(linear.starts) + len(rules.conflicts.columns) / 2
+    entries = count + len(sets.columns) + len(linear.columns) + len(rules.conflicts.columns)
+    longest = count if size_row(rules) else int(linear.lengths().max(initial=0))
+    check = 3e5 + 1200 * entries + 1000 * rows**1.4
+    return 1e7 + 3 * check + 3 * longest**2, check
