@@ -111,6 +111,11 @@ DIVIDED = {
             }
         )
     },
+    "fiftyone voc": labelled("train/data/{}.jpg", "train/labels/{}.xml", VOC, "abc")
+    | labelled("test/data/{}.jpg", "test/labels/{}.xml", VOC, "d"),
+    "a table with a dev folder": {f"train/{s}.jpg": "" for s in "abc"}
+    | {"dev/d.jpg": ""}
+    | {"x.csv": TABLE + lines("train/{}.jpg,1,1,9,9", "abc") + "dev/d.jpg,1,1,9,9"},
     "ethz": labelled("train/{}.jpg", "train/{}_egg.groundtruth", "1 1 9 9", "abc")
     | labelled("test/{}.jpg", "test/{}_egg.groundtruth", "1 1 9 9", "d"),
 }
@@ -137,6 +142,51 @@ def test_lists_of_other_photos_and_notes_divide_nothing():
     save("set", DIVIDED["darknet"] | labelled("new/{}.jpg", "new/{}.txt"))
     save("set", {"new/training_notes.txt": "Use a lamp", "test_2.txt": "Café".encode("cp1252")})
     assert stems(read_dataset("set/new")) == "abcd"
+
+
+def test_a_column_of_any_heading_divides_if_two_of_its_words_are_sets():
+    uses = zip("abc", ["TRAIN", "UNASSIGNED", "TEST"], strict=True)
+    rows = "".join(f"{stem}.jpg,1,1,9,9,egg,{use}\n" for stem, use in uses)
+    save("set", PHOTOS | {"x.csv": "file,x,y,w,h,class,ml_use\n" + rows})
+    assert (stems(read_dataset("set")), stems(for_scoring("set"))) == ("a", "c")
+
+
+def test_a_box_without_a_photo_is_not_put_in_another_set():
+    save("set", PHOTOS | {"x.csv": "file,x,y,w,h,split\na.jpg,1,1,9,9,train\n,20,1,9,9,"})
+    with pytest.raises(InputError, match="line 3"):
+        read_dataset("set")
+
+
+@pytest.mark.parametrize(
+    ("sets", "refusal"),
+    [([0, 1], r"several sets \(0, 1\)"), (["test", None], r"several sets \(test, other\)"),
+     (["Test", "test"], 'only set is "test"')],
+)  # fmt: skip
+def test_cocos_key_divides_as_a_tables_column_does(sets, refusal):
+    pairs = zip("ab", sets, strict=True)
+    images = [{"id": stem, "file_name": f"{stem}.jpg", "split": use} for stem, use in pairs]
+    save("set", PHOTOS | {"x.json": json.dumps({"images": images})})
+    with pytest.raises(InputError, match=refusal):
+        read_dataset("set/x.json")
+
+
+@pytest.mark.parametrize(
+    ("home", "names", "count"),
+    [("set", ["train_1", "train_2", "test_1"], 2), ("set", ["train_1", "bus_1", "test_1"], 3),
+     ("set/train", ["train_1", "train_2", "test_1"], 3)],
+)  # fmt: skip
+def test_photos_are_divided_by_name_if_each_name_says_its_set(home, names, count):
+    save(home, labelled("{}.jpg", "{}.xml", VOC, names))
+    assert len(read_dataset(home)) == count
+    save(home, {"x.csv": TABLE + lines("{}.jpg,1,1,9,9", names)})
+    assert len(read_dataset(f"{home}/x.csv")) == count
+
+
+def test_a_set_that_only_one_kind_has_asks_for_the_kind():
+    tables = {f"{k}.csv": f"{TABLE}JPEGImages/{k[1]}.jpg,1,1,9,9" for k in ("_a_train", "_d_test")}
+    save("set", DEVKIT | tables)
+    with pytest.raises(InputError, match='kind="csv"'):
+        read_dataset("set", split="test")
 
 
 def test_darknets_valid_key_may_name_the_test_list():
@@ -217,7 +267,7 @@ def test_a_missing_training_photo_is_not_replaced_by_a_test_photo():
         read_dataset("set")
 
 
-@pytest.mark.parametrize("column", ["split", "is_valid"])
+@pytest.mark.parametrize("column", ["split", "is_valid", "partition"])
 def test_a_column_of_sets_without_roles_must_be_chosen_from(column):
     save("set", PHOTOS | {"x.csv": f"file,x,y,w,h,{column}\na.jpg,1,1,9,9,0\nb.jpg,1,1,9,9,1"})
     with pytest.raises(InputError, match=r"several sets \(0, 1\)"):

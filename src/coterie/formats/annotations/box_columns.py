@@ -12,7 +12,7 @@ _HEADINGS = {
     "image": "filename imagepath filepath imagename imagefile path file image img imageid frame",
     "class": "classname labelname categoryname class label category species classid categoryid "
     "labels classes objectclass cls",
-    "set": "split subset set",
+    "set": "split subset set partition datasplit",
     "ignore": "ignore iscrowd difficult isgroupof",
     "score": "score confidence",
     "angle": "angle rotation theta",
@@ -144,10 +144,11 @@ def _variety(table: Table, *columns: int) -> int:
 
 
 def _names_sets(table: Table, column: int) -> bool:
-    """Whether every cell says train, test or the like; or the heading does, as ``is_valid``."""
+    """Whether all its words, or two, are such as train and test; or its heading is ``is_valid``."""
     words = set(table.cells(column)) - {""}
-    flagged = role(table.header[column]) and len(words) == 2
-    return bool(flagged or (words and all(word.isalpha() and role(word) for word in words)))
+    uses = {role(word) if word.isalpha() else "" for word in words}
+    flagged = bool(role(table.header[column])) and len(words) == 2
+    return flagged or len(uses - {""}) >= (2 if "" in uses else 1)
 
 
 def _may_be_classes(table: Table, column: int) -> bool:

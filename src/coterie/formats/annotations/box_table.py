@@ -17,7 +17,7 @@ from coterie.formats.annotations.kinds import holds_results
 from coterie.formats.annotations.lookup import listed_images
 from coterie.formats.annotations.options import DatasetOptions
 from coterie.formats.annotations.paths import role
-from coterie.formats.annotations.splits import Sets
+from coterie.formats.annotations.splits import UNASSIGNED, Sets
 from coterie.formats.cells import as_typed
 from coterie.formats.tables import Table, read_table
 from coterie.parts import Dataset, boxes
@@ -30,7 +30,7 @@ def sets(path: Path, options: DatasetOptions) -> Sets:
     columns = roles_of(table, options.class_column)
     rows, cells = defaultdict(list), table.cells(columns.get("set", table.width))
     # A spreadsheet may give a photo's set only in its first row.
-    images, blank = table.cells(columns["image"]), "other" * any(cells)
+    images, blank = table.names(columns["image"]), UNASSIGNED * any(cells)
     stated = {image: cell for image, cell in zip(images, cells, strict=True) if cell}
     for k, image in enumerate(images):
         cell = cells[k] or stated.get(image, blank)
@@ -53,9 +53,8 @@ def _dataset(
     if any(cells.get("score", ())):
         warn(f"{path}: these boxes have scores, and are all read as objects")
     # Coterie's own results give the upright box that holds the turned one.
-    if any(any(documents.numbers([cell])) for cell in cells.get("angle", ())) and not holds_results(
-        path
-    ):
+    turned = any(any(documents.numbers([cell])) for cell in cells.get("angle", ()))
+    if turned and not holds_results(path):
         raise InputError(
             f"{path}: {table.label(columns['angle'])} turns the boxes in a way that tools do not "
             "agree on; give their corners as x1, y1 to x4, y4, or if it does not, rename it"

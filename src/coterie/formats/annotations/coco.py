@@ -13,7 +13,6 @@ from coterie.formats.annotations.documents import field, quoted
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.lookup import listed_images
 from coterie.formats.annotations.options import DatasetOptions
-from coterie.formats.annotations.paths import role
 from coterie.parts import Dataset, boxes
 from coterie.parts.dataset import UNNAMED, assembled
 
@@ -22,7 +21,7 @@ def read(path: Path, options: DatasetOptions) -> Dataset:
     document = documents.read_json(path, options.style)
     with located(str(path)):
         if not isinstance(document, dict) or "images" not in document:
-            raise InputError('expected COCO annotations, which have "images" and "annotations"')
+            raise InputError(f'expected COCO annotations, which have "images"{documents.USE_COCO}')
         categories = _by_id(document, "categories")
         names = {key: field(*item, "name", str).strip() for key, item in categories.items()}
         images = _by_id(document, "images")
@@ -39,7 +38,7 @@ def read(path: Path, options: DatasetOptions) -> Dataset:
     listed = []
     for photo, (key, (_, image)) in zip(photos, images.items(), strict=True):
         size = image.get("width"), image.get("height")
-        subset = role(str(image.get("split") or image.get("subset")))
+        subset = next((str(image[k]) for k in ("split", "subset") if image.get(k) is not None), "")
         entry = entries.entry(photo, found[key], image["id"], size, as_sizes=True)
         listed.append(entry._replace(subset=subset))
     # Roboflow adds a category without boxes, which may have the name of a real one.

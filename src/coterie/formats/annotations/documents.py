@@ -24,6 +24,7 @@ from coterie.formats.tables import TableStyle
 
 MAX_YAML = 2**20
 """Characters. The parser is slow, and 20,000 class names take half of this."""
+USE_COCO = "; most labelling tools can export COCO"
 _FIRST_PIECE = 2**16
 _DECLARATION = re.compile(r"\A(\s*)<\?xml\s[^>]*>")
 _DECLARED = re.compile(rb"""\s*<\?xml\s[^>]*encoding\s*=\s*["'](?!utf)([\w.-]+)""", re.IGNORECASE)

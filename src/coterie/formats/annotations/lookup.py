@@ -23,7 +23,7 @@ from coterie.formats.annotations.paths import (
 )
 
 Folder = str | os.PathLike[str] | None
-IMAGE_FOLDERS = ("images", "jpegimages", "pngimages", "image", "imgs", "img", "photos", "pos")
+IMAGE_FOLDERS = "images jpegimages pngimages image imgs img photos pos data".split()  # noqa: SIM905
 NAME_THE_FOLDER = ("; name the folder of the photos with ", Argument("images", ...))
 _SAMPLE = 100
 
@@ -193,7 +193,7 @@ def _homes(listing: Path, sets: Collection[str]) -> Iterator[Path]:
     """COCO's ``annotations/instances_val2017.json`` has its images in ``val2017``."""
     words = {folded_name(word) for word in (listing.stem, *re.split("[-_.]", listing.stem), *sets)}
     for base in listing.parent, above(listing.parent):
-        for folder in [*children(base, (*IMAGE_FOLDERS, "data")), base]:
+        for folder in [*children(base, IMAGE_FOLDERS), base]:
             for own in children(folder, words):
                 yield from [own, *children(own, IMAGE_FOLDERS)]
             yield folder

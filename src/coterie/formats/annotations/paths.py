@@ -21,7 +21,7 @@ _DEEPEST = 12
 def roles(name: str) -> set[str]:
     """What a name or a path says a set is for: ``training.xml`` and ``Train2017`` say "train"."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name)).lower()
-    words = re.sub(r"h[eo]ld.?out", "test", re.sub(r"(?<![a-z])eval(uation)?", "val", words))
+    words = re.sub(r"(?<![a-z])eval(uation)?|^dev$", "val", re.sub(r"h[eo]ld.?out", "test", words))
     parts = [set(_ROLE.findall(part)) for part in words.split("/")]
     parts = [{"trainval"} if part == {"train", "val"} else part for part in parts]
     # A folder such as train_test_split or trainval says less than one within it.

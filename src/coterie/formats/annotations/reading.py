@@ -13,6 +13,7 @@ from coterie.formats.annotations import (
     box_table,
     coco,
     consistency,
+    documents,
     ethz,
     idl,
     imglab,
@@ -38,6 +39,7 @@ _EXPECTED = "COCO, Pascal VOC, YOLO, LabelMe, imglab, PASCAL text, CSV, TUD or E
 _HINTS = {
     **dict.fromkeys((".xlsx", ".xls", ".ods"), "; save the sheet as CSV"),
     **dict.fromkeys((".zip", ".tar", ".tgz", ".7z"), "; unpack it first"),
+    ".txt": "; if it lists the photos of a set, name its folder",
 }
 
 
@@ -61,22 +63,19 @@ def as_listed(path: Path, options: DatasetOptions, usual: Sequence[str]) -> tupl
         only = _NAMES[one_of(options.kind, _NAMES, "kind")]
     kinds = _in_folder(path, options, only) if is_folder(path) else _in_file(path, options, only)
     if not kinds:
-        hint = _HINTS.get(suffix(path), "" if only else "; most labelling tools can export COCO")
+        hint = _HINTS.get(suffix(path), "" if only else documents.USE_COCO)
         raise InputError(f"{path}: expected {only or _EXPECTED} annotations, found none{hint}")
 
     def chosen(kind: Format) -> Dataset:
         return splits.choose(kinds[kind](), options.split, usual, path)
 
     first, *others = kinds
-    dataset = chosen(first)
     for other in others:
-        if not consistency.agree(dataset, splits.quietly(partial(chosen, other))):
-            raise InputError(
-                f"{path}: holds {first} and {other} annotations, which differ; choose with ",
-                Argument("kind", first.name.lower()),
-                " or ",
-                Argument("kind", other.name.lower()),
-            )
+        if not consistency.agree(*(splits.quietly(partial(chosen, k)) for k in (first, other))):
+            one, two = (Argument("kind", k.name.lower()) for k in (first, other))
+            differ = f"{path}: holds {first} and {other} annotations, which differ; choose with "
+            raise InputError(differ, one, " or ", two)
+    dataset = chosen(first)
     return first, assembled(consistency.upright_sizes(dataset.entries), dataset.class_ids)
 
 

@@ -2,13 +2,14 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from contextvars import Context
 from pathlib import Path
 
 from coterie._base.errors import Argument, InputError
 from coterie._base.warnings import collected, warn
+from coterie.formats.annotations.lookup import IMAGE_FOLDERS
 from coterie.formats.annotations.paths import is_file, role, roles, whole
 from coterie.parts.dataset import Dataset, Entry, assembled
 
@@ -16,11 +17,13 @@ Sets = dict[str, Callable[[], Dataset]]
 """For each set's name, a function that reads it."""
 
 FOR_LEARNING, FOR_SCORING = ("train", "trainval"), ("test", "val")
+UNASSIGNED = "other"
+"""The set of the photos that state none, where others do."""
 _LISTED = 12
 
 
 def named(found: Sequence[tuple[str, str, Callable[[], Dataset]]]) -> Sets:
-    """From paths, roles and readers. A set goes by its role, unless it has none or shares it."""
+    """Name each (path, role, reader) by its role, or by its path if that is empty or shared."""
     counts = Counter(use for _, use, _ in found)
     return {use if use and counts[use] == 1 else path: read for path, use, read in found}
 
@@ -30,17 +33,30 @@ def by_folder(
 ) -> dict[str, list[Entry]]:
     """Group entries by the roles of their folders below `top`. With none, there is one set."""
     places = {folder: whole(folder).relative_to(whole(top)).as_posix() for folder in set(folders)}
-    divided, groups = any(map(roles, places.values())), defaultdict(list)
-    for entry, folder in zip(entries, folders, strict=True):
-        groups[role(places[folder]) or places[folder] * divided].append(entry)
-    return groups
+    divided = any(map(roles, places.values()))
+    return _grouped(entries, [places[folder] if divided else "" for folder in folders])
 
 
 def by_photo(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
-    """Group entries by their stated sets, or their photos' folders, if those show several roles."""
-    folders = [whole(one.subset or Path(one.place).parent) for one in entries]
-    groups = by_folder(entries, folders, Path(os.path.commonpath(folders))) if entries else {}
-    return groups if sum(map(bool, map(role, groups))) > 1 else {}
+    """Group entries by their stated sets, or their photos' folders or names. Empty if undivided."""
+    stated = _grouped(entries, [one.subset or UNASSIGNED for one in entries])
+    if len(stated) > 1 or any(map(role, stated)):
+        return stated
+    if not (photos := [whole(one.place) for one in entries]):
+        return {}
+    folders = [photo.parent for photo in photos]
+    groups = by_folder(entries, folders, top := Path(os.path.commonpath(folders)))
+    # Roboflow shuffles photos into sets of its own, whatever they are called.
+    if len(groups) == 1 and not role((top.parent if top.name in IMAGE_FOLDERS else top).name):
+        groups = _grouped(entries, [role(photo.stem) for photo in photos])
+    return groups if "" not in groups and sum(map(bool, map(role, groups))) > 1 else {}
+
+
+def _grouped(entries: Sequence[Entry], names: Sequence[str]) -> dict[str, list[Entry]]:
+    groups = defaultdict(list)
+    for entry, name in zip(entries, names, strict=True):
+        groups[role(name) or name].append(entry)
+    return groups
 
 
 def choose(sets: Sets, split: str | None, usual: Sequence[str], path: Path) -> Dataset:
@@ -48,25 +64,25 @@ def choose(sets: Sets, split: str | None, usual: Sequence[str], path: Path) -> D
     choices = ", ".join(list(sets)[:_LISTED]) + ", ..." * (len(sets) > _LISTED)
     if split is not None:
         if split not in sets and split.lower() == "all":
-            return _joined([read() for read in dict.fromkeys(sets.values())])
-        wanted, spellings = {}, {name.casefold(): name for name in sets}
+            return _joined(sets.values())
+        wanted, spellings = [], {name.casefold(): name for name in sets}
         for typed in [split] if split in sets else map(str.strip, split.split(",")):
             name = typed if typed in sets else spellings.get(typed.casefold()) or role(typed)
             if name not in sets or not name:
                 there = f"the sets are {choices}" if choices else "it is not divided into sets"
                 raise InputError(f'{path}: no set is called "{typed}"; {there}')
-            wanted[sets[name]] = name
-        return _joined([read() for read in wanted])
+            wanted.append(sets[name])
+        return _joined(wanted)
     name = next(name for name in [*usual, *sets] if name in sets)
-    if name not in usual and (len(sets) > 1 or name in FOR_LEARNING + FOR_SCORING):
+    if name not in usual and len(sets) > 1:
         how = "choose with ", Argument("split", ...), ", or ", Argument("split", "all")
-        if len(sets) > 1:
-            raise InputError(f"{path}: holds several sets ({choices}); ", *how)
+        raise InputError(f"{path}: holds several sets ({choices}); ", *how)
+    if name not in usual and name in FOR_LEARNING + FOR_SCORING:
         purpose = "learning" if usual == FOR_LEARNING else "scoring"
-        only = (
-            f'{path}: its only set is "{name}", which is not meant for {purpose}; to use it, add '
-        )
-        raise InputError(only, Argument("split", name))
+        only = f'{path}: its only set is "{name}", which is not meant for {purpose}'
+        raise InputError(only, "; to use it, add ", Argument("split", name))
+    if len(sets) > 1:
+        warn(f'{path}: reading the set "{name}"; ', Argument("split"), f" chooses among {choices}")
     dataset = sets[name]()
     if name in FOR_SCORING and (shared := _photos(dataset) & _training_photos(sets)):
         raise InputError(
@@ -74,8 +90,6 @@ def choose(sets: Sets, split: str | None, usual: Sequence[str], path: Path) -> D
             f"as {min(shared)}; to score on it all the same, add ",
             Argument("split", name),
         )
-    if len(sets) > 1:
-        warn(f'{path}: reading the set "{name}"; ', Argument("split"), f" chooses among {choices}")
     return dataset
 
 
@@ -98,9 +112,9 @@ def _photos(dataset: Dataset) -> set[str]:
     return {os.path.realpath(one.place) for one in dataset.entries if is_file(Path(one.place))}
 
 
-def _joined(datasets: list[Dataset]) -> Dataset:
+def _joined(readers: Iterable[Callable[[], Dataset]]) -> Dataset:
     """The ids of different files would clash, so the images are numbered afresh."""
-    if len(datasets) == 1:
+    if len(datasets := [read() for read in dict.fromkeys(readers)]) == 1:
         return datasets[0]
     listed = [entry for dataset in datasets for entry in dataset.entries]
     ids = datasets[0].class_ids

@@ -18,10 +18,8 @@ _TURNED = ("cx", "cy", "w", "h", "angle")
 def read(path: Path, style: TableStyle) -> ImageBoxes:
     root = documents.read_xml(path, style)
     if root.tag != "annotation":
-        raise InputError(
-            f"{path}: expected <annotation> (Pascal VOC) or <dataset> (imglab), found <{root.tag}>"
-            "; most labelling tools can export COCO"
-        )
+        wanted = "<annotation> (Pascal VOC) or <dataset> (imglab)"
+        raise InputError(f"{path}: expected {wanted}, found <{root.tag}>{documents.USE_COCO}")
     found = []
     for number, one in enumerate(root.findall("object"), start=1):
         place = f"{path}, object {number}"
