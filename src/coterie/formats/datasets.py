@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from coterie._base.errors import Argument, InputError
 from coterie.formats.annotations.options import DatasetOptions
-from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
     from coterie.parts import Dataset
@@ -58,8 +57,9 @@ def read_dataset(
             "for several files, give their folder and ",
             Argument("split", "all"),
         )
-    style = TableStyle(encoding, decimal)
-    options = DatasetOptions(style, split, images, kind, unlabelled, class_column, columns)
+    options = DatasetOptions(
+        split, images, kind, unlabelled, class_column, columns, encoding, decimal
+    )
     dataset = reading.read(Path(path), options, splits.FOR_LEARNING)
     check_annotations(dataset)
     return dataset

@@ -10,7 +10,6 @@ from coterie.formats import read_dataset
 from coterie.formats.annotations import reading, splits
 from coterie.formats.annotations.options import DatasetOptions
 from coterie.formats.annotations.paths import role
-from coterie.formats.tables import TableStyle
 from labelling import save
 
 pytestmark = pytest.mark.filterwarnings("ignore::coterie.CoterieWarning")
@@ -45,8 +44,7 @@ def stems(dataset):
 
 
 def for_scoring(path, split=None):
-    options = DatasetOptions(TableStyle(), split, None, None, None, None, None)
-    return reading.read(Path(path), options, splits.FOR_SCORING)
+    return reading.read(Path(path), DatasetOptions(split), splits.FOR_SCORING)
 
 
 DARKNET = labelled("obj/{}.jpg", "obj/{}.txt")

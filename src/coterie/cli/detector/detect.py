@@ -1,7 +1,6 @@
 """``coterie detect``."""
 
 from collections.abc import Iterable
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,16 +10,16 @@ from coterie._base.errors import InputError
 from coterie.cli.cluster import cluster
 from coterie.cli.detector import flags as shared
 from coterie.cli.detector.progress import showing_progress
-from coterie.cli.flags import DECIMAL, ENCODING, THREADS, flag
+from coterie.cli.flags import THREADS, flag
 from coterie.cli.terminal import note
 from coterie.formats.annotations.options import DatasetOptions
-from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
     from coterie.cli.detector.sources import Batch
     from coterie.formats.annotations.results import Searched, Writer
 
 
+@shared.with_dataset_flags
 def detect(
     model: Annotated[str, shared.MODEL],
     inputs: Annotated[
@@ -47,17 +46,11 @@ def detect(
         list[str] | None,
         flag("NAME", "Report this class, as a COCO INPUT calls it. Repeatable.", "--class"),
     ] = None,
-    split: Annotated[str | None, shared.SPLIT] = None,
-    images: Annotated[str | None, shared.IMAGES] = None,
-    kind: Annotated[str | None, shared.KIND] = None,
-    unlabelled: Annotated[str | None, shared.UNLABELLED] = None,
-    class_column: Annotated[str | None, shared.CLASS_COLUMN] = None,
-    columns: Annotated[str | None, shared.COLUMNS] = None,
-    encoding: Annotated[str, ENCODING] = "UTF-8",
-    decimal: Annotated[str | None, DECIMAL] = None,
     threads: Annotated[int | None, THREADS] = None,
     scheduler: Annotated[str | None, shared.SCHEDULER] = None,
     as_json: Annotated[bool, Option("--json", help="Print COCO results.")] = False,
+    *,
+    options: DatasetOptions,
 ) -> None:
     """Find objects, and their parts, in images.
 
@@ -67,18 +60,16 @@ def detect(
     from coterie.cli.detector.outputs import Pictures, results_format, searched, writing
     from coterie.parts.detector import image_search
     from coterie.cli.detector.sources import gather
-    from coterie.formats.annotations.reading import check_spared
+    from coterie.formats.annotations.kinds import check_spared
     from coterie.parts.model import THRESHOLD
     from coterie.parts.workers import Workers
 
     form = results_format(form, results)
     detector = PartDetector.load(model, threads=threads, device=device, network=network)
-    style = TableStyle(encoding, decimal)
-    options = DatasetOptions(style, split, images, kind, unlabelled, class_column, columns)
     batch = gather(inputs, detector.class_names, options, only=only, draw=draw)
     if results is not None and form != "yolo":
-        check_spared(results, chain([model], inputs, (one.path for one in batch.sources)))
-    pictures = None if draw is None else Pictures(batch.sources, Path(draw))
+        check_spared(results, [model, *inputs, *batch.paths])
+    pictures = None if draw is None else Pictures(batch.paths, Path(draw))
     shown = THRESHOLD if threshold is None else threshold
     # Scoring needs the weak detections too, and it is COCO results that are scored.
     least = 0.0 if threshold is None and batch.annotated and form in (None, "coco") else shown
@@ -90,7 +81,7 @@ def detect(
         showing_progress() as progress,
     ):
         workers = Workers.of(threads, progress, executor)
-        outcomes = searched(search, batch.sources, workers, pictures, shown)
+        outcomes = searched(search, batch, workers, pictures, shown)
         count, failed, asked_for = _pass_on(outcomes, batch, writers)
         summary = f"{failed} of {len(batch.sources) + batch.missing} images could not be read"
         if failed == len(batch.sources) + batch.missing:

@@ -15,17 +15,17 @@ from coterie.cli.detector import flags as shared
 from coterie.cli.detector.classes import chosen, counterparts
 from coterie.cli.detector.faults import without_faults
 from coterie.cli.detector.progress import showing_progress
-from coterie.cli.flags import DECIMAL, ENCODING, THREADS, flag
+from coterie.cli.flags import THREADS, flag
 from coterie.cli.spelling import warning_texts
 from coterie.cli.terminal import output
 from coterie.formats.annotations.options import DatasetOptions
-from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
     from coterie.parts import Dataset, Evaluation, PartDetector
     from coterie.parts.evaluation import Curve
 
 
+@shared.with_dataset_flags
 def evaluate(
     model: Annotated[str, shared.MODEL],
     data: Annotated[str, shared.DATA],
@@ -39,30 +39,22 @@ def evaluate(
     network: Annotated[str | None, shared.NETWORK] = None,
     device: Annotated[str, shared.DEVICE] = "cpu",
     skip_bad: Annotated[bool, shared.SKIP_BAD] = False,
-    split: Annotated[str | None, shared.SPLIT] = None,
-    images: Annotated[str | None, shared.IMAGES] = None,
-    kind: Annotated[str | None, shared.KIND] = None,
-    unlabelled: Annotated[str | None, shared.UNLABELLED] = None,
-    class_column: Annotated[str | None, shared.CLASS_COLUMN] = None,
-    columns: Annotated[str | None, shared.COLUMNS] = None,
-    encoding: Annotated[str, ENCODING] = "UTF-8",
-    decimal: Annotated[str | None, DECIMAL] = None,
     threads: Annotated[int | None, THREADS] = None,
     scheduler: Annotated[str | None, shared.SCHEDULER] = None,
     as_json: Annotated[bool, Option("--json", help="Print figures and curves as JSON.")] = False,
+    *,
+    options: DatasetOptions,
 ) -> None:
     """Score a detector against boxed photos that it did not learn from."""
     from coterie.parts import PartDetector  # noqa: I001  (First, since it names a missing extra.)
-    from coterie.formats.annotations import reading, splits
+    from coterie.formats.annotations import kinds, reading, splits
     from coterie.parts.checks import check_for_scoring
     from coterie.parts.workers import Workers
 
     detector = PartDetector.load(model, threads=threads, device=device, network=network)
-    style = TableStyle(encoding, decimal)
-    options = DatasetOptions(style, split, images, kind, unlabelled, class_column, columns)
     dataset = reading.read(Path(data), options, splits.FOR_SCORING)
     if report is not None:
-        reading.check_spared(report, [model, data, *map(str, dataset.images)])
+        kinds.check_spared(report, [model, data, *map(str, dataset.images)])
     theirs = chosen(only, dataset.class_names)
     pairs = counterparts(theirs, detector.class_names, data, bool(only))
     if others := [str(name) for name in theirs if name not in pairs]:

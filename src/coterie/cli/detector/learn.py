@@ -13,10 +13,9 @@ from coterie.cli.detector import flags as shared
 from coterie.cli.detector.classes import chosen
 from coterie.cli.detector.faults import without_faults
 from coterie.cli.detector.progress import showing_progress
-from coterie.cli.flags import DECIMAL, ENCODING, SEED, THREADS, flag
+from coterie.cli.flags import SEED, THREADS, flag
 from coterie.cli.terminal import note, output
 from coterie.formats.annotations.options import DatasetOptions
-from coterie.formats.tables import TableStyle
 
 if TYPE_CHECKING:
     from coterie.parts import Dataset, Evaluation
@@ -29,6 +28,7 @@ _ROUGH = 20
 """Objects. With fewer, each one moves AP by over 0.05."""
 
 
+@shared.with_dataset_flags
 def learn(
     data: Annotated[str, shared.DATA],
     model: Annotated[str, flag("MODEL", "The file to write.", "-o", "--output")],
@@ -61,21 +61,15 @@ def learn(
         bool, Option(help="Put crops of training photos in the model, for the report.")
     ] = False,
     skip_bad: Annotated[bool, shared.SKIP_BAD] = False,
-    split: Annotated[str | None, shared.SPLIT] = None,
-    images: Annotated[str | None, shared.IMAGES] = None,
-    kind: Annotated[str | None, shared.KIND] = None,
-    unlabelled: Annotated[str | None, shared.UNLABELLED] = None,
-    class_column: Annotated[str | None, shared.CLASS_COLUMN] = None,
-    columns: Annotated[str | None, shared.COLUMNS] = None,
-    encoding: Annotated[str, ENCODING] = "UTF-8",
-    decimal: Annotated[str | None, DECIMAL] = None,
     seed: Annotated[int, SEED] = 0,
     threads: Annotated[int | None, THREADS] = None,
     scheduler: Annotated[str | None, shared.SCHEDULER] = None,
+    *,
+    options: DatasetOptions,
 ) -> None:
     """Learn a detector from boxed photos, and estimate how good it is."""
     from coterie.parts import PartDetector  # noqa: I001  (First, since it names a missing extra.)
-    from coterie.formats.annotations import reading, splits
+    from coterie.formats.annotations import kinds, reading, splits
     from coterie.parts.detector import ensemble_of, fit_classes, prepare_classes
     from coterie.parts.learning.estimate import held_out
     from coterie.parts.workers import Workers
@@ -95,10 +89,8 @@ def learn(
         device=device,
         **settings,
     )
-    style = TableStyle(encoding, decimal)
-    options = DatasetOptions(style, split, images, kind, unlabelled, class_column, columns)
     dataset = reading.read(Path(data), options, splits.FOR_LEARNING)
-    reading.check_spared(model, [data, *map(str, dataset.images)])
+    kinds.check_spared(model, [data, *map(str, dataset.images)])
     if classes:
         dataset = dataset.with_classes(chosen(classes, dataset.class_names))
     with cluster(scheduler) as executor, showing_progress() as progress:

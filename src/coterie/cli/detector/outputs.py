@@ -4,18 +4,19 @@ import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import IO, NamedTuple
+from typing import IO
 
 from coterie._base import files
 from coterie._base.arguments import one_of
 from coterie._base.errors import InputError
 from coterie._base.images import read_image
-from coterie.cli.detector.sources import Batch, Source, common_folder
+from coterie.cli.detector.sources import Batch, Source
 from coterie.cli.terminal import output
-from coterie.formats.annotations.paths import is_file, suffix, whole
+from coterie.formats.annotations.paths import common_folder, is_file, suffix, whole
 from coterie.formats.annotations.results import (
     CocoResults,
     CsvResults,
@@ -68,9 +69,7 @@ def writing(
     def stream(kind: str | None, line: Callable[[str], None]) -> Writer:
         if kind == "csv":
             return CsvResults(line, angles)
-        return (
-            CocoResults(line, batch.class_ids, angles) if kind == "coco" else _Listing(line, angles)
-        )
+        return CocoResults(line, batch.class_ids, angles) if kind else _Listing(line, angles)
 
     with SpooledTemporaryFile(2**20, "w+", encoding="ascii") as held:
         show = partial(_hold, held) if drawing or results is not None else output
@@ -80,7 +79,7 @@ def writing(
                     raise InputError("--json and --format csv both print; choose one, or add -o")
                 writers = [stream(kind or ("coco" if as_json or batch.annotated else None), show)]
             elif kind == "yolo":
-                writers = [_labels(batch, Path(results))]
+                writers = [YoloLabels(Path(results), batch.class_ids, batch.paths)]
             else:
                 write = stack.enter_context(files.replacing(results))
                 writers = [
@@ -100,12 +99,8 @@ def _hold(file: IO[str], line: str) -> None:
     file.write(f"{json.dumps(line)}\n")
 
 
-def _labels(batch: Batch, folder: Path) -> Writer:
-    root, images = common_folder(batch.sources), (source.path for source in batch.sources)
-    return YoloLabels(folder, list(batch.class_ids), images, lambda p: whole(p).relative_to(root))
-
-
-class _Listing(NamedTuple):
+@dataclass
+class _Listing(Writer):
     """Lines for people to read."""
 
     line: Callable[[str], None]
@@ -120,20 +115,16 @@ class _Listing(NamedTuple):
         if not len(found):
             self.line(f"{image.path}: nothing found")
 
-    def finish(self) -> None:
-        pass
-
 
 class Pictures:
     """The files of ``--draw``. They keep the images' names and subfolders."""
 
-    def __init__(self, sources: Sequence[Source], folder: Path) -> None:
+    def __init__(self, images: Sequence[str], folder: Path) -> None:
         """Make the folders, unless a picture would replace an input or anyone else's file."""
         from coterie.report.drawing import is_drawn
 
-        self._folder, self._root = folder, common_folder(sources)
-        photos = {os.path.realpath(source.path) for source in sources}
-        paths = [self._path(source.path) for source in sources]
+        self._folder, self._root = folder, common_folder(images)
+        photos, paths = set(map(os.path.realpath, images)), list(map(self._path, images))
         for path in filter(is_file, paths):
             if os.path.realpath(path) in photos:
                 raise InputError(f"--draw: {path} is an input; choose another folder")
@@ -156,7 +147,7 @@ class Pictures:
 
 def searched(
     search: ImageSearch,
-    sources: Sequence[Source],
+    batch: Batch,
     workers: Workers,
     pictures: Pictures | None,
     least_drawn: float,
@@ -174,5 +165,5 @@ def searched(
             pictures.draw(source.path, found[found.scores >= least_drawn])
         return Searched(source.path, source.id, size, found)
 
-    tasks = zip(sources, search.through([one.path for one in sources], workers), strict=True)
+    tasks = zip(batch.sources, search.through(batch.paths, workers), strict=True)
     return Workers(workers.threads if pictures else 1).stream("", finish, tasks)

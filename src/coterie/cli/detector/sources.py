@@ -1,6 +1,5 @@
 """The images that ``coterie detect`` is given."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,9 +11,9 @@ from coterie._base.warnings import warn
 from coterie.cli.detector.classes import chosen, counterparts
 from coterie.cli.detector.faults import note_missing
 from coterie.formats.annotations import reading, splits
-from coterie.formats.annotations.kinds import BY_SUFFIX
+from coterie.formats.annotations.kinds import BY_SUFFIX, is_annotation_file, lies_beside_photos
 from coterie.formats.annotations.options import DatasetOptions
-from coterie.formats.annotations.paths import files_under, whole
+from coterie.formats.annotations.paths import files_under
 from coterie.parts import Dataset
 from coterie.parts.dataset import Label
 
@@ -34,7 +33,7 @@ class Source(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """All that one run is to search for, and in."""
+    """The images to search, and the classes to report."""
 
     sources: list[Source]
     class_ids: dict[Label, Label]
@@ -42,6 +41,10 @@ class Batch(NamedTuple):
     annotated: bool
     missing: int = 0
     """How many listed images are absent, and so not among the sources."""
+
+    @property
+    def paths(self) -> list[str]:
+        return [source.path for source in self.sources]
 
 
 def gather(
@@ -56,13 +59,8 @@ def gather(
     numbered: dict[Label, Label] = {c: k for k, c in enumerate(dict.fromkeys(classes), start=1)}
     if len(paths) > 1:
         # A pattern such as photos/* also matches the file that each photo has beside it.
-        paths = [path for path in paths if not reading.lies_beside_photos(path)] or paths
-    if (
-        options.split
-        or options.images
-        or options.kind
-        or any(map(reading.is_annotation_file, paths))
-    ):
+        paths = [path for path in paths if not lies_beside_photos(path)] or paths
+    if options.split or options.images or options.kind or any(map(is_annotation_file, paths)):
         if len(inputs) > 1:
             raise InputError("expected the annotations to be the only input, as they have the ids")
         _, dataset = reading.as_listed(paths[0], options, splits.FOR_SCORING)
@@ -125,8 +123,3 @@ def _annotated(
         if k not in missing
     ]
     return Batch(sources, numbered, True, len(missing))
-
-
-def common_folder(sources: Sequence[Source]) -> Path:
-    """Files that are written for each image keep its path below this."""
-    return Path(os.path.commonpath(list({whole(source.path).parent for source in sources})))

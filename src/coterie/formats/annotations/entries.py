@@ -63,9 +63,8 @@ def with_unlabelled(listed: list[Entry], bare: Sequence[Path], meaning: str) -> 
         warn(f"{what} the images without an annotation file ({len(bare)}, such as {bare[0]}).")
     if not bare or meaning != "background":
         return listed
-    every = sorted(
-        [*listed, *(entry(photo, [], 0) for photo in bare)], key=lambda one: Path(one.place)
-    )
+    every = listed + [entry(photo, [], 0) for photo in bare]
+    every.sort(key=lambda one: Path(one.place))
     return [one._replace(id=k) for k, one in enumerate(every, start=1)]
 
 

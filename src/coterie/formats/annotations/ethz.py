@@ -15,8 +15,7 @@ from coterie.formats.annotations.lookup import PhotoIndex
 from coterie.formats.annotations.options import DatasetOptions
 from coterie.formats.annotations.paths import files_under
 from coterie.formats.lines import Lines
-from coterie.parts import Dataset
-from coterie.parts.dataset import UNNAMED, assembled
+from coterie.parts.dataset import UNNAMED, Dataset, assembled
 
 SUFFIX = ".groundtruth"
 _COMPANION = re.compile(r"(.*)(?:_edges|\.mask\.\d+|_\w+_outlines)")

@@ -1,6 +1,7 @@
 """TUD's ``.idl``: a line per image, as in ``"a.png": (x1, y1, x2, y2):score, (...);``."""
 
 import re
+from itertools import count
 from pathlib import Path
 
 from coterie._base.errors import InputError
@@ -9,8 +10,7 @@ from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.lookup import listed_images
 from coterie.formats.annotations.options import DatasetOptions
-from coterie.parts import Dataset
-from coterie.parts.dataset import assembled
+from coterie.parts.dataset import Dataset, assembled
 
 _NUMBER = r"\s*([-+]?\d+(?:\.\d*)?)\s*"
 _BOX = re.compile(rf"\({_NUMBER},{_NUMBER},{_NUMBER},{_NUMBER}\)(?:\s*:\s*[-+\w./]*\w)?")
@@ -34,7 +34,4 @@ def read(path: Path, options: DatasetOptions) -> Dataset:
             Box(entries.extent(list(map(float, corners)))) for corners in _BOX.findall(match[2])
         )
     photos = listed_images(path, list(found), options.images)
-    return assembled(
-        entries.entry(photo, boxes, number)
-        for number, (photo, boxes) in enumerate(zip(photos, found.values(), strict=True), start=1)
-    )
+    return assembled(map(entries.entry, photos, found.values(), count(1)))

@@ -9,8 +9,7 @@ from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.lookup import listed_images
 from coterie.formats.annotations.options import DatasetOptions
-from coterie.parts import Dataset
-from coterie.parts.dataset import UNNAMED, Entry, assembled
+from coterie.parts.dataset import UNNAMED, Dataset, assembled
 
 
 def read(path: Path, options: DatasetOptions) -> Dataset:
@@ -19,15 +18,12 @@ def read(path: Path, options: DatasetOptions) -> Dataset:
     names = [image.get("file", "") for image in images]
     if not all(names):
         raise InputError(f'{path}: image {names.index("") + 1}: expected a "file", found none')
-    listed: list[Entry] = []
-    for image, name, photo in zip(
-        images, names, listed_images(path, names, options.images), strict=True
-    ):
-        found = [
-            _box(box, f"{path}: {name}, box {k}") for k, box in enumerate(image.findall("box"), 1)
-        ]
+    photos, listed = listed_images(path, names, options.images), []
+    for k, image in enumerate(images):
+        boxes = enumerate(image.findall("box"), start=1)
+        found = [_box(box, f"{path}: {names[k]}, box {number}") for number, box in boxes]
         size = image.get("width"), image.get("height")
-        listed.append(entries.entry(photo, found, len(listed) + 1, size, as_sizes=True))
+        listed.append(entries.entry(photos[k], found, k + 1, size, as_sizes=True))
     return assembled(listed)
 
 

@@ -2,12 +2,14 @@
 
 import codecs
 import re
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 
 from coterie._base import files
+from coterie._base.errors import InputError
 from coterie.formats.annotations import box_columns, ethz
-from coterie.formats.annotations.paths import is_file, suffix
+from coterie.formats.annotations.paths import is_file, is_folder, suffix
 
 
 class Format(StrEnum):
@@ -25,6 +27,9 @@ class Format(StrEnum):
     CSV = "CSV"
 
 
+PER_IMAGE = (Format.VOC, Format.LABELME, Format.PASCAL, Format.YOLO)
+CLASSES = "classes.txt"
+CONFIGS = ("data.yaml", "data.yml", "dataset.yaml", "obj.data")
 BY_SUFFIX = {
     ".json": Format.COCO,
     ".xml": Format.VOC,
@@ -48,9 +53,8 @@ _SIGNS = {
         (Format.PASCAL, rb"(?m)^Image filename\s*:"),
         (Format.YOLO, rb"\A\s*\d+(\.0*)?([ \t]+-?[\d.][-\d.,eE]*){4}"),
     ],
-    ".yaml": [(Format.CONFIG, rb"(?m)^(names|nc)\s*:")],
+    **{ending: [(Format.CONFIG, rb"(?m)^(names|nc)\s*:")] for ending in (".yaml", ".yml")},
     ".data": [(Format.CONFIG, rb"(?m)^\s*(names|train)\s*=")],
-    ".yml": [(Format.CONFIG, rb"(?m)^(names|nc)\s*:")],
 }
 RESULTS_HEADER = "filename,width,height,class,xmin,ymin,xmax,ymax,score"
 _START = 2**16
@@ -59,6 +63,31 @@ _START = 2**16
 def holds_results(path: Path) -> bool:
     """Whether it is a table as ``coterie detect`` writes it."""
     return files.read_start(path, len(RESULTS_HEADER)) == RESULTS_HEADER.encode()
+
+
+def is_class_list(path: Path) -> bool:
+    """Whether it has the name of a file that lists YOLO's classes."""
+    name = path.name.lower()
+    return name in (CLASSES, "labels.txt", "_darknet.labels", *CONFIGS) or name.endswith(".names")
+
+
+def is_annotation_file(path: Path) -> bool:
+    listed = suffix(path) in BY_SUFFIX or is_class_list(path)
+    return not is_folder(path) and (listed or kind_of(path) is not None)
+
+
+def lies_beside_photos(path: Path) -> bool:
+    """Whether it is about a single image, or lists YOLO's classes."""
+    return (suffix(path) == ".txt" and is_file(path)) or kind_of(path) in (*PER_IMAGE, Format.ETHZ)
+
+
+def check_spared(output: str, inputs: Iterable[str | Path]) -> None:
+    """Refuse an output that would replace an input, or any boxes that someone drew."""
+    files.check_writable(output, inputs)
+    if (kind := kind_of(path := Path(output))) and not holds_results(path):
+        raise InputError(f"{path}: holds {kind} annotations; choose another name")
+    if is_class_list(path) and is_file(path):
+        raise InputError(f"{path}: lists the classes of annotations; choose another name")
 
 
 def kind_of(path: Path) -> Format | None:

@@ -27,10 +27,8 @@ def read(path: Path, style: TableStyle) -> ImageBoxes:
             if shape.get("shape_type") in _WITHOUT_AREA or name == _BACKGROUND:
                 continue
             group, points = shape.get("group_id"), _outline(place, shape)
-            if shape.get("shape_type") == "linestrip" and 1 in (
-                len({*points[::2]}),
-                len({*points[1::2]}),
-            ):
+            is_flat = len({*points[::2]}) == 1 or len({*points[1::2]}) == 1
+            if is_flat and shape.get("shape_type") == "linestrip":
                 continue
             key = name, (str(group) if isinstance(group, int | str) and group != "" else place)
             points += objects[key].corners if key in objects else []
@@ -38,9 +36,8 @@ def read(path: Path, style: TableStyle) -> ImageBoxes:
             objects[key] = Box(entries.extent(points), None if name == _IGNORE else name, ignored)
     image = document.get("imagepath")
     size = document.get("imagewidth"), document.get("imageheight")
-    return ImageBoxes(
-        [image] if image and isinstance(image, str) else [], list(objects.values()), size
-    )
+    names = [image] if image and isinstance(image, str) else []
+    return ImageBoxes(names, list(objects.values()), size)
 
 
 def _outline(place: str, shape: dict[str, Any]) -> list[float]:

@@ -13,6 +13,7 @@ from coterie._base.image_suffixes import SUFFIXES
 from coterie._base.messages import located
 from coterie.formats.annotations.paths import (
     above,
+    common_folder,
     files_under,
     is_file,
     is_folder,
@@ -29,7 +30,7 @@ _SAMPLE = 100
 
 
 class PhotoIndex:
-    """Lists each folder once. Letter case, and how accents are stored, need not agree."""
+    """Finds images by name, in any letter case and Unicode form. Each folder is listed once."""
 
     def __init__(self, images: Folder = None) -> None:
         self._images = None if images is None else Path(images)
@@ -166,23 +167,21 @@ def _best(photos: Collection[Path], written: Path, listing: Path) -> Path | None
         return role("/".join(photo.parts[-3:-1]))
 
     def rank(photo: Path) -> tuple[bool, bool]:
-        in_devkit = "ImageSets" in listing.parts and whole(photo).is_relative_to(
-            whole(above(listing, 3))
-        )
-        return use(photo) == role(listing.stem) != "", in_devkit
+        own_year = "ImageSets" in listing.parts and whole(above(listing, 3)) in whole(photo).parents
+        return use(photo) == role(listing.stem) != "", own_year
 
     stated = role(written.parent.name)
     best = sorted(photo for photo in photos if not stated or use(photo) in ("", stated))
     if len(best) > 1:
         top = max(map(rank, best))
         best = [photo for photo in best if rank(photo) == top]
-        shared = Path(os.path.commonpath(list(map(whole, best))))
+        shared = common_folder(best)
         best = [photo for photo in best if whole(photo).parent == shared] or best
     return _only(best, str(listing))
 
 
 def _only(photos: Sequence[Path], place: str) -> Path | None:
-    """The first, if the rest are copies of it."""
+    """The one photo, if any. Several are refused, unless they are copies of each other."""
     for other in photos[1:]:
         if not (is_file(photos[0]) and is_file(other) and filecmp.cmp(photos[0], other, False)):
             raise InputError(f"{place}: could mean {photos[0]} or {other}", *NAME_THE_FOLDER)

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -65,6 +65,10 @@ def is_folder(path: Path) -> bool:
 def whole(path: str | Path) -> Path:
     """The absolute path, without resolving links."""
     return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def common_folder(files: Iterable[str | Path]) -> Path:
+    return Path(os.path.commonpath({whole(path).parent for path in files}))
 
 
 def above(folder: Path, levels: int = 1) -> Path:

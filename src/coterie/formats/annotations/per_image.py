@@ -10,20 +10,19 @@ from coterie._base.image_suffixes import SUFFIXES
 from coterie._base.messages import located
 from coterie._base.warnings import warn
 from coterie.formats.annotations import entries, labelme, pascal_text, splits, voc, yolo
-from coterie.formats.annotations.kinds import Format
+from coterie.formats.annotations.kinds import Format, is_class_list
 from coterie.formats.annotations.lookup import NAME_THE_FOLDER, PhotoIndex
 from coterie.formats.annotations.options import DatasetOptions
 from coterie.formats.annotations.paths import written_path
 from coterie.parts.dataset import Dataset, Entry, assembled
 
 _READERS = {Format.VOC: voc.read, Format.LABELME: labelme.read, Format.PASCAL: pascal_text.read}
-KINDS = (*_READERS, Format.YOLO)
 
 
 def with_damaged(paths: list[Path], unknown: list[Path], options: DatasetOptions) -> list[Path]:
     """Add the files of `unknown` kind that lie among `paths` and are named as a photo is."""
     lookup, homes = PhotoIndex(options.images), {(path.parent, path.suffix) for path in paths}
-    alike = [p for p in unknown if (p.parent, p.suffix) in homes and not yolo.is_class_list(p)]
+    alike = [p for p in unknown if (p.parent, p.suffix) in homes and not is_class_list(p)]
     return sorted([*paths, *filter(lookup.namesake, alike)])
 
 
@@ -72,14 +71,14 @@ def sets(dataset: Dataset, folder: Path, kind: Format, options: DatasetOptions) 
         # In a folder that several sets share, nothing says which set such a photo is in.
         entries.with_unlabelled([], [photo for photo in bare if users[photo.parent] > 1], "skip")
         bare = [photo for photo in bare if users[photo.parent] == 1]
-        meaning = options.unlabelled or _meaning(kind, groups[name], bare)
+        meaning = options.unlabelled or _unlabelled(kind, groups[name], bare)
         return assembled(entries.with_unlabelled(groups[name], bare, meaning))
 
     return {name: partial(subset, name) for name in groups}
 
 
-def _meaning(kind: Format, labelled: Sequence[Entry], bare: Sequence[Path]) -> str:
-    """Of photos without a file. YOLO trains on them, but labelImg has just not reached them."""
+def _unlabelled(kind: Format, labelled: Sequence[Entry], bare: Sequence[Path]) -> str:
+    """What `bare` photos are by default. YOLO's are background, unless labelling looks undone."""
     if kind != Format.YOLO:
         return "skip"
     label_folders = {one.source.parent for one in labelled if one.source}

@@ -1,11 +1,10 @@
 """From a file or a folder to the data set that it holds."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from coterie._base import files
 from coterie._base.arguments import one_of
 from coterie._base.errors import Argument, InputError
 from coterie._base.warnings import collected
@@ -20,13 +19,19 @@ from coterie.formats.annotations import (
     per_image,
     set_lists,
     splits,
-    yolo,
     yolo_config,
 )
-from coterie.formats.annotations.kinds import BY_SUFFIX, Format, holds_results, kind_of
+from coterie.formats.annotations.kinds import (
+    BY_SUFFIX,
+    PER_IMAGE,
+    Format,
+    holds_results,
+    is_class_list,
+    kind_of,
+)
 from coterie.formats.annotations.lookup import IMAGE_FOLDERS, twins
 from coterie.formats.annotations.options import DatasetOptions
-from coterie.formats.annotations.paths import files_under, is_file, is_folder, role, suffix, whole
+from coterie.formats.annotations.paths import files_under, is_folder, role, suffix, whole
 from coterie.formats.annotations.splits import Sets
 from coterie.parts.dataset import Dataset, assembled
 
@@ -44,7 +49,7 @@ _HINTS = {
 
 
 def read(path: Path, options: DatasetOptions, usual: Sequence[str]) -> Dataset:
-    """With each photo and box once. A photo whose own file is broken is listed with that fault."""
+    """The checked data set, without repeats. A broken per-image file is its entry's fault."""
     with collected() as issued:
         kind, dataset = as_listed(path, options, usual)
         if kind in (Format.COCO, Format.CSV):
@@ -55,7 +60,7 @@ def read(path: Path, options: DatasetOptions, usual: Sequence[str]) -> Dataset:
 
 
 def as_listed(path: Path, options: DatasetOptions, usual: Sequence[str]) -> tuple[Format, Dataset]:
-    """The set that `options` names, or else one of the `usual` ones."""
+    """The set that `options` names, or else a `usual` one, with its repeats and spellings."""
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     only = None if options.class_column is None and options.columns is None else Format.CSV
@@ -79,28 +84,8 @@ def as_listed(path: Path, options: DatasetOptions, usual: Sequence[str]) -> tupl
     return first, assembled(consistency.upright_sizes(dataset.entries), dataset.class_ids)
 
 
-def check_spared(output: str, inputs: Iterable[str | Path]) -> None:
-    """Refuse an output that would replace an input, or any boxes that someone drew."""
-    files.check_writable(output, inputs)
-    if (kind := kind_of(path := Path(output))) and not holds_results(path):
-        raise InputError(f"{path}: holds {kind} annotations; choose another name")
-    if yolo.is_class_list(path) and is_file(path):
-        raise InputError(f"{path}: lists the classes of annotations; choose another name")
-
-
-def is_annotation_file(path: Path) -> bool:
-    listed = suffix(path) in BY_SUFFIX or yolo.is_class_list(path)
-    return not is_folder(path) and (listed or kind_of(path) is not None)
-
-
-def lies_beside_photos(path: Path) -> bool:
-    """Whether it is about a single image, or lists YOLO's classes."""
-    is_text = suffix(path) == ".txt" and is_file(path)
-    return is_text or kind_of(path) in (*per_image.KINDS, Format.ETHZ)
-
-
 def _in_file(path: Path, options: DatasetOptions, only: Format | None) -> _Kinds:
-    otherwise = Format.CONFIG if yolo.is_class_list(path) else only
+    otherwise = Format.CONFIG if is_class_list(path) else only
     kind = kind_of(path) or BY_SUFFIX.get(suffix(path), otherwise)
     if kind == Format.CONFIG and only in (None, Format.YOLO):
         if suffix(path) in BY_SUFFIX and (sets := yolo_config.sets(path, options)):
@@ -140,7 +125,7 @@ def _in_folder(folder: Path, options: DatasetOptions, only: Format | None) -> _K
 def _of_folder(
     folder: Path, kind: Format, paths: list[Path], unknown: list[Path], options: DatasetOptions
 ) -> Sets:
-    if kind in per_image.KINDS:
+    if kind in PER_IMAGE:
         dataset = per_image.read(kind, per_image.with_damaged(paths, unknown, options), options)
         bare = options.unlabelled or ("background" if kind in (Format.YOLO, Format.VOC) else "skip")
         listed = set_lists.sets(dataset, folder, unknown, options.style, bare)
@@ -163,7 +148,7 @@ def _of_file(path: Path, kind: Format, options: DatasetOptions) -> Sets:
     def refuse(error: InputError) -> Dataset:
         raise error
 
-    if kind in per_image.KINDS:
+    if kind in PER_IMAGE:
         return {"": partial(per_image.read, kind, [path], options)}
     if kind in _READERS:
         return {"": partial(_READERS[kind], path, options)}
@@ -174,7 +159,7 @@ def _of_file(path: Path, kind: Format, options: DatasetOptions) -> Sets:
 
 
 def _divided(sets: Sets, path: Path, unknown: list[Path], options: DatasetOptions) -> Sets:
-    """Divide a lone set by a folder's lists, or else by what its photos show of their sets."""
+    """Divide a lone set by the folder's lists of photos, or else as `splits.by_photo` does."""
     if len(sets) != 1:
         return sets
     ((name, read),) = sets.items()

@@ -3,15 +3,15 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
 from coterie._base import files
 from coterie._base.errors import InputError
-from coterie.formats.annotations import coco, yolo
-from coterie.formats.annotations.kinds import RESULTS_HEADER
-from coterie.formats.annotations.paths import is_file
+from coterie.formats.annotations import coco
+from coterie.formats.annotations.kinds import CLASSES, RESULTS_HEADER
+from coterie.formats.annotations.paths import common_folder, is_file, whole
 from coterie.formats.cells import csv_line
 from coterie.parts import Detections, boxes
 from coterie.parts.dataset import Label
@@ -26,15 +26,17 @@ class Searched(NamedTuple):
     found: Detections
 
 
-class Writer(Protocol):
+class Writer:
     """Nothing is written until the first image is added."""
 
-    def add(self, image: Searched) -> None: ...
+    def add(self, image: Searched) -> None:
+        raise NotImplementedError
 
-    def finish(self) -> None: ...
+    def finish(self) -> None:
+        pass
 
 
-class CocoResults:
+class CocoResults(Writer):
     """A JSON list that pycocotools loads, with a record on each line."""
 
     def __init__(
@@ -65,7 +67,7 @@ class CocoResults:
         self._line("]")
 
 
-class CsvResults:
+class CsvResults(Writer):
     """A row per detection, under headings that are read back as annotations."""
 
     def __init__(self, line: Callable[[str], None], angles: bool) -> None:
@@ -81,24 +83,14 @@ class CsvResults:
             row = [image.path, *image.size, name, *box, float(found.scores[k])]
             self._line(csv_line(row + [angle] * self._angles))
 
-    def finish(self) -> None:
-        pass
 
-
-class YoloLabels:
+class YoloLabels(Writer):
     """A file per image and a list of classes. They have no scores, so labelling tools open them."""
 
-    def __init__(
-        self,
-        folder: Path,
-        classes: Sequence[Label],
-        images: Iterable[str],
-        relative: Callable[[str], Path],
-    ) -> None:
-        """`relative` gives an image's place within the folder."""
-        self._folder, self._classes, self._relative = folder, list(classes), relative
+    def __init__(self, folder: Path, classes: Iterable[Label], images: Sequence[str]) -> None:
+        self._folder, self._classes, self._root = folder, list(classes), common_folder(images)
         self._list = "".join(f"{' '.join(str(name).split())}\n" for name in classes).encode()
-        self._listed = is_file(listing := folder / yolo.CLASSES)
+        self._listed = is_file(listing := folder / CLASSES)
         if self._listed and files.read_bytes(listing).splitlines() != self._list.splitlines():
             raise InputError(f"{listing}: lists other classes; choose a new folder")
         taken = {str(listing)}
@@ -112,7 +104,7 @@ class YoloLabels:
 
     def add(self, image: Searched) -> None:
         if not self._listed:
-            files.write_bytes(self._folder / yolo.CLASSES, self._list)
+            files.write_bytes(self._folder / CLASSES, self._list)
             self._listed = True
         where = image.found.boxes / (2 * image.size)
         rows = np.hstack([boxes.centres(where), boxes.sizes(where)])
@@ -123,8 +115,5 @@ class YoloLabels:
         files.make_folder((path := self._path(image.path)).parent)
         files.write_bytes(path, "".join(lines).encode())
 
-    def finish(self) -> None:
-        pass
-
     def _path(self, image: str) -> Path:
-        return self._folder / self._relative(image).with_suffix(".txt")
+        return self._folder / whole(image).relative_to(self._root).with_suffix(".txt")

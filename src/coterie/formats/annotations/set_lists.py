@@ -77,7 +77,7 @@ def _find(dataset: Dataset, folder: Path, unknown: list[Path]) -> list[Path]:
 
 
 def _read(lists: list[Path], style: TableStyle) -> dict[Path, tuple[str, list[str]]]:
-    """Each set's role or name, and its lines. Lists by class stand in for a set that has none."""
+    """Each list's set and lines. VOC's per-class lists are joined where a set has no own list."""
     lines = {path: documents.read_lines(path, style) for path in lists}
     by_class = [p for p in lists if "_" in p.stem and any(map(_AFTER_NAME.search, lines[p][:1]))]
     found = {p: (role(p.stem) or p.stem, lines[p]) for p in lists if p not in by_class}

@@ -10,7 +10,7 @@ from pathlib import Path
 from coterie._base.errors import Argument, InputError
 from coterie._base.warnings import collected, warn
 from coterie.formats.annotations.lookup import IMAGE_FOLDERS
-from coterie.formats.annotations.paths import is_file, role, roles, whole
+from coterie.formats.annotations.paths import common_folder, is_file, role, roles, whole
 from coterie.parts.dataset import Dataset, Entry, assembled
 
 Sets = dict[str, Callable[[], Dataset]]
@@ -45,7 +45,7 @@ def by_photo(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
     if not (photos := [whole(one.place) for one in entries]):
         return {}
     folders = [photo.parent for photo in photos]
-    groups = by_folder(entries, folders, top := Path(os.path.commonpath(folders)))
+    groups = by_folder(entries, folders, top := common_folder(photos))
     # Roboflow shuffles photos into sets of its own, whatever they are called.
     if len(groups) == 1 and not role((top.parent if top.name in IMAGE_FOLDERS else top).name):
         groups = _grouped(entries, [role(photo.stem) for photo in photos])

@@ -24,9 +24,8 @@ def read(path: Path, style: TableStyle) -> ImageBoxes:
     for number, one in enumerate(root.findall("object"), start=1):
         place = f"{path}, object {number}"
         name = one.findtext("name", "").strip() or UNNAMED
-        found.append(
-            Box(_corners(one, place), name, entries.is_set(one.findtext("difficult"), place))
-        )
+        ignored = entries.is_set(one.findtext("difficult"), place)
+        found.append(Box(_corners(one, place), name, ignored))
     names = [root.findtext(tag, "").strip() for tag in ("filename", "path")]
     size = root.findtext("size/width"), root.findtext("size/height")
     return ImageBoxes(list(filter(None, names)), found, size)

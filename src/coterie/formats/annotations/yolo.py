@@ -11,13 +11,10 @@ from coterie._base.images import image_size
 from coterie._base.messages import shown
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box
+from coterie.formats.annotations.kinds import CONFIGS, is_class_list
 from coterie.formats.annotations.paths import above, moved, names_in
 from coterie.formats.tables import TableStyle
 from coterie.parts import Dataset
-
-CLASSES = "classes.txt"
-_LISTS = (CLASSES, "labels.txt", "_darknet.labels")
-_CONFIGS = ("data.yaml", "data.yml", "dataset.yaml", "obj.data")
 
 
 class Classes(NamedTuple):
@@ -29,7 +26,7 @@ class Classes(NamedTuple):
 
 
 def read(pairs: Sequence[tuple[Path, Path]], style: TableStyle, given: Classes | None) -> Dataset:
-    """From photos and their label files."""
+    """`pairs` are photos and their label files. Unless `given`, classes are sought near those."""
     nearest = cache(lambda folder: given or _nearest_classes(folder, style))
     rows, faults = dict[Path, list[Box]](), dict[Path, str]()
     for _, label in pairs:
@@ -45,11 +42,8 @@ def read(pairs: Sequence[tuple[Path, Path]], style: TableStyle, given: Classes |
         own = names(label.parent)
         for index in {box.name for box in rows[label]} - own.keys() if own else ():
             faults[label] = f"{label}: {nearest(label.parent).source} has no name for class {index}"
-        found = (
-            []
-            if label in faults
-            else [box._replace(name=own.get(box.name, box.name)) for box in rows[label]]
-        )
+        kept = [] if label in faults else rows[label]
+        found = [box._replace(name=own.get(box.name, box.name)) for box in kept]
         entry = entries.entry(photo, found, number, as_sizes=True)
         listed.append(entry._replace(fault=faults.get(label), source=label))
         # An unreadable image is named later, with all other faults, and can then be skipped.
@@ -57,10 +51,6 @@ def read(pairs: Sequence[tuple[Path, Path]], style: TableStyle, given: Classes |
             if found:
                 entry.boxes[:] *= 2 * image_size(photo)
     return entries.of_files(listed)
-
-
-def is_class_list(path: Path) -> bool:
-    return path.name.lower() in _LISTS + _CONFIGS or path.suffix.lower() == ".names"
 
 
 def read_config(path: Path, style: TableStyle) -> dict[str, Any]:
@@ -83,10 +73,8 @@ def read_classes(path: Path, style: TableStyle) -> Classes:
         return Classes({k: name for k, name in enumerate(lines) if name}, path)
     names = (document := read_config(path, style)).get("names", [])
     if isinstance(names, str) and path.suffix.lower() == ".data":
-        if (
-            not (listing := moved(path.parent, names) or moved(Path(), names))
-            or listing.suffix.lower() == ".data"
-        ):
+        listing = moved(path.parent, names) or moved(Path(), names)
+        if not listing or listing.suffix.lower() == ".data":
             raise InputError(f"{path}: found no {shown(names)}, which names the classes")
         return read_classes(listing, style)
     if isinstance(names, list):
@@ -102,7 +90,7 @@ def read_classes(path: Path, style: TableStyle) -> Classes:
 def _nearest_classes(folder: Path, style: TableStyle) -> Classes:
     for home in (above(folder, level) for level in range(4)):
         paths = [home / name for name in names_in(home) if is_class_list(home / name)]
-        paths = [path for path in paths if path.name.lower() in _CONFIGS] or paths
+        paths = [path for path in paths if path.name.lower() in CONFIGS] or paths
         if found := [read_classes(path, style) for path in paths]:
             for other in found[1:]:
                 if other.names != found[0].names:
@@ -134,7 +122,7 @@ def _has_visibilities(words: list[str]) -> bool:
 
 
 def _boxes(path: Path, style: TableStyle, keypoints: bool) -> list[Box]:
-    """With their class numbers as names."""
+    """The boxes as fractions of the image, named by their class numbers."""
     found = []
     for number, line in enumerate(documents.read_text(path, style).splitlines(), start=1):
         if not (words := line.split()):

@@ -8,15 +8,8 @@ from typing import Any
 
 from coterie._base.errors import InputError
 from coterie._base.messages import located, shown
-from coterie.formats.annotations import documents, entries, yolo
-from coterie.formats.annotations.lookup import (
-    NAME_THE_FOLDER,
-    PhotoIndex,
-    by_tails,
-    children,
-    folded_name,
-    listed_images,
-)
+from coterie.formats.annotations import documents, entries, lookup, yolo
+from coterie.formats.annotations.lookup import NAME_THE_FOLDER, PhotoIndex, folded_name
 from coterie.formats.annotations.options import DatasetOptions
 from coterie.formats.annotations.paths import (
     above,
@@ -35,11 +28,9 @@ _KEY = re.compile(r"train(ing)?|val(id(ation)?)?|test(ing)?")
 
 
 def sets(path: Path, options: DatasetOptions) -> Sets:
-    """Exports list sets that they lack. Those are left out, but for the training set."""
-    classes, document = (
-        yolo.read_classes(path, options.style),
-        yolo.read_config(path, options.style),
-    )
+    """The sets that it names. One that is not on disk is left out, unless it is for training."""
+    classes = yolo.read_classes(path, options.style)
+    document = yolo.read_config(path, options.style)
     with located(str(path)):
         names = {key: _texts(document, key) for key in document if _KEY.fullmatch(key)}
         stated, every = _texts(document, "path"), [n for some in names.values() for n in some]
@@ -107,14 +98,14 @@ def _read(
 
 
 def _listed(listing: Path, root: Path, options: DatasetOptions) -> list[Path]:
-    """Such lists start from the trainer's folder, as CVAT's ``data/obj_train_data/a.jpg`` does."""
-    names, lookup = documents.read_lines(listing, options.style), PhotoIndex()
-    if not options.images and not any(lookup.beside(listing, name) for name in names):
+    """The photos in a list. Its paths may start elsewhere, as CVAT's ``data/obj/a.jpg`` does."""
+    names, index = documents.read_lines(listing, options.style), PhotoIndex()
+    if not options.images and not any(index.beside(listing, name) for name in names):
         known = {path: path for path in files_under(root)}
-        known |= {p: p for name in names if not known and (p := lookup.named(written_path(name)))}
-        if any(found := by_tails(listing, names, known)):
+        known |= {p: p for name in names if not known and (p := index.named(written_path(name)))}
+        if any(found := lookup.by_tails(listing, names, known)):
             return [p or root / written_path(name) for p, name in zip(found, names, strict=True)]
-    return listed_images(listing, names, options.images)
+    return lookup.listed_images(listing, names, options.images)
 
 
 def _label_files(folder: Path) -> dict[str, Path]:
@@ -124,7 +115,7 @@ def _label_files(folder: Path) -> dict[str, Path]:
         labels.joinpath(*parts[k + 1 :])
         for k in reversed(range(len(parts)))
         if parts[k].lower() in ("images", "jpegimages")
-        for labels in children(above(folder, len(parts) - k), ["labels"])
+        for labels in lookup.children(above(folder, len(parts) - k), ["labels"])
     ]
     homes = [folder, *twins[:1]]
     named = {name: home / name for home in homes for name in names_in(home)}
