@@ -37,7 +37,7 @@ class BoxRule:
         return np.column_stack([middle, np.broadcast_to(np.log(boxes.sizes(box)), middle.shape)])
 
     def boxes(self, found: Placements) -> Floats:
-        """In cells."""
+        """The predicted boxes, in cells."""
         values = found.offsets.reshape(-1, len(self.slopes)) @ self.slopes + self.intercept
         middle = found.centre + 0.5 + values[:, :2] * found.flips
         return boxes.around(middle, np.exp(values[:, 2:]))

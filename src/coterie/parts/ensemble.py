@@ -65,10 +65,8 @@ class Ensemble:
             own = [k for k, model in enumerate(self.models) if model.name == name]
             one, rule = merged([found[k] for k in own]), self.models[own[0]].suppression
             if len(own) > 1:
-                kept = boxes.suppress(
-                    one.boxes, one.scores, rule.overlap, rule.cover, MAX_DETECTIONS
-                )
-                one = one[kept]
+                limits = rule.overlap, rule.cover, MAX_DETECTIONS
+                one = one[boxes.suppress(one.boxes, one.scores, *limits)]
             classes.append(one)
         return merged(classes)
 
@@ -85,12 +83,8 @@ class Ensemble:
             for step in sorted(set().union(*steps)):
                 level = Frame.over(window, step)._replace(turn=turn)
                 for frame, own in level.tiles(_TILE, self._margin):
-                    if (
-                        angle
-                        and not boxes.holding(
-                            photo.window[None], frame.middles()[own].reshape(-1, 2)
-                        ).any()
-                    ):
+                    cells = frame.middles()[own].reshape(-1, 2) if angle else None
+                    if cells is not None and not boxes.holding(photo.window[None], cells).any():
                         continue
                     features = self.descriptor.features(photo, frame)
                     for scanner, wanted, one in zip(self._scanners, steps, found, strict=True):

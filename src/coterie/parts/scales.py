@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from coterie._base.arrays import Floats
 
 FINEST_STEP = 0.7
-"""Pixels a cell. Enlarging a photo further shows nothing new."""
+"""The least step, in pixels per cell. Enlarging a photo further shows nothing new."""
 _FINEST_BY_SHARE = 1.5
 """A photo is not enlarged past this step merely because it is small."""
 _LARGER_SCENES = 4.0
 """A photo over this many times as large as in training is taken to be sharper, not wider."""
 _LEAST_BY_DEFAULT = 0.075
 MAX_CELLS = 16_000_000
-"""In one level of a pyramid."""
+"""The most cells in one level of a pyramid."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Scales:
     step: float
     """The fewest pixels a cell."""
     share: float
-    """The same, over the square root of the photo's area."""
+    """`step`, over the square root of the photo's area."""
     per_octave: int
     size_prior: float
     """Score per octave of size. Small windows far outnumber large ones, but not small objects."""

@@ -46,10 +46,8 @@ class ImageSearch:
 
     def through(self, images: Iterable[ImageLike], workers: Workers) -> Iterator[Outcome]:
         """Each image's outcome, in order. Files are read here, as other machines may lack them."""
-        total, quiet = (
-            len(images) if isinstance(images, Sized) else 0,
-            replace(workers, progress=None),
-        )
+        total = len(images) if isinstance(images, Sized) else 0
+        quiet = replace(workers, progress=None)
         remaining = quiet.local.stream("", _read, images) if workers.executor else iter(images)
         batches = iter(lambda: list(islice(remaining, self.ensemble.descriptor.batch)), [])
         for done, outcome in enumerate(chain.from_iterable(quiet.stream("", self.among, batches))):

@@ -114,7 +114,7 @@ class Scan(NamedTuple):
     deformation: Deformation
     responses: Singles
     scores: Singles
-    """By side, row and column."""
+    """The scores of all centres, by side, row and column."""
 
     def peaks(self, least: float, most: int, within: tuple[slice, slice] = _ALL) -> Placements:
         """The best local maxima that score above `least`."""

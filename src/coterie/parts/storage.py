@@ -31,7 +31,7 @@ VERSION = 2
 
 MAX_BYTES = 2**30
 _LONGEST = 5000
-"""The side of a box, in cells."""
+"""The longest side of a box, in cells."""
 _FURTHEST_STEP, _MOST_PLACES = 1000, 2**16
 """How far a part may move, and to how many cells. A kernel tries them all without a pause."""
 _LARGEST_LOG_SIZE = 100
@@ -41,7 +41,7 @@ _DAMAGE = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
 
 class Stored(NamedTuple):
     options: Any
-    """What it learned with. They are not checked here, since only learning again reads them."""
+    """The settings that it learned with. They are checked only when it learns again."""
     ensemble: Ensemble
     max_angle: float
 
@@ -235,7 +235,7 @@ def _model(name: str | int, read: _Arrays, descriptor: Descriptor) -> ClassModel
 
 
 def _box_rule(read: _Arrays, shape: Deformation) -> BoxRule:
-    """One that gives a box of finite size, wherever the parts may go."""
+    """The stored rule, if it gives a box of finite size wherever the parts may go."""
     slopes = read.array("box_slopes", np.float64, (shape.rests.size, 4))
     intercept = read.array("box_intercept", np.float64, (4,))
     utmost = abs(shape.rests.ravel() @ slopes + intercept) + shape.reach.ravel() @ abs(slopes)

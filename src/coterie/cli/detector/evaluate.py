@@ -73,11 +73,7 @@ def evaluate(
 
 
 def score(
-    detector: "PartDetector",
-    dataset: "Dataset",
-    report: str | Path | None,
-    title: str,
-    **how: Any,
+    detector: "PartDetector", dataset: "Dataset", report: str | Path | None, title: str, **how: Any
 ) -> "Evaluation":
     from coterie.parts.evaluation import scored_against
 

@@ -1,8 +1,7 @@
 """Naming the faults of a data set, and leaving out the images that have them."""
 
 import shlex
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -21,11 +20,16 @@ def without_faults(
     dataset: "Dataset", use: Callable[["Dataset"], Outcome], *, skip: bool
 ) -> tuple["Dataset", Outcome]:
     """The data set and ``use(dataset)``. Faults are named, and with `skip` their images dropped."""
-    from coterie.parts.checks import DataError
+    from coterie.parts.checks import DataError, RareClassError
 
     try:
-        with _suggesting_classes(dataset):
-            return dataset, use(dataset)
+        return dataset, use(dataset)
+    except RareClassError as error:
+        if not (fine := [str(name) for name in dataset.class_names if name not in error.classes]):
+            raise
+        flags = " ".join(f"--class {shlex.quote(name)}" for name in fine[:5])
+        more = " ..." * (len(fine) > 5)
+        raise InputError(f"{error}; to learn the other classes, add {flags}{more}") from error
     except DataError as error:
         faults = error.by_image
     missing = note_missing(dataset)
@@ -39,8 +43,7 @@ def without_faults(
         raise InputError(f"faults in {bad}; mend them, or leave those out with --skip-bad")
     warn(f"Leaving out {bad}.")
     rest = dataset[[k for k, of_image in enumerate(faults) if not of_image]]
-    with _suggesting_classes(rest):
-        return rest, use(rest)
+    return without_faults(rest, use, skip=True)
 
 
 def note_missing(dataset: "Dataset") -> set[int]:
@@ -62,18 +65,3 @@ def _note_first(lines: list[str], most: int, what: str) -> None:
         note(line)
     if len(lines) > most:
         note(f"and {len(lines) - most // 2} more {what}")
-
-
-@contextmanager
-def _suggesting_classes(dataset: "Dataset") -> Iterator[None]:
-    """Where a class has too few boxes, add the flags that would learn the others."""
-    from coterie.parts.checks import RareClassError
-
-    try:
-        yield
-    except RareClassError as error:
-        if not (fine := [str(name) for name in dataset.class_names if name not in error.classes]):
-            raise
-        flags = " ".join(f"--class {shlex.quote(name)}" for name in fine[:5])
-        more = " ..." * (len(fine) > 5)
-        raise InputError(f"{error}; to learn the other classes, add {flags}{more}") from error

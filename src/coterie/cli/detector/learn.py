@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _GOOD, _POOR = 0.75, 0.5
 _CLEARLY_BETTER = 0.1
 _ROUGH = 20
-"""Objects. With fewer, each one moves AP by over 0.05."""
+"""An estimate from fewer objects is called rough: each one moves AP by over 0.05."""
 
 
 @shared.with_dataset_flags
@@ -148,9 +148,6 @@ def advice(
                 f'Warning: gradients describe "{name}" badly, as when its pose or look varies. '
                 "--descriptor dinov2 is likely to serve better."
             )
-        elif (
-            other
-            and name in other.classes
-            and (theirs := other.classes[name].ap50) >= ap + _CLEARLY_BETTER
-        ):
+        elif other and name in other.classes and other.classes[name].ap50 >= ap + _CLEARLY_BETTER:
+            theirs = other.classes[name].ap50
             yield f'Warning: --descriptor hog serves "{name}" better: its estimate is {theirs:.2f}.'

@@ -5,10 +5,8 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import IO
 
 from coterie._base import files
 from coterie._base.arguments import one_of
@@ -30,6 +28,7 @@ from coterie.parts.searching import ImageSearch, Outcome
 from coterie.parts.workers import Workers
 
 _FORMATS = ("coco", "csv", "yolo")
+_ESCAPE = "backslashreplace"
 
 
 def results_format(asked: str | None, results: str | None) -> str | None:
@@ -53,13 +52,7 @@ def results_format(asked: str | None, results: str | None) -> str | None:
 
 @contextmanager
 def writing(
-    batch: Batch,
-    kind: str | None,
-    results: str | None,
-    *,
-    as_json: bool,
-    angles: bool,
-    drawing: bool,
+    batch: Batch, kind: str | None, results: str | None, as_json: bool, angles: bool, drawing: bool
 ) -> Iterator[list[Writer]]:
     """The writers to give each image to. After an error, a file of results is as it was.
 
@@ -71,8 +64,11 @@ def writing(
             return CsvResults(line, angles)
         return CocoResults(line, batch.class_ids, angles) if kind else _Listing(line, angles)
 
+    def hold(line: str) -> None:
+        held.write(f"{json.dumps(line)}\n")
+
     with SpooledTemporaryFile(2**20, "w+", encoding="ascii") as held:
-        show = partial(_hold, held) if drawing or results is not None else output
+        show = hold if drawing or results is not None else output
         with ExitStack() as stack:
             if results is None:
                 if as_json and kind == "csv":
@@ -82,9 +78,7 @@ def writing(
                 writers = [YoloLabels(Path(results), batch.class_ids, batch.paths)]
             else:
                 write = stack.enter_context(files.replacing(results))
-                writers = [
-                    stream(kind, lambda t: write(f"{t}\n".encode(errors="backslashreplace")))
-                ]
+                writers = [stream(kind, lambda t: write(f"{t}\n".encode("utf8", _ESCAPE)))]
             if as_json and results is not None:
                 writers.append(stream("coco", show))
             yield writers
@@ -93,10 +87,6 @@ def writing(
         held.seek(0)
         for line in held:
             output(json.loads(line))
-
-
-def _hold(file: IO[str], line: str) -> None:
-    file.write(f"{json.dumps(line)}\n")
 
 
 @dataclass

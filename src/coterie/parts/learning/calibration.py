@@ -29,7 +29,7 @@ def calibrate(job: Training, model: ClassModel) -> Calibration:
     ensemble = Ensemble(job.descriptor, [model])
 
     def scores(scene: LabelledImage) -> tuple[Floats, Floats]:
-        """The best on each object, and those of the false alarms."""
+        """The best score on each object, and the scores of the false alarms."""
         found = ensemble.find(scene.photo())
         raw = logit(found.scores.clip(1e-15, 1 - 1e-15))
         overlaps = boxes.iou(found.boxes, scene.boxes)

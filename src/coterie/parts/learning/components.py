@@ -37,11 +37,11 @@ def components(job: Training, whitener: Whitener) -> list[Training]:
 
 def _divided(job: Training, whitener: Whitener) -> list[Training]:
     asked, count = job.recipe.components, len(job.examples)
-    if asked == 1 or count < 2 * (MIN_EXAMPLES if asked else _LEAST_BY_DEFAULT):
+    if asked == 1 or count < 2 * (least := MIN_EXAMPLES if asked else _LEAST_BY_DEFAULT):
         return [job]
     sample = job.sample(count, _CLUSTERED)
     similarity = _similarity(job, [job.examples[k] for k in sample], whitener)
-    groups = _groups(similarity[sample], asked)
+    groups = _groups(similarity[sample], asked, least)
     if not groups.any():
         return [job]
     members = np.eye(groups.max() + 1)[groups]
@@ -51,12 +51,11 @@ def _divided(job: Training, whitener: Whitener) -> list[Training]:
 
 
 def _similarity(job: Training, sample: Sequence[Example], whitener: Whitener) -> Floats:
-    """Of every object to each of `sample`: by appearance, mirrored or not, and aspect ratio."""
+    """How like each of `sample` every object is: in appearance, mirrored or not, and shape."""
 
     def look(example: Example) -> Singles:
-        return describe_with_mirror(job, example, whitener, coarseness=(3.0,))[
-            : 1 + job.recipe.mirror
-        ]
+        both = describe_with_mirror(job, example, whitener, coarseness=(3.0,))
+        return both[: 1 + job.recipe.mirror]
 
     def alike(example: Example) -> Singles:
         return np.asarray((look(example) @ known.T).max(axis=0))
@@ -76,15 +75,13 @@ def _shapes(examples: Sequence[Example]) -> Floats:
     return np.asarray(np.log(width / height))
 
 
-def _groups(similarity: Floats, asked: int | None) -> Indices:
+def _groups(similarity: Floats, asked: int | None, least: int) -> Indices:
     similarity = (similarity + similarity.T) / 2
     np.fill_diagonal(similarity, 0)
     tree = linkage(squareform(np.sqrt(1 - similarity), checks=False), "ward")
     for count in range(min(asked or _MOST_BY_DEFAULT, len(similarity)), 1, -1):
         groups: Indices = cut_tree(tree, count)[:, 0]
-        if np.bincount(groups).min() >= (MIN_EXAMPLES if asked else _LEAST_BY_DEFAULT) and (
-            asked or _closeness(similarity, groups) < _APART
-        ):
+        if min(np.bincount(groups)) >= least and (asked or _closeness(similarity, groups) < _APART):
             return groups
     return np.zeros(len(similarity), np.int64)
 

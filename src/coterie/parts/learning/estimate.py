@@ -30,7 +30,7 @@ _COPY = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]+\.\w+")
 
 @one_blas_thread()
 def held_out(jobs: Sequence[Training], dataset: Dataset) -> Evaluation | None:
-    """For the classes with enough objects in both halves. None if there is no such class."""
+    """The cross-validated scores of the classes with enough objects in both halves, if any."""
     counts = np.array([[len(scene.boxes) for scene in job.scenes] for job in jobs])
     originals = _originals(dataset)
     first = _first_half(np.array([np.bincount(originals, row) for row in counts], int))[originals]
@@ -54,7 +54,7 @@ def held_out(jobs: Sequence[Training], dataset: Dataset) -> Evaluation | None:
 
 
 def _originals(dataset: Dataset) -> Indices:
-    """Numbers that follow the photos' order, and are the same for the copies of one."""
+    """An id for each photo, in their order. Roboflow's copies of a photo share one."""
     copies = (_COPY.fullmatch(entry.place) for entry in dataset.entries)
     names = [copy[1] if copy else f"{k:09}" for k, copy in enumerate(copies)]
     return np.unique(names, return_inverse=True)[1]

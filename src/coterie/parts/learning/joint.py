@@ -32,7 +32,7 @@ _LEAST_ODDS = 0.05
 def train_jointly(
     job: Training, whitener: Whitener, vectors: Singles, offsets: Floats, box_rule: BoxRule
 ) -> tuple[LatentSearch, Floats]:
-    """From the matched parts' whitened patches and offsets. Also gives the final offsets."""
+    """The trained star and its final offsets, from the matched parts' patches and offsets."""
 
     def search_with(weights: Singles, bias: float) -> LatentSearch:
         filters, shift = whitener.filters(weights.reshape(vectors.shape[1:]))
@@ -43,10 +43,8 @@ def train_jointly(
     positives, targets = latent_positives(search_with(*_discriminant(vectors)), whitener)
     deformation = fit_deformation(positives.offsets, job.recipe.stiffness)
     box_rule = BoxRule.fit(positives.offsets, targets)
-    current, negatives = (
-        search_with(*_discriminant(positives.vectors)),
-        positives.take(np.arange(0)),
-    )
+    current = search_with(*_discriminant(positives.vectors))
+    negatives = positives.take(np.arange(0))
     for _ in range(_ROUNDS):
         positives, targets = latent_positives(current, whitener)
         negatives = Samples.join([negatives, *mine_negatives(current, whitener)])
@@ -74,8 +72,7 @@ def _fit(
     samples[:count, :-1], samples[count:, :-1] = positives.vectors, negatives.vectors
     signs = np.where(np.arange(total) < count, 1.0, -1.0)
     costs = np.where(signs > 0, _COST_OF_POSITIVES / count, _COST)
-    margins = 1 + signs * deformation_cost(
-        deformation, np.concatenate([positives.offsets, negatives.offsets])
-    )
+    offsets = np.concatenate([positives.offsets, negatives.offsets])
+    margins = 1 + signs * deformation_cost(deformation, offsets)
     weights, _ = svm.train(samples, signs, costs, margins, random)
     return weights[:-1], _BIAS * float(weights[-1])

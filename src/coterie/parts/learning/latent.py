@@ -1,5 +1,6 @@
 """Latent positives: the best placement of the star model on each training box."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -71,9 +72,6 @@ class LatentSearch:
             return [(one.found.offsets, BoxRule.targets(one.found, one.box)) for one in seen]
 
         examples = [job.examples[k] for k in job.sample(len(job.examples), _BOX_EXAMPLES)]
-        found = [
-            pair for some in job.workers.map("Fitting boxes", pairs, examples) for pair in some
-        ]
-        return LatentSearch(
-            job, self.star, BoxRule.fit(*map(np.concatenate, zip(*found, strict=True)))
-        )
+        found = chain.from_iterable(job.workers.map("Fitting boxes", pairs, examples))
+        offsets, targets = map(np.concatenate, zip(*found, strict=True))
+        return LatentSearch(job, self.star, BoxRule.fit(offsets, targets))

@@ -12,7 +12,7 @@ from coterie.parts.outline import LARGEST_MOVE, Outline, changes, features, mask
 
 _SCENES = 100
 _TOKENS_A_SIDE = 200
-"""Drawn from each photo, inside its boxes and outside them."""
+"""How many tokens are drawn from each photo, inside its boxes and outside them."""
 _MASK_RIDGE = 0.01
 """So strong that the mask follows the object, and not the background that its box takes in."""
 _NEWTON_STEPS = 6

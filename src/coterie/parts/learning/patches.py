@@ -16,11 +16,11 @@ class Patches(NamedTuple):
 
     starts: Indices
     vectors: Singles
-    """Of unit length, or zero."""
+    """The descriptors, of unit length or zero."""
     places: Floats
-    """From the middle of the box, in cells, with every object facing the same way."""
+    """Offsets from the box's middle, in cells, with every object facing the same way."""
     sizes: Floats
-    """Of each object's box, in cells."""
+    """The width and height of each object's box, in cells."""
 
 
 def dense_patches(

@@ -140,10 +140,8 @@ class Options(NamedTuple):
         if distance is not None:
             distance = finite_number(distance, "part_distance", positive=True)
         low, high = _BOX_HEIGHTS
-        if (
-            height is not None
-            and not low <= (height := finite_number(height, "box_height")) <= high
-        ):
+        height = None if height is None else finite_number(height, "box_height")
+        if height is not None and not low <= height <= high:
             raise InputError(
                 Argument("box_height"), f": expected {low} to {high}, found {height:g}"
             )

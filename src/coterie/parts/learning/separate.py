@@ -25,7 +25,7 @@ _COST, _WEIGHT_OF_POSITIVES = 0.07, 400
 def train_separately(
     job: Training, matched: Sequence[Example], offsets: Floats
 ) -> tuple[Star, Floats]:
-    """From the offsets of the parts in the matched objects. Also gives those in all objects."""
+    """The trained star and its offsets in all objects, from those in the matched objects."""
     first = background(job, _FIRST_NEGATIVES, outside=True)
     if not len(first):
         first = background(job, _FIRST_NEGATIVES)
@@ -93,10 +93,8 @@ def _hard_negatives(
     """For each part, the patches that score best though they are not near it."""
     steps = np.array([example.step for example in examples])
     middles = boxes.centres(np.array([example.box for example in examples]))
-    true, clearance = (
-        middles[:, None] + offsets * steps[:, None, None],
-        steps * _CLEARANCE / job.unit,
-    )
+    true = middles[:, None] + offsets * steps[:, None, None]
+    clearance = steps * _CLEARANCE / job.unit
     tasks = [
         (scene, np.array([example.scene is scene for example in examples]), random)
         for scene, random in job.sample_scenes(_PHOTOS_A_ROUND)

@@ -50,7 +50,7 @@ class Example(NamedTuple):
     scene: LabelledImage
     box: Floats
     step: float
-    """Pixels a cell, at the scale that normalises the box."""
+    """Pixels per cell, at the scale that normalises the box."""
 
 
 class View(NamedTuple):
@@ -105,9 +105,8 @@ class Training:
 
     def frame_around(self, example: Example, step: float | Floats, margin: float) -> Frame:
         """The box and `margin` cells more on every side, as far as the photo goes."""
-        window = boxes.around(
-            boxes.centres(example.box), boxes.sizes(example.box) + 2 * margin * step
-        )
+        size = boxes.sizes(example.box) + 2 * margin * step
+        window = boxes.around(boxes.centres(example.box), size)
         return Frame.over(boxes.clipped(window, *example.scene.size), step)
 
     def sample(self, count: int, most: int) -> Indices:

@@ -12,7 +12,7 @@ from coterie.parts.learning.training import LabelledImage, Training, View
 _SAMPLES = 8000
 _DIRECTIONS = 300
 _POWER = 0.3
-"""Variances are raised to minus this. Full whitening, 0.5, overfits a few dozen objects."""
+"""A direction is scaled by variance ** -this. Full whitening, 0.5, overfits small sets."""
 
 
 class Whitener(NamedTuple):
