@@ -109,6 +109,12 @@ DIVIDED = {
             }
         )
     },
+    "lists as tables": ULTRALYTICS | lists("{}.csv", '7,"{0}.jpg",{0}.txt'),
+    "darknet, .list": DARKNET | lists("{}.list", "obj/{}.jpg"),
+    "cvat yolo with a subset of its own": DARKNET
+    | lists("{}.txt", "data/obj/{}.jpg", test="Holdout")
+    | {"names.txt": "egg"}
+    | {"obj.data": "names = names.txt\ntrain = data/train.txt\nHoldout = data/Holdout.txt"},
     "fiftyone voc": labelled("train/data/{}.jpg", "train/labels/{}.xml", VOC, "abc")
     | labelled("test/data/{}.jpg", "test/labels/{}.xml", VOC, "d"),
     "a table with a dev folder": {f"train/{s}.jpg": "" for s in "abc"}
@@ -185,6 +191,27 @@ def test_a_set_that_only_one_kind_has_asks_for_the_kind():
     save("set", DEVKIT | tables)
     with pytest.raises(InputError, match='kind="csv"'):
         read_dataset("set", split="test")
+
+
+def test_a_folder_for_the_class_train_is_no_set():
+    for name, own in ("bus", "ab"), ("train", "cd"):
+        save(f"set/{name}", labelled("{}.jpg", "{}.xml", VOC.replace("egg", name), own))
+    assert stems(read_dataset("set")) == "abcd"
+
+
+def test_a_folder_of_only_empty_labels_is_background():
+    save("set", labelled("images/eggs/{}.jpg", "labels/eggs/{}.txt", stems="ab"))
+    save("set", labelled("images/none/{}.jpg", "labels/none/{}.txt", "", "cd") | {"todo.txt": ""})
+    assert list(map(len, read_dataset("set").boxes())) == [1, 1, 0, 0]
+
+
+def test_no_voc_box_is_passed_over():
+    wrapped = VOC.replace("<object>", "<all><object>").replace("</object>", "</object></all>")
+    save("set", labelled("{}.jpg", "{}.xml", wrapped, "a"))
+    assert len(read_dataset("set").boxes()[0]) == 1
+    save("set", {"a.xml": VOC.replace("</object>", f"<bndbox>{CORNERS}</bndbox></object>")})
+    with pytest.raises(InputError, match="several <bndbox>"):
+        read_dataset("set")
 
 
 def test_darknets_valid_key_may_name_the_test_list():

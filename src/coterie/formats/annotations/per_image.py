@@ -10,20 +10,22 @@ from coterie._base.image_suffixes import SUFFIXES
 from coterie._base.messages import located
 from coterie._base.warnings import warn
 from coterie.formats.annotations import entries, labelme, pascal_text, splits, voc, yolo
-from coterie.formats.annotations.kinds import Format, is_class_list
+from coterie.formats.annotations.kinds import Format, is_class_list, kind_of
 from coterie.formats.annotations.lookup import NAME_THE_FOLDER, PhotoIndex
 from coterie.formats.annotations.options import DatasetOptions
-from coterie.formats.annotations.paths import written_path
+from coterie.formats.annotations.paths import is_file, written_path
 from coterie.parts.dataset import Dataset, Entry, assembled
 
 _READERS = {Format.VOC: voc.read, Format.LABELME: labelme.read, Format.PASCAL: pascal_text.read}
 
 
-def with_damaged(paths: list[Path], unknown: list[Path], options: DatasetOptions) -> list[Path]:
-    """Add the files of `unknown` kind that lie among `paths` and are named as a photo is."""
+def completed(paths: list[Path], unknown: list[Path], options: DatasetOptions) -> list[Path]:
+    """Add the `unknown` files named as a photo is: damaged ones among `paths`, and empty labels."""
     lookup, homes = PhotoIndex(options.images), {(path.parent, path.suffix) for path in paths}
-    alike = [p for p in unknown if (p.parent, p.suffix) in homes and not is_class_list(p)]
-    return sorted([*paths, *filter(lookup.namesake, alike)])
+    alike = {path for path in unknown if (path.parent, path.suffix) in homes}
+    if kind_of(paths[0]) == Format.YOLO:
+        alike |= {p for p in unknown if p.suffix == ".txt" and is_file(p) and p.stat().st_size < 3}
+    return sorted([*paths, *(p for p in alike if not is_class_list(p) and lookup.namesake(p))])
 
 
 def read(kind: Format, paths: Sequence[Path], options: DatasetOptions) -> Dataset:

@@ -126,7 +126,7 @@ def _of_folder(
     folder: Path, kind: Format, paths: list[Path], unknown: list[Path], options: DatasetOptions
 ) -> Sets:
     if kind in PER_IMAGE:
-        dataset = per_image.read(kind, per_image.with_damaged(paths, unknown, options), options)
+        dataset = per_image.read(kind, per_image.completed(paths, unknown, options), options)
         bare = options.unlabelled or ("background" if kind in (Format.YOLO, Format.VOC) else "skip")
         listed = set_lists.sets(dataset, folder, unknown, options.style, bare)
         by_folder = per_image.sets(dataset, folder, kind, options)
@@ -175,6 +175,6 @@ def _divided(sets: Sets, path: Path, unknown: list[Path], options: DatasetOption
 
 def _by_kind(folder: Path) -> dict[Format | None, list[Path]]:
     found = defaultdict(list)
-    for path in files_under(folder, {*BY_SUFFIX, ".txt", ".gz"}):
+    for path in files_under(folder, {*BY_SUFFIX, *set_lists.ENDINGS, ".gz"}):
         found[kind_of(path)].append(path)
     return found

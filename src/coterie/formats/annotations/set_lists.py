@@ -7,14 +7,17 @@ from functools import partial
 from pathlib import Path
 
 from coterie._base import files
+from coterie._base.image_suffixes import SUFFIXES
 from coterie._base.warnings import warn
 from coterie.formats.annotations import documents, entries
+from coterie.formats.annotations.kinds import Format, kind_of
 from coterie.formats.annotations.lookup import PhotoIndex, by_tails
 from coterie.formats.annotations.paths import above, files_under, is_file, names_in, role, whole
 from coterie.formats.annotations.splits import Sets, named
 from coterie.formats.tables import TableStyle
 from coterie.parts.dataset import Dataset, assembled
 
+ENDINGS = (".txt", ".list", ".lst", ".csv")
 _WORD = re.compile(r"[a-z0-9_-]+")
 _AFTER_NAME = re.compile(r"(\s+-?\d+){1,3}$|\s+\S+\.xml$")
 """What may follow a name: a flag in VOC's list for one class, or the photo's annotation file."""
@@ -59,10 +62,9 @@ def sets(
 def _find(dataset: Dataset, folder: Path, unknown: list[Path]) -> list[Path]:
     paths = list(unknown)
     for name in () if role(whole(folder).name) else names_in(parent := above(folder)):
-        paths += files_under(parent / name, {".txt"}) if name == "ImageSets" else [parent / name]
-    texts = [
-        p for p in paths if p.suffix.lower() == ".txt" and is_file(p) and os.access(p, os.R_OK)
-    ]
+        paths += files_under(parent / name, ENDINGS) if name == "ImageSets" else [parent / name]
+    texts = [p for p in paths if p.suffix.lower() in ENDINGS and is_file(p)]
+    texts = [p for p in texts if os.access(p, os.R_OK) and kind_of(p) != Format.CSV]
     if main := [path for path in texts if "/imagesets/main/" in whole(path).as_posix().lower()]:
         return main
     names = {Path(path).stem for one in dataset.entries for path in (one.place, one.source or "")}
@@ -76,9 +78,17 @@ def _find(dataset: Dataset, folder: Path, unknown: list[Path]) -> list[Path]:
     return [path for path in texts if role(path.stem) and mentions_a_photo(path)]
 
 
+def _names(path: Path, style: TableStyle) -> list[str]:
+    """A list's lines; or of a table with other columns too, the cells that name images."""
+    lines = documents.read_lines(path, style)
+    cells = (cell.strip('" ') for line in lines for cell in re.split("[,;\t]", line))
+    images = [cell for cell in cells if cell.lower().endswith(SUFFIXES)]
+    return images if images and path.suffix.lower() == ".csv" else lines
+
+
 def _read(lists: list[Path], style: TableStyle) -> dict[Path, tuple[str, list[str]]]:
     """Each list's set and lines. VOC's per-class lists are joined where a set has no own list."""
-    lines = {path: documents.read_lines(path, style) for path in lists}
+    lines = {path: _names(path, style) for path in lists}
     by_class = [p for p in lists if "_" in p.stem and any(map(_AFTER_NAME.search, lines[p][:1]))]
     found = {p: (role(p.stem) or p.stem, lines[p]) for p in lists if p not in by_class}
     complete = {(path.parent, use) for path, (use, _) in found.items()}

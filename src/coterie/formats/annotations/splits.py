@@ -33,7 +33,9 @@ def by_folder(
 ) -> dict[str, list[Entry]]:
     """Group entries by the roles of their folders below `top`. With none, there is one set."""
     places = {folder: whole(folder).relative_to(whole(top)).as_posix() for folder in set(folders)}
-    divided = any(map(roles, places.values()))
+    # Folders named bus, car and train may be one for each class.
+    names, classes = set(places.values()), {name for one in entries for name in one.classes}
+    divided = any(map(roles, names)) and not (len(names) > 1 and names <= classes)
     return _grouped(entries, [places[folder] if divided else "" for folder in folders])
 
 

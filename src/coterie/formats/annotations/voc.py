@@ -21,7 +21,7 @@ def read(path: Path, style: TableStyle) -> ImageBoxes:
         wanted = "<annotation> (Pascal VOC) or <dataset> (imglab)"
         raise InputError(f"{path}: expected {wanted}, found <{root.tag}>{documents.USE_COCO}")
     found = []
-    for number, one in enumerate(root.findall("object"), start=1):
+    for number, one in enumerate(root.iter("object"), start=1):
         place = f"{path}, object {number}"
         name = one.findtext("name", "").strip() or UNNAMED
         ignored = entries.is_set(one.findtext("difficult"), place)
@@ -35,6 +35,8 @@ def _corners(one: Element, place: str) -> list[float]:
     if values := documents.numbers([one.findtext(f"robndbox/{tag}") for tag in _TURNED]):
         x, y, width, height, angle = values
         return entries.turned([x - width / 2, y - height / 2, x + width / 2, y + height / 2], angle)
+    if len(one.findall("bndbox")) > 1:
+        raise InputError(f"{place}: has several <bndbox>; give each its own <object>")
     texts = [one.findtext(f"bndbox/{tag}", "").strip() for tag in _CORNERS]
     if not (values := documents.numbers(texts)):
         raise InputError(

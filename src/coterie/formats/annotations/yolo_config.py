@@ -32,18 +32,24 @@ def sets(path: Path, options: DatasetOptions) -> Sets:
     classes = yolo.read_classes(path, options.style)
     document = yolo.read_config(path, options.style)
     with located(str(path)):
-        names = {key: _texts(document, key) for key in document if _KEY.fullmatch(key)}
+        names = {key: _texts(document, key) for key in document if _is_set(key, document[key])}
         stated, every = _texts(document, "path"), [n for some in names.values() for n in some]
         root = Path(options.images or _root(path.parent, stated, every))
     found: Sets = {}
     for key, some in names.items():
         places = {name: moved(root, name) or moved(path.parent, name) for name in some}
         if any(places.values()) or (places and role(key) == "train"):
-            found[role(key)] = partial(_read, path, root, places, options, classes)
+            found[role(key) or key] = partial(_read, path, root, places, options, classes)
     # Darknet has no key for a test set, and its guides write "valid = test.txt".
     if "val" in found and role("".join(names.get("valid", ()))) == "test":
         found.setdefault("test", found["val"])
     return found
+
+
+def _is_set(key: str, value: Any) -> bool:
+    """CVAT writes a subset of any name as ``monday = data/monday.txt``."""
+    own_list = isinstance(value, str) and value.lower().rpartition("/")[2] == f"{key}.txt"
+    return bool(_KEY.fullmatch(key)) or (own_list and key != "names")
 
 
 def _texts(document: dict[str, Any], key: str) -> list[str]:
