@@ -31,7 +31,7 @@ def page() -> str:
 
 
 def _modules() -> Iterator[str]:
-    for name in "coterie", "coterie.parts", "coterie.formats":
+    for name in "coterie", "coterie.parts", "coterie.formats", "coterie.dimod":
         module = import_module(name)
         yield f"## `{name}`\n\n| Name | What it is |\n|---|---|"
         for public in module.__all__:

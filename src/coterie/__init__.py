@@ -70,7 +70,7 @@ __all__ = [
 
 def __getattr__(name: str) -> object:
     """The larger packages are imported at their first use."""
-    if name in ("formats", "matching", "parts"):
+    if name in ("dimod", "formats", "matching", "parts"):
         return import_module(f"coterie.{name}")
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -39,7 +39,9 @@ def best_team(allowed):
 )
 def test_rules_as_flags(answer, flags, allowed):
     found = answer(*TEAM, *flags.split())
-    assert " ".join(found) == "objective sense selected status bound stop_reason seconds warnings"
+    assert (
+        " ".join(found) == "objective sense selected status bound gap stop_reason seconds warnings"
+    )
     assert found["bound"] >= found["objective"] == best_team(allowed)
     assert allowed(set(found["selected"]))
 

@@ -75,8 +75,8 @@ def test_pairs_are_not_taken_for_items(read, describe, header):
     assert describe(read("a.csv", f"{header}\nA,B,5\nB,C,3\n")) == {("A", "B"): 5, ("B", "C"): 3}
 
 
-def test_spreadsheets_are_to_be_saved_as_csv(read, write):
-    message = r"^a\.xlsx: save the spreadsheet as CSV$"
+def test_other_spreadsheets_are_to_be_saved_as_csv(read, write):
+    message = r"^a\.xlsx: save the spreadsheet as CSV, or as \.xlsx with no password$"
     with pytest.raises(InputError, match=message):
         read("a.xlsx", b"PK\x03\x04")
     with pytest.raises(InputError, match=message):

@@ -59,7 +59,7 @@ def read_npz(content: bytes, place: str, limit: int = files.MAX_BYTES) -> dict[s
     with foreign_errors(place), zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = archive.infolist()
         if not all(m.filename.endswith(".npy") and m.compress_type in _PACKINGS for m in members):
-            raise DamageError(f"{place}: not a NumPy archive; save a spreadsheet as CSV")
+            raise DamageError(f"{place}: not a NumPy archive; save a spreadsheet as CSV or .xlsx")
         if sum(member.file_size for member in members) > limit:
             raise LimitError(f"{place}: larger than the limit of {limit // 2**30} GiB, unpacked")
         # Asked for no size, Python would unpack a gigabyte before it cut that to the stated one.

@@ -31,6 +31,10 @@ class Stated(NamedTuple):
     weight: str | None = None
     sign: float | None = None
     """-1 to minimise and +1 to maximise."""
+    others: tuple[str, ...] = ()
+    """Whichever of these are columns of the items table hold costs, labels or demand."""
+    columns: tuple[str, ...] | None = None
+    """For a spread or a cover, the columns that distances are measured in."""
 
     @classmethod
     def of(
@@ -43,14 +47,24 @@ class Stated(NamedTuple):
         return cls(name, score, tuple(map(str, groups)), weight, maximise - minimise or None)
 
 
-def find(table: Table, title: str, argument: str) -> int | None:
-    """The column with this heading or this number from 1, or None for the word "none"."""
+def matching(table: Table, title: str) -> set[int]:
+    """The columns with this heading or this number from 1."""
     found = {k for k, cell in enumerate(table.header) if cell == title}
     found = found or {k for k, cell in enumerate(table.header) if heading(cell) == heading(title)}
     if title.isdecimal() and len(title) < 9 and 0 < int(title) <= table.width:
         found.add(int(title) - 1)
-    if len(found) == 1 or (not found and title.lower() == "none"):
-        return min(found, default=None)
+    return found
+
+
+def find(table: Table, title: str, argument: str) -> int | None:
+    """The column with this heading or this number from 1, or None for the word "none"."""
+    none = title.lower() == "none" and not matching(table, title)
+    return None if none else required(table, title, argument)
+
+
+def required(table: Table, title: str, argument: str) -> int:
+    if len(found := matching(table, title)) == 1:
+        return found.pop()
     fault = "could be either of several columns" if found else "is no column"
     there = listed(table, range(max(table.width, len(table.header))))
     raise InputError(Argument(argument), f": {shown(title)} {fault} of {table.place}: {there}")

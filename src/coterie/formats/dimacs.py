@@ -1,4 +1,4 @@
-"""DIMACS graphs, as text or binary, read as clique or independent-set problems."""
+"""DIMACS graphs, as text or binary, and PACE graphs, whose edges have no tag."""
 
 import re
 
@@ -8,6 +8,7 @@ from coterie._base import limits
 from coterie._base.arrays import Floats, Rows
 from coterie._base.errors import InputError
 from coterie._base.messages import located
+from coterie.formats.graphs import Goal, posed
 from coterie.formats.lines import Lines
 from coterie.problem import Problem, assembled
 from coterie.problem.graph import Graph
@@ -18,26 +19,14 @@ from coterie.problem.weights import PairObjective
 BINARY_START = re.compile(rb" *([0-9]{1,9}) *\r?\n(?=[cp]\s)")
 """A binary file opens with the length of its preamble, which is text."""
 
+_DIGITS = b"0123456789"
+
 MAX_BINARY_VERTICES = 20_000
 """Such a file has a bit for every pair, which takes a byte once it is read."""
 
 
-def parse_clique(content: bytes, place: str) -> Problem:
-    """The heaviest clique."""
-    weights, neighbours, names = _parse(content, place)
-    return assembled(weights, Rules.none(len(names), neighbours), names)
-
-
-def parse_independent_set(content: bytes, place: str) -> Problem:
-    """The heaviest set of vertices with no edge between them."""
-    weights, neighbours, names = _parse(content, place, edge_weights=False)
-    rules = Rules.none(len(names)).extended(conflicts=neighbours.pairs())
-    return assembled(weights, rules, names)
-
-
-def _parse(
-    content: bytes, place: str, *, edge_weights: bool = True
-) -> tuple[PairObjective, Rows, range]:
+def parse(content: bytes, place: str, goal: Goal) -> Problem:
+    """The heaviest clique, cut or independent set."""
     if start := BINARY_START.match(content):
         end = start.end() + int(start[1])
         if len(content) < end:
@@ -47,22 +36,25 @@ def _parse(
         names, _ = _header(lines, b"pn")
         neighbours = _bitmap(content, end, len(names), place)
         scores = _vertex_weights(lines, names, 1.0)
+        if goal != "clique":
+            first, second = neighbours.pairs().T
+            return posed(Graph(names, first, second, None), goal, place, scores)
         with located(place):
-            return PairObjective.from_matrix(scores), neighbours, names
+            weights = PairObjective.from_matrix(scores)
+        return assembled(weights, Rules.none(len(names), neighbours), names)
 
     lines = Lines(content, place)
-    names, edge_count = _header(lines, b"pne")
-    graph = _edges(lines, names, edge_count, edge_weights)
-    scores = _vertex_weights(lines, names, float(graph.weights is None))
-    with located(place):
-        weights, rules = graph.weights_and_rules(scores, clique=True)
-    assert rules.compatible is not None
-    return weights, rules.compatible, names
+    tags = b"e" if len(lines.tagged(b"e")) or not len(lines.tagged(_DIGITS)) else _DIGITS
+    names, edge_count = _header(lines, b"pn" + tags)
+    graph = _edges(lines, tags, names, edge_count, edge_weights=goal != "independent")
+    return posed(graph, goal, place, _vertex_weights(lines, names, float(graph.weights is None)))
 
 
 def _header(lines: Lines, tags: bytes) -> tuple[range, int]:
     rows = lines.tagged(b"p")
-    count, edge_count = lines.header(rows, "p (?i:edges?|col|clq) # #", "p edge VERTICES EDGES")
+    count, edge_count = lines.header(
+        rows, "p (?i:edges?|col|clq|td|tw) # #", "p edge VERTICES EDGES"
+    )
     lines.check_claims(rows[0], items=count, edges=edge_count)
     # Lines tagged d, v and x record how a generator made the graph.
     for row in lines.other_than(tags + b"dvx")[:1]:
@@ -70,12 +62,12 @@ def _header(lines: Lines, tags: bytes) -> tuple[range, int]:
     return range(1, count + 1), edge_count
 
 
-def _edges(lines: Lines, names: range, edge_count: int, edge_weights: bool) -> Graph:
-    rows = lines.tagged(b"e")
-    weighted = edge_weights and len(rows) > 0 and len(lines.text(rows[0]).split()) > 3
-    records = lines.records(rows, "e VERTEX VERTEX" + " WEIGHT" * weighted)
-    first, second = (records.indices(field, names, "vertices") for field in (1, 2))
-    graph = Graph(names, first, second, records.numbers(3) if weighted else None)
+def _edges(lines: Lines, tags: bytes, names: range, edge_count: int, edge_weights: bool) -> Graph:
+    rows, tagged = lines.tagged(tags), int(tags == b"e")
+    weighted = edge_weights and len(rows) > 0 and len(lines.text(rows[0]).split()) > tagged + 2
+    records = lines.records(rows, "e " * tagged + "VERTEX VERTEX" + " WEIGHT" * weighted)
+    first, second = (records.indices(tagged + field, names, "vertices") for field in (0, 1))
+    graph = Graph(names, first, second, records.numbers(tagged + 2) if weighted else None)
     graph = without_repeats(graph, rows, lines.place)
 
     # Some headers count each edge twice. A file cut in half rarely reaches the last vertex too.

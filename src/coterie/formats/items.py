@@ -4,12 +4,22 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from coterie._base.arrays import Floats, Indices
 from coterie._base.errors import Argument, InputError
 from coterie._base.messages import located, shown
 from coterie._base.warnings import warn
-from coterie.formats import columns
+from coterie.formats import columns, vectors
 from coterie.formats.columns import Stated
-from coterie.formats.names import VERBATIM, NameLookup, check_spellings, group_labels, misspelt
+from coterie.formats.names import (
+    VERBATIM,
+    NameLookup,
+    check_spellings,
+    folded,
+    group_labels,
+    misspelt,
+)
 from coterie.formats.summaries import without_summary
 from coterie.formats.tables import Table, has_headings, heading, is_numeric, is_untitled
 from coterie.problem import Problem, assembled
@@ -25,36 +35,53 @@ _GROUP = re.compile(r"groups?\d*")
 class ItemsTable:
     """Scores and groups, `alone` as a problem of their own, or to lay over one in any format."""
 
+    rows: Indices
+    """After `apply`: each item's row, or -1."""
+
     def __init__(self, table: Table, stated: Stated, *, alone: bool) -> None:
-        header = _header(table, [stated.name, stated.score, *stated.group])
+        titles = [stated.name, stated.score, *stated.group, *stated.others]
+        header = _header(table, [*titles, *(t for c in stated.columns or () for t in c.split(":"))])
         if header is None and any(map(is_numeric, (table := table.without_title()).rows[0])):
             table.refuse(0, 'expected a header, such as "name,score,group"')
-        table = table.below(header or 0)
+        table, geometric = table.below(header or 0), stated.columns is not None
+        measured = alone and stated.columns is not None
+        self.measured = vectors.named_columns(table, stated.columns or ()) if measured else []
+        others = {k for title in stated.others for k in columns.matching(table, title)}
         groups = [columns.find(table, title, "group") for title in stated.group]
         usual = [k for k, cell in enumerate(table.header) if _GROUP.fullmatch(heading(cell))]
+        for column in () if groups else others.intersection(usual):
+            columns.ask(table, "group", f"{table.label(column)} may also allow one item per label")
         self._groups = [k for k in dict.fromkeys(groups) if k is not None] if groups else usual
         score = None if stated.score is None else columns.find(table, stated.score, "score")
-        name = _name_column(table, stated.name, [score, *self._groups])
-        synonyms = _SCORE | (columns.costs(table) if alone else set())
-        used = [name, *self._groups, *(usual if score is None else ())]
-        score = columns.of_numbers(table, "score", stated.score, synonyms, used)
+        taken = [score, *self._groups, *others, *self.measured]
+        name = (_optional_names if measured else _name_column)(table, stated.name, taken)
+        used = [
+            k for k in (name, *self._groups, *(usual if score is None else ())) if k is not None
+        ]
+        if geometric and stated.score is None:
+            score = None if (score := table.column("score")) in taken else score
+        else:
+            score = _score_column(table, stated, used, others, alone=alone)
         columns.check_sense(table, score, stated)
-        self._table = table = without_summary(table, [0, name], [] if score is None else [score])
-        self._score, self._stated, self.names = score, stated, table.names(name)
+        numbers = [] if score is None else [score]
+        self.table = table = without_summary(table, [0, name or 0], numbers)
+        self._score, self._stated, self.name = score, stated, name
+        self.names = [] if name is None else table.names(name)
         # An empty score counts 0, so an unknown cost would be free, and a footnote an item.
         if alone and score is not None and table.rows:
             footnote = [-1] if len(table.rows[-1]) == 1 else []
             (table if stated.sign == -1 else table.subset(footnote)).numbers([score])
         check_spellings(table, self.names)
-        self._check_unused([name, score, *self._groups])
+        if not geometric:
+            self._check_unused([name, score, *self._groups, *others])
 
     @property
     def has_groups(self) -> bool:
-        return any(any(self._table.cells(column)) for column in self._groups)
+        return any(any(self.table.cells(column)) for column in self._groups)
 
     def joined(self, paired: Names, title: str, place: str) -> tuple[str, ...]:
         """The names in an edge table and then the new ones. `title` heads its weights."""
-        table, names = self._table, tuple(dict.fromkeys([*map(str, paired), *self.names]))
+        table, names = self.table, tuple(dict.fromkeys([*map(str, paired), *self.names]))
         unlisted = sorted(set(names).difference(self.names))
         # An unlisted item may be a listed one in another spelling, and would escape its group.
         if unlisted and not self.has_groups and len(names) == len(paired):
@@ -71,43 +98,61 @@ class ItemsTable:
             columns.ask(table, "score", doubt)
         return names
 
-    def apply(self, problem: Problem, sign: float, *, exactly_one: bool) -> Problem:
-        """`problem` with these groups, and with these scores, times `sign`, in place of its own."""
-        table, items = self._table, self._items(problem)
+    def apply(self, problem: Problem, sign: float, *, exactly_one: bool, add: bool) -> Problem:
+        """`problem` with these groups, and these scores times `sign`.
+
+        The scores replace the problem's own, unless they are to `add` to them.
+        """
+        table, items = self.table, self._items(problem)
+        self.rows = np.full(len(problem), -1)
+        self.rows[items] = np.arange(len(items))
         weights, rules = problem.objective, problem.rules
         assert isinstance(weights, PairObjective)
         if self._score is not None:
             given = [row for row, cell in enumerate(table.cells(self._score)) if cell]
             values = table.subset(given).numbers([self._score])[:, 0]
-            scores = weights.scores.copy()
-            scores[[items[row] for row in given]] = sign * values
+            scores, scored = weights.scores.copy(), [items[row] for row in given]
+            scores[scored] = sign * values + add * scores[scored]
             with located(table.place):
                 weights = PairObjective.from_parts(scores, weights.pairs)
         for column in self._groups:
-            labels = dict(zip(items, group_labels(table, column), strict=True))
-            rules = rules.extended(groups=list(map(labels.get, range(len(problem)))))
+            rules = rules.extended(groups=self.labels(column))
         if exactly_one:
             exact = rules.sets.exact.copy()
             exact[len(problem.rules.sets.exact) :] = True
             rules = replace(rules, sets=rules.sets._replace(exact=exact))
         return assembled(weights, rules, problem.names)
 
+    def labels(self, column: int) -> list[str | None]:
+        """Each item's label in a column, or None."""
+        labels = [*group_labels(self.table, column), None]
+        return [labels[row] for row in self.rows.tolist()]
+
+    def numbers(self, column: int, names: Names) -> Floats:
+        """Each item's number in a column, in which none may be missing."""
+        for item in np.flatnonzero(self.rows < 0)[:1]:
+            wanted = f"a number in {self.table.label(column)} for {shown(str(names[item]))}"
+            raise InputError(f"{self.table.place}: expected {wanted}, found no such row")
+        return self.table.numbers([column])[:, 0].take(self.rows)
+
     def _check_unused(self, used: list[int | None]) -> None:
         """Refuse a table whose groups seem to be under another heading; else name what is left."""
-        table, stated = self._table, self._stated
+        table, stated = self.table, self._stated
         titled = range(columns.first_titled(table), len(table.header))
         unused = [k for k in titled if k not in used and any(table.cells(k))]
         unused = [k for k in unused if heading(table.header[k]) not in columns.ROW_IDS]
         if not unused or stated.group:
             return
-        idle = self._score is None and stated.score is None
+        idle = self._score is None and stated.score is None and not stated.others
         if not self._groups and (idle or any("group" in table.title(k).lower() for k in unused)):
             columns.ask(table, "group", f"the groups could be in {columns.listed(table, unused)}")
         if stated.score is None:
             warn(f"{table.place}: nothing is read from {columns.listed(table, unused)}")
 
     def _items(self, problem: Problem) -> list[int]:
-        table, known = self._table, NameLookup(problem.names)
+        if self.name is None:
+            return list(range(len(problem)))
+        table, known = self.table, NameLookup(problem.names)
         rows: dict[int, int] = {}
         for row, name in enumerate(self.names):
             try:
@@ -118,6 +163,46 @@ class ItemsTable:
                 fault = f"{shown(name)} is already on line {table.lines[earlier]}"
                 table.refuse(row, f"{fault}; for another column, give ", Argument("name", ...))
         return list(rows)
+
+
+def column_of(tables: Sequence[ItemsTable], title: str, argument: str) -> tuple[ItemsTable, int]:
+    """The one table that has this column, and the column."""
+    if not tables:
+        remedy = ": names a column of an items table; give one with ", Argument("items", ...)
+        raise InputError(Argument(argument), *remedy)
+    having = [each for each in tables if columns.matching(each.table, title)] or [tables[0]]
+    if len(having) > 1:
+        both = " and ".join(each.table.place for each in having)
+        raise InputError(Argument(argument), f": {shown(title)} is a column of both {both}")
+    return having[0], columns.required(having[0].table, title, argument)
+
+
+def _score_column(
+    table: Table, stated: Stated, used: list[int], others: set[int], *, alone: bool
+) -> int | None:
+    """A budget's costs are not taken for the scores, unless they are headed as such."""
+    synonyms = _SCORE | (columns.costs(table) if alone else set())
+    costs = [k for k in sorted(others) if heading(table.title(k)) not in _SCORE - {"weight"}]
+    if stated.score is None:
+        used = [*used, *costs]
+    score = columns.of_numbers(table, "score", stated.score, synonyms, used)
+    numeric = [k for k in costs if columns.holds_numbers(table, k)]
+    if alone and score is None and stated.score is None and numeric:
+        columns.ask(table, "score", f"the score could be in {columns.listed(table, numeric)}")
+    return score
+
+
+def _optional_names(table: Table, title: str | None, used: list[int | None]) -> int | None:
+    """Rows of numbers need no names, so a column of text gives them only if they are distinct."""
+    if title is not None:
+        return columns.find(table, title, "name")
+    if (name := table.column("name", _NAME, "name")) is not None:
+        return name
+    free = (k for k in range(len(table.header)) if k not in used)
+    for column in (k for k in free if not columns.holds_numbers(table, k)):
+        cells = table.cells(column)
+        return column if all(cells) and len(set(map(folded, cells))) == len(cells) else None
+    return None
 
 
 def _some(names: Sequence[str]) -> str:

@@ -9,13 +9,17 @@ from numpy.typing import NDArray
 from coterie._base import limits
 from coterie._base.arguments import check_item_count
 from coterie._base.errors import Argument, InputError
-from coterie._base.messages import located
+from coterie._base.messages import located, shown
 from coterie._base.npy import NPY, NPZ, foreign_errors, read_npy, read_npz
+from coterie._base.warnings import warn
 from coterie.problem import Problem, assembled
 from coterie.problem.rules import Rules
 from coterie.problem.weights import PairObjective
 
-_EMBEDDINGS = "; for embeddings, give ", Argument("scale", 1), " (alike) or -1 (diverse)"
+_EMBEDDINGS = (
+    *("; for embeddings, give ", Argument("scale", 1), ", ", Argument("spread", True)),
+    *(" or ", Argument("cover", True)),
+)
 _ARRAYS = ("features", "scores", "groups", "names")
 
 MAGIC = (NPY, NPZ)
@@ -42,11 +46,23 @@ def parse_matrix(content: bytes, place: str) -> Problem:
 
 
 def parse_embeddings(content: bytes, place: str, scale: float) -> Problem:
+    arrays = item_arrays(content, place)
+    with located(place):
+        return Problem.from_features(scale=scale, **arrays)
+
+
+def item_arrays(content: bytes, place: str) -> dict[str, Any]:
+    """The "features", and whichever of "scores", "groups" and "names" the file has."""
     if not content.startswith(MAGIC):
         raise InputError(f"{place}: expected embeddings as a .npy or .npz file")
     arrays = _arrays(content, place)
     if len(arrays) == 1:
         arrays = {"features": arrays.popitem()[1]}
+    tables = [name for name, array in arrays.items() if array.ndim == 2]
+    if "features" not in arrays and len(tables) == 1 and arrays.keys().isdisjoint(_ARRAYS):
+        others = ", ".join(shown(name) for name in arrays if name != tables[0])
+        warn(f"{place}: the rows are {shown(tables[0])}; nothing is read from {others}")
+        arrays = {"features": arrays[tables[0]]}
     if "features" not in arrays or not arrays.keys() <= set(_ARRAYS):
         raise InputError(
             f'{place}: expected the array "features", and perhaps "scores", "groups" and "names", '
@@ -59,8 +75,7 @@ def parse_embeddings(content: bytes, place: str, scale: float) -> Problem:
             raise InputError(
                 f"{place}: {name}: expected {expected}, found {array.dtype} of shape {array.shape}"
             )
-    with located(place):
-        return Problem.from_features(scale=scale, **arrays)
+    return arrays
 
 
 def _arrays(content: bytes, place: str) -> dict[str, NDArray[Any]]:

@@ -16,6 +16,9 @@ _SUFFIXES = {
     ".sparse": "qubo",
     ".qubo": "qubo",
     ".qap": "qaplib",
+    ".gr": "pace",
+    ".lp": "lp",
+    ".mps": "mps",
     ".edges": "edges",
     ".edgelist": "edges",
 }
@@ -25,23 +28,31 @@ _LAST_RESORT = {".clq": "dimacs", ".wclq": "dimacs", ".dd": "dd", ".json": "json
 """Used if the content is not recognised, so that the right parser reports the damage."""
 
 _SAMPLE_ROWS = 50
+_LP_END = re.compile(rb"(?im)^\s*end\s*$")
 
 
-def recognise(content: bytes, place: str, style: TableStyle, likely: str | None = None) -> str:
+def recognise(
+    content: bytes, place: str, style: TableStyle, likely: str | None, sheet: Table | None
+) -> str:
     """The name of the format. A file that could be in several gets an error, not a guess.
 
-    `likely` is "edges" or "items" if the user named a column of such a table.
+    `likely` is "edges" or "items" if the user named a column of such a table, and "graph" if a cut
+    or an independent set is sought. `sheet` is the table, if the file is a workbook.
     """
     suffixes = [s for s in PurePath(place.lower()).suffixes if s not in (".gz", ".b", ".txt")]
     suffix = suffixes[-1] if suffixes else ""
-    if content.startswith(numpy_files.MAGIC) or triplets.MATRIX_MARKET.match(content):
+    if not sheet and (
+        content.startswith(numpy_files.MAGIC) or triplets.MATRIX_MARKET.match(content)
+    ):
         return "matrix"
     if suffix in (".npy", ".npz", ".mtx"):
         raise InputError(f"{place}: does not start as a {suffix} file does")
-    if suffix in (".csv", ".tsv") or likely:
-        table = read_top(content, place, style, _SAMPLE_ROWS)
-        if found := _table_format(table, likely):
-            return found
+    graph, likely = likely == "graph", None if likely == "graph" else likely
+    if sheet or suffix in (".csv", ".tsv") or likely:
+        top = sheet and sheet.subset(range(min(len(sheet.rows), _SAMPLE_ROWS)))
+        table = top or read_top(content, place, style, _SAMPLE_ROWS)
+        if (found := _table_format(table, likely)) or (graph and table.width == 2):
+            return found or "edges"
         raise InputError(
             f"{place}: cannot tell what a table holds that starts with "
             f"{', '.join(map(shown, table.without_title().rows[0][:20]))} and has a row "
@@ -49,15 +60,22 @@ def recognise(content: bytes, place: str, style: TableStyle, likely: str | None 
             *(Argument("score", ...), " or ", Argument("format", "items"), ", and else "),
             *(Argument("format", "edges"), " or ", Argument("format", "matrix")),
         )
-    found = _SUFFIXES.get(suffix) or _by_opening(content, suffix) or _LAST_RESORT.get(suffix)
-    if found := found or _unnamed_table_format(content, place, style):
+    opening = _by_opening(content, suffix, graph)
+    if graph and opening == "gset":
+        return opening
+    if (found := _SUFFIXES.get(suffix) or opening) == "gset":
+        raise InputError(
+            f"{place}: cannot tell the format, as Gset and QUBO files look alike; give ",
+            *(Argument("cut", True), " or ", Argument("format", "qubo")),
+        )
+    if found := found or _LAST_RESORT.get(suffix) or _unnamed_table_format(content, place, style):
         return found
     # Where the file is not text in this encoding, that is the thing to put right first.
     decoded(content, place, style.encoding)
     raise InputError(f"{place}: cannot tell the format; name it with ", Argument("format", ...))
 
 
-def _by_opening(content: bytes, suffix: str) -> str | None:
+def _by_opening(content: bytes, suffix: str, graph: bool) -> str | None:
     content = content.removeprefix(codecs.BOM_UTF8)
     if dimacs.BINARY_START.match(content):
         return "dimacs"
@@ -65,6 +83,12 @@ def _by_opening(content: bytes, suffix: str) -> str | None:
     head = b"\n".join(line for line in lines if not re.match(rb"$|c\s|c$|[#%]", line)) + b"\n"
     if re.match(rb"p\s+(?i:edges?|col|clq)\s+\d", head):
         return "dimacs"
+    if re.match(rb"p\s+t[dw]\s+\d", head):
+        return "pace"
+    if re.match(rb"(\\.*\n)*(?i:m(ax|in)(imi[sz]e|imum)?)\s", head) and _LP_END.search(content):
+        return "lp"
+    if re.match(rb"(\*.*\n)*(NAME.*\n)?(\*.*\n)*(OBJSENSE\s|ROWS\n)", head):
+        return "mps"
     if re.match(rb"p([ \t]+\d+){4}\n|gm\s+\d+\s+\d+\n", head):
         return "dd"
     if re.match(rb"p\s+qubo\s|\d+\n\d+[ \t]+\d+\n\d+[ \t]+\d+[ \t]+\S+\n", head):
@@ -75,7 +99,12 @@ def _by_opening(content: bytes, suffix: str) -> str | None:
         # Max-cut files look just like QUBO ones, but have no diagonal.
         if re.search(rb"\n0[ \t]", head):
             return "mdplib"
-        return "qubo" if re.search(rb"\n(\d+)[ \t]+\1[ \t]", head) else None
+        return "qubo" if re.search(rb"\n(\d+)[ \t]+\1[ \t]", head) else "gset"
+    counts = re.match(rb"(\d{1,9})[ \t]+(\d{1,9})\n((?:\d{1,9}[ \t]+\d{1,9}\n)+)", head)
+    if graph and counts:  # The first line is a header, and no edge, if the others bear it out.
+        edge_count = len(re.findall(rb"(?m)^[ \t]*\d", content)) - 1
+        if edge_count == int(counts[2]) and max(map(int, counts[3].split())) <= int(counts[1]):
+            return "gset"
     if size := re.match(rb"([1-9]\d{0,3})([ \t]+\d+)*\n(?=[-\d.eE+ \t]+\n)", head):
         entries = len(re.sub(rb"(?m)^[c#%].*", b"", content).split()) - len(size[0].split())
         # A lone count marks a damaged file too, which its own parser explains best.

@@ -47,7 +47,7 @@ def without_summary(table: Table, labels: Sequence[int], numbers: Sequence[int])
             warn(f"{table.place}, line {table.lines[row]}: the summary {shown(name)} is left out")
             return table.subset(range(row))
         if row in major or adds_up or (row == last and {row - 1, row} <= minor):
-            found = shown(name or table.delimiter.join(table.rows[row]))
+            found = shown(name or (table.delimiter or ",").join(table.rows[row]))
             table.refuse(row, f"{found} looks like a summary of other rows; delete it", *VERBATIM)
     return table
 

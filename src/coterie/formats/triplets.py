@@ -1,4 +1,4 @@
-"""Files of ``i j value`` lines under a header of counts: QUBO, MDPLIB and Matrix Market."""
+"""Files of ``i j value`` lines under a header of counts: QUBO, Gset, MDPLIB, Matrix Market."""
 
 import re
 
@@ -44,6 +44,17 @@ def parse_qubo(content: bytes, place: str, sign: float | None) -> tuple[Problem,
         doubt = "Biq Mac minimises a QUBO in this layout, and MQLib maximises it; say which with "
         raise InputError(f"{place}: {doubt}", *SENSES)
     return problem, sign
+
+
+def parse_gset(content: bytes, place: str) -> Graph:
+    """A graph in the layout of the max-cut benchmarks, with or without weights."""
+    lines = Lines(content, place)
+    rows = lines.other_than(b"")
+    count, edge_count = lines.header(rows[:1], "# #", "VERTICES EDGES")
+    bare = len(rows) > 1 and len(lines.text(rows[1]).split()) == 2
+    graph, records = _entries(lines, rows, range(1, count + 1), edge_count, pattern=bare)
+    records.require(graph.first != graph.second, "two different vertices (is this a QUBO file?)")
+    return without_repeats(graph._replace(weights=None) if bare else graph, rows[1:], place)
 
 
 def parse_mdplib(content: bytes, place: str) -> Problem:

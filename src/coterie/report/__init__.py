@@ -1,1 +1,1 @@
-"""Pictures and HTML pages. They need the ``vision`` extra."""
+"""Pictures and HTML pages. All but the page about a selection need the ``vision`` extra."""

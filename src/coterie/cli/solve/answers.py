@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import json
+import math
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from coterie.cli.spelling import warning_texts
+from coterie.problem.rules.linear import exact_sum
 
 if TYPE_CHECKING:
-    from coterie import Contribution, Result
+    from coterie import Contribution, Problem, Result
     from coterie.formats import ProblemFile
 
 _REASONS = {
@@ -20,6 +22,26 @@ _REASONS = {
     "iterations": "used up its moves",
     "interrupted": "interrupted",
 }
+_LISTED_USES = 50
+
+
+class Use(NamedTuple):
+    """How much an answer takes of a budget, or of a quota on one label."""
+
+    kind: str
+    name: str
+    used: float
+    at_least: float | None
+    at_most: float | None
+
+    @property
+    def limit(self) -> str:
+        if self.at_least is None:
+            return f"at most {self.at_most}"
+        if self.at_most is None:
+            return f"at least {self.at_least}"
+        exact = self.at_least == self.at_most
+        return f"exactly {self.at_most}" if exact else f"{self.at_least} to {self.at_most}"
 
 
 class Answer(NamedTuple):
@@ -33,6 +55,27 @@ class Answer(NamedTuple):
     bound: float
     stop_reason: str
     seconds: float
+    uses: Sequence[Use] = ()
+
+    @property
+    def gap(self) -> float | None:
+        """How far the bound is, as a share of the objective; None if that has no value."""
+        if self.optimal:
+            return 0.0
+        gap = abs((self.bound - self.objective) / self.objective) if self.objective else math.inf
+        return float(f"{gap:.6g}") if math.isfinite(gap) else None
+
+    @property
+    def status(self) -> str:
+        if self.optimal:
+            return "optimal"
+        side, gap = "below" if self.minimised else "above", self.gap
+        percent = "" if gap is None else f" (gap {100 * gap:{'.3g' if gap < 1 else ',.0f'}}%)"
+        return f"feasible; the optimum is not {side} {tidy(self.bound)}{percent}"
+
+    @property
+    def stopped(self) -> str:
+        return f"{_REASONS[self.stop_reason]} after {self.seconds:.3f} s"
 
     def as_json(self) -> str:
         return json.dumps({**self.as_object(), "warnings": warning_texts()})
@@ -42,20 +85,28 @@ class Answer(NamedTuple):
             "objective": tidy(self.objective),
             "sense": "minimise" if self.minimised else "maximise",
             **self.content,
+            **{
+                kind: [
+                    dict(zip(use._fields[1:], use[1:], strict=True))
+                    for use in self.uses
+                    if use.kind == kind
+                ]
+                for kind in dict.fromkeys(use.kind for use in self.uses)
+            },
             "status": "optimal" if self.optimal else "feasible",
             "bound": tidy(self.bound),
+            "gap": self.gap,
             "stop_reason": self.stop_reason,
             "seconds": round(self.seconds, 6),
         }
 
     def as_lines(self, target: float | None) -> list[str]:
-        side = "below" if self.minimised else "above"
-        unproved = f"feasible; the optimum is not {side} {tidy(self.bound)}"
         return [
             f"Objective: {tidy(self.objective)}" + " (minimised)" * self.minimised,
             *self.description,
-            f"Status:    {'optimal' if self.optimal else unproved}",
-            f"Stopped:   {_REASONS[self.stop_reason]} after {self.seconds:.3f} s",
+            *_use_lines(self.uses),
+            f"Status:    {self.status}",
+            f"Stopped:   {self.stopped}",
             *self._missed(target),
         ]
 
@@ -67,7 +118,34 @@ class Answer(NamedTuple):
         return [] if reached else [f"Target:    {tidy(target)} was not reached"]
 
 
-def of_selection(result: Result, source: ProblemFile) -> Answer:
+def _use_lines(uses: Sequence[Use]) -> list[str]:
+    """Of many labels, those that are neither chosen nor called for are only counted."""
+    busy = [use for use in uses if use.kind == "budgets" or use.used or use.at_least]
+    listed = (uses if len(uses) - len(busy) < 3 else busy)[:_LISTED_USES]
+    a, b = (max((len(str(use[k])) for use in listed), default=0) for k in (1, 2))
+    lines = [f"  {use.name:{a}}  {use.used!s:>{b}}  {use.limit}" for use in listed]
+    if rest := len(uses) - len(listed):
+        remark = ", which --json lists" if len(busy) > len(listed) else " with none chosen"
+        lines.append(f"  and {rest:,} more{remark}")
+    return ["Limits:", *lines] if uses else []
+
+
+def _uses(problem: Problem, result: Result) -> Iterator[Use]:
+    chosen = problem.rules.mask(result.selected)
+    for kind in "budgets", "quotas":
+        (members, costs, lower, upper), labels = getattr(problem.rules, kind)
+        for row, label in enumerate(labels):
+            own = slice(members.starts[row], members.starts[row + 1])
+            used = float(exact_sum(costs[own][chosen[members.columns[own]]].tolist()))
+            numbers: list[Any] = [_plain(float(k)) for k in (used, lower[row], upper[row])]
+            yield Use(kind, label.removeprefix("the number with "), *numbers)
+
+
+def _plain(number: float) -> float | None:
+    return None if math.isinf(number) else tidy(number) if number.is_integer() else number
+
+
+def of_selection(result: Result, source: ProblemFile, problem: Problem) -> Answer:
     numbered = all(isinstance(name, int) for name in result.names)
     names = wrapped(result.names) if numbered else [f"  {name}" for name in result.names]
     return Answer(
@@ -79,6 +157,7 @@ def of_selection(result: Result, source: ProblemFile) -> Answer:
         bound=source.objective(result.bound),
         stop_reason=result.stop_reason,
         seconds=result.elapsed,
+        uses=list(_uses(problem, result)),
     )
 
 
@@ -87,9 +166,9 @@ def with_contributions(answer: Answer, parts: list[Contribution], source: Proble
     entries = [
         {
             "item": part.name,
-            "contribution": tidy(source.objective(part.value)),
+            "contribution": tidy(source.sign * part.value),
             "replacement": part.replacement_name,
-            "change": None if part.change is None else tidy(source.objective(part.change)),
+            "change": None if part.change is None else tidy(source.sign * part.change),
         }
         for part in parts
     ]
@@ -145,8 +224,12 @@ def as_progress(objective: float, seconds: float) -> str:
     return f"{seconds:.1f} s: best so far {tidy(objective)} (Ctrl-C stops and prints it)"
 
 
-def tidy(value: float) -> int | float:
-    """Whole numbers exactly, and others to 14 digits, which hides the rounding of a sum."""
+def tidy(value: float, *, beside: float = 0.0) -> int | float:
+    """Whole numbers exactly, and others to 14 digits, which hides the rounding of a sum.
+
+    A difference has only the digits of the larger number that it stands `beside`.
+    """
     if not value.is_integer() and abs(value) < 1e12:
-        value = float(f"{value:.14g}")
+        digits = 12 - math.floor(math.log10(abs(beside))) if beside else None
+        value = float(f"{value if digits is None else round(value, digits):.14g}")
     return int(value) if value.is_integer() and abs(value) <= 2**53 else value

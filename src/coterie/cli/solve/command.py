@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import coterie
+from coterie._base import extras
 from coterie._base.arguments import whole_number
 from coterie._base.errors import InputError
 from coterie._runtime.limits import Limits
@@ -16,25 +17,34 @@ from coterie.cli.flags import (
     THREADS,
     VERBATIM,
     check_output,
+    comma_separated,
     flag,
     write_each,
 )
 from coterie.cli.solve import answers
+from coterie.cli.solve.limits import Limit
 from coterie.cli.solve.rules import RuleFlags
 from coterie.cli.terminal import output, status_line
 from coterie.formats import ProblemFile
 from coterie.formats.columns import Stated
-from coterie.formats.reading import FORMATS, ReadOptions, read_any
+from coterie.formats.reading import FORMATS, ReadOptions, Source, read_any
 from coterie.formats.tables import TableStyle
 from coterie.search.analysis.distinct.solver import ranked
 from coterie.search.settings import checked_settings
 from coterie.search.solver import search
+
+_PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
+_BUDGET = 'Limit the sum of a column, as in "Salary<=70". Repeatable.'
+_QUOTA = 'Limit the items per label, as in "Club<=3" or "Position:DEF>=3". Repeatable.'
+_SCALE = "FILE holds embeddings, and a pair adds S times their dot product."
 
 
 def solve(
     file: Annotated[str, Argument(metavar="FILE", help="The problem, plain or gzipped.")],
     format: Annotated[str | None, flag("F", f"One of {', '.join(FORMATS)}.")] = None,
     items: Annotated[str | None, flag("TABLE", "Items with their scores and groups.")] = None,
+    sheet: Annotated[str | None, flag("NAME", "The sheet of an .xlsx file with several.")] = None,
+    items_sheet: Annotated[str | None, flag("NAME", "That of --items, if another.")] = None,
     name: Annotated[str | None, flag("COLUMN", "The items table's names.")] = None,
     score: Annotated[str | None, flag("COLUMN", "Its scores, or none.")] = None,
     group: Annotated[list[str] | None, flag("COLUMN", "Its groups, or none. Repeatable.")] = None,
@@ -48,15 +58,27 @@ def solve(
     include: Annotated[list[str] | None, flag("NAME", "Choose this item. Repeatable.")] = None,
     exclude: Annotated[list[str] | None, flag("NAME", "Leave this item out. Repeatable.")] = None,
     conflict: Annotated[list[str] | None, flag("A,B", "Never choose both. Repeatable.")] = None,
+    requires: Annotated[list[str] | None, flag("A,B", "Choose A only with B. Repeatable.")] = None,
+    budget: Annotated[list[str] | None, flag("LIMIT", _BUDGET)] = None,
+    quota: Annotated[list[str] | None, flag("LIMIT", _QUOTA)] = None,
     exactly_one_per_group: Annotated[
         bool, Option("--exactly-one-per-group", help="Choose one item from every group.")
     ] = False,
     clique: Annotated[
         bool, Option("--clique", help="Pairs not in an edge table conflict.")
     ] = False,
-    scale: Annotated[
-        float | None, flag("S", "FILE holds embeddings: 1 seeks alike, -1 diverse.")
+    cut: Annotated[bool, Option("--cut", help="Seek one side of a graph's heaviest cut.")] = False,
+    independent: Annotated[
+        bool, Option("--independent", help="Seek the most vertices with no edge between them.")
+    ] = False,
+    scale: Annotated[float | None, flag("S", _SCALE)] = None,
+    spread: Annotated[bool, Option("--spread", help="Seek rows far from each other.")] = False,
+    cover: Annotated[bool, Option("--cover", help="Seek rows near to all the rest.")] = False,
+    metric: Annotated[str | None, flag("M", "euclidean (default), cosine or precomputed.")] = None,
+    columns: Annotated[
+        list[str] | None, flag("A,B,...", "The columns to measure distances in; A:D is a span.")
     ] = None,
+    demand: Annotated[str | None, flag("COLUMN", "With --cover: how much each row counts.")] = None,
     method: Annotated[str, flag("M", "auto (default), exact, tabu or particle-filter.")] = "auto",
     top: Annotated[int | None, flag("K", "List the K best answers.")] = None,
     min_difference: Annotated[
@@ -77,6 +99,13 @@ def solve(
     encoding: Annotated[str, ENCODING] = "UTF-8",
     decimal: Annotated[str | None, DECIMAL] = None,
     save: Annotated[str | None, flag("PROBLEM.json", "Also save the problem and rules.")] = None,
+    output_file: Annotated[
+        str | None, flag("TABLE", "Also write the chosen rows: .csv or .xlsx.", "-o", "--output")
+    ] = None,
+    report: Annotated[str | None, flag("PAGE.html", "Also write a page about the answer.")] = None,
+    plot: Annotated[
+        str | None, flag("PICTURE", "Also draw a spread or a cover: PNG, JPEG, SVG or PDF.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print the answer as JSON.")] = False,
 ) -> None:
     """Choose the best items of FILE under hard rules.
@@ -86,8 +115,19 @@ def solve(
     Ctrl-C stops the search and prints the best answer so far.
     """
     check_output("--save", save, (".json", ".json.gz"), [file, items])
+    check_output("--output", output_file, (".csv", ".xlsx"), [file, items])
+    check_output("--report", report, (".html", ".htm"), [file, items])
+    check_output("--plot", plot, _PICTURES, [file, items])
+    if plot is not None:
+        if not (spread or cover):
+            raise InputError("--plot needs --spread or --cover")
+        extras.require("vision", "--plot")
     _check_top(top, min_difference, target)
-    rules = RuleFlags(size, min_size, max_size, include or [], exclude or [], conflict or [])
+    rules = RuleFlags(
+        *(size, min_size, max_size, include or [], exclude or [], conflict or [], requires or []),
+        budget=[Limit.parsed("budget", text) for text in budget or ()],
+        quota=[Limit.parsed("quota", text) for text in quota or ()],
+    )
     limits: dict[str, Any] = {
         "time_limit": time_limit,
         "iterations": iterations,
@@ -96,21 +136,29 @@ def solve(
     }
     chosen = _method(method, particles=particles, followers=followers, gamma=gamma)
     stated = Stated.of(name, score, group, weight, minimise=minimise, maximise=maximise)
-    options = ReadOptions(format, items, exactly_one_per_group, clique, scale, stated)
-    source = read_any(file, options, TableStyle(encoding, decimal, verbatim))
-    if not isinstance(source, ProblemFile):
+    stated = stated._replace(others=rules.titles())
+    options = ReadOptions(
+        *(format, items, exactly_one_per_group, clique, scale, stated, cut, independent),
+        *(spread, cover, metric),
+        columns=[title for text in columns or () for title in comma_separated(text)],
+        demand=demand,
+        items_sheet=items_sheet,
+    )
+    source = read_any(file, options, TableStyle(encoding, decimal, verbatim, sheet))
+    if not isinstance(source, Source):
         from coterie.cli.solve.arrangements import refuse_flags, solve_arrangement
 
         others = {"save": save, "top": top, "explain": explain or None, "scheduler": scheduler}
+        others |= {"output": output_file, "report": report}
         refuse_flags(chosen, [*rules.given(), *(k for k in others if others[k] is not None)])
         solve_arrangement(source, Limits.checked(target=target, **limits), as_json=as_json)
         return
-    problem = rules.laid_on(source.problem)
+    problem = rules.laid_on(source)
     failures = write_each((save, problem.save))
     with cluster(scheduler) as executor, status_line() as show:
         settings = checked_settings(
             method=chosen,
-            target=None if target is None else source.sign * target,
+            target=None if target is None else source.sign * (target - source.offset),
             callback=(lambda best: show(_progress(best, source))) if show else None,
             executor=executor,
             **limits,
@@ -119,12 +167,17 @@ def solve(
             results = [search(problem, settings)]
         else:
             results, complete = ranked(problem, top, min_difference or 1, settings)
-    listed = [answers.of_selection(result, source) for result in results]
+    listed = [answers.of_selection(result, source, problem) for result in results]
     if explain:
         listed = [
             answers.with_contributions(answer, coterie.explain(problem, result), source)
             for answer, result in zip(listed, results, strict=True)
         ]
+    if any(paths := (output_file, report, plot)):
+        from coterie.cli.solve.outputs import write_outputs
+
+        found = list(zip(results, listed, strict=True))
+        failures += write_outputs(paths, file, source, found, ranked=top is not None)
     if top is None:
         output(*([listed[0].as_json()] if as_json else listed[0].as_lines(target)))
     elif as_json:

@@ -1,4 +1,4 @@
-"""The flags of ``coterie solve`` that add rules, by the items' names."""
+"""The flags of ``coterie solve`` that add rules, by the items' names and the tables' columns."""
 
 import re
 import shlex
@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie._base.arrays import Indices
 from coterie._base.errors import InputError
 from coterie._base.messages import located
 from coterie.cli.flags import comma_separated
+from coterie.cli.solve.limits import Limit, budgets, quotas
 from coterie.formats.names import NameLookup
+from coterie.formats.reading import Source
 from coterie.problem import Problem
 
 
@@ -20,16 +23,26 @@ class RuleFlags(NamedTuple):
     include: list[str]
     exclude: list[str]
     conflict: list[str]
+    requires: list[str]
+    budget: list[Limit]
+    quota: list[Limit]
+
+    def titles(self) -> tuple[str, ...]:
+        """What may be the columns that the limits name."""
+        return tuple(title.strip() for each in self.budget + self.quota for title in each.titles())
 
     def given(self) -> list[str]:
         return [name for name, value in self._asdict().items() if value not in (None, [])]
 
-    def laid_on(self, problem: Problem) -> Problem:
-        known = NameLookup(problem.names)
+    def laid_on(self, source: Source) -> Problem:
+        problem, known = source.problem, NameLookup(source.problem.names)
         return problem.with_rules(
             include=np.array(_each(self.include, known, "--include"), int),
             exclude=np.array(_each(self.exclude, known, "--exclude"), int),
-            conflicts=np.array([_pair(text, known) for text in self.conflict], int).reshape(-1, 2),
+            conflicts=_pairs(self.conflict, known, "--conflict"),
+            requires=_pairs(self.requires, known, "--requires") if self.requires else (),
+            budgets=tuple(budgets(self.budget, source.tables, problem.names)),
+            quotas=tuple(quotas(self.quota, source.tables)),
             size=self.size,
             min_size=self.min_size or 0,
             max_size=self.max_size,
@@ -52,8 +65,11 @@ def _each(names: list[str], known: NameLookup, flag: str) -> list[int]:
     return _indices(names, known, flag)
 
 
-def _pair(text: str, known: NameLookup) -> list[int]:
-    names = comma_separated(text)
-    if len(names) != 2 or len(set(pair := _indices(names, known, "--conflict"))) != 2:
-        raise InputError(f'--conflict: expected two different names, as in ana,bo, found "{text}"')
-    return pair
+def _pairs(texts: list[str], known: NameLookup, flag: str) -> Indices:
+    pairs = []
+    for text in texts:
+        names = comma_separated(text)
+        if len(names) != 2 or len(set(pair := _indices(names, known, flag))) != 2:
+            raise InputError(f'{flag}: expected two different names, as in ana,bo, found "{text}"')
+        pairs.append(pair)
+    return np.array(pairs, np.int64).reshape(-1, 2)

@@ -13,6 +13,7 @@ from coterie._base.errors import InputError
 from coterie._base.text import decoded
 from coterie.formats.tables.numerals import is_numeric
 from coterie.formats.tables.table import Table, TableStyle
+from coterie.formats.tables.workbook import is_workbook, read_sheet
 
 _SAMPLE = 50
 _COMMENT = re.compile(r"[#%](\s|$)|\s*$")
@@ -39,13 +40,17 @@ def read_table(
     content: bytes, place: str, style: TableStyle, *, most_rows: int = limits.MAX_ROWS
 ) -> Table:
     """The rows that hold anything, with the spaces around each cell removed."""
+    if is_workbook(content):
+        rows = read_sheet(content, place, style.sheet)
+        limits.check(len(rows) - 1, most_rows, "rows under the first", place)
+        return _table(place, list(rows.values()), list(rows), "", [], style)
     text = _normalised(content, place, style)
     _check_rows(text, place, most_rows)
     return _split(text, place, style, None)
 
 
 def read_top(content: bytes, place: str, style: TableStyle, count: int) -> Table:
-    """As `read_table`, but only so many rows of a table of any size."""
+    """As `read_table` for text, but only so many rows of a table of any size."""
     return _split(_normalised(content, place, style), place, style, count)
 
 
@@ -94,12 +99,23 @@ def _split(text: bytes, place: str, style: TableStyle, count: int | None) -> Tab
     for end in 0, -1:
         if rows and len(rows[end]) == 1 and rows[end][0].startswith(_FENCE):
             del rows[end], numbers[end]
+    comments = [line[1:].strip() for line in above if line[1:].strip()]
+    return _table(place, rows, numbers, delimiter, comments, style)
+
+
+def _table(
+    place: str,
+    rows: list[list[str]],
+    numbers: list[int],
+    delimiter: str,
+    comments: list[str],
+    style: TableStyle,
+) -> Table:
     if not rows:
         raise InputError(f"{place}: expected a table, found no rows")
     if not any(row[0] for row in rows):
         margin = min(next(k for k, cell in enumerate(row) if cell) for row in rows)
         rows = [row[margin:] for row in rows]
-    comments = [line[1:].strip() for line in above if line[1:].strip()]
     table = Table(place, rows, numbers, delimiter, style.decimal, [], comments, style.verbatim)
     _check_shape(table)
     return table

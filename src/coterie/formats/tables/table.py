@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class TableStyle:
     """``"point"`` or ``"comma"``; by default the numbers themselves must show which."""
     verbatim: bool = False
     """Whether names and rows count as written, even where they look like slips or totals."""
+    sheet: str | None = None
+    """A workbook's sheet, by its name or its number from 1. It is needed among several."""
 
     def __post_init__(self) -> None:
         if self.decimal is not None:
@@ -39,6 +41,17 @@ class TableStyle:
         except (LookupError, ValueError) as error:
             message = f': expected a name such as cp1252, found "{self.encoding}"'
             raise InputError(Argument("encoding"), message) from error
+
+
+class TypedCell(str):
+    """A workbook's number, date or truth value, as text. No decimal mark applies to it."""
+
+    value: Any
+    number_format: str
+
+    @property
+    def is_number(self) -> bool:
+        return type(self.value) in (int, float)
 
 
 def is_untitled(cell: str) -> bool:
@@ -65,6 +78,7 @@ class Table:
     rows: list[list[str]]
     lines: list[int]
     delimiter: str
+    """Empty for a workbook."""
     decimal: str | None
     header: list[str] = field(default_factory=list)
     comments: Sequence[str] = ()
@@ -106,7 +120,9 @@ class Table:
                 self.refuse(
                     row, "this may be a title or data; move it under the header, or delete it"
                 )
-        if body._has_row_numbers(len(cells)):
+        if not self.delimiter:  # In a sheet, a note beside the table has shifted no cell.
+            cells = [*cells, *[""] * (body.width - len(cells))]
+        elif body._has_row_numbers(len(cells)):
             cells = ["", *cells]
         for row, own in enumerate(body.rows):
             if (found := len(own)) > len(cells):
@@ -157,7 +173,7 @@ class Table:
         cells = self.cells(column)
         if not all(cells):
             self.refuse(cells.index(""), f"expected a name in {self.label(column)}, found nothing")
-        return cells
+        return cells if self.delimiter else list(map(str, cells))
 
     def numbers(self, columns: Sequence[int], empty: str = "") -> Floats:
         """Finite numbers, shaped (rows, columns). One decimal mark holds for them all."""
@@ -168,7 +184,9 @@ class Table:
                 values = np.array(cells, np.float64)
         if values is None:
             decimal = self.decimal or self._decimal(cells, len(columns))
-            values = np.array([numerals.parse(cell, decimal) for cell in cells])
+            values = np.array(
+                [numerals.parse(c, "point" if type(c) is TypedCell else decimal) for c in cells]
+            )
         for k in np.flatnonzero(~np.isfinite(values))[:1].tolist():
             row, column = divmod(k, len(columns))
             other_mark = len(numerals.readings(cells[k])) == 1 and np.isnan(values[k])
@@ -180,7 +198,7 @@ class Table:
     def _decimal(self, cells: list[str], width: int) -> str:
         doubtful = None
         for k, cell in enumerate(cells):
-            if "," in cell or "." in cell:
+            if ("," in cell or "." in cell) and type(cell) is not TypedCell:
                 readings = numerals.readings(cell)
                 if len(readings) == 1:
                     return readings[0]
