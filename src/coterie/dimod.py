@@ -49,7 +49,7 @@ class Sampler(dimod.Sampler):  # type: ignore[misc]
         return dimod.SampleSet.from_samples_bqm((samples, variables), bqm, info=info)
 
     def sample_cqm(self, cqm: Any, **parameters: Any) -> Any:
-        """The same for a `dimod.ConstrainedQuadraticModel`. Every sample keeps every constraint.
+        """The lowest energies found for a constrained model. Every sample is feasible.
 
         Raises
         ------

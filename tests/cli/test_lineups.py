@@ -17,7 +17,7 @@ RULES = shlex.split(
     '--score Points --size 5 --budget "Salary<=32" --quota "Club<=2" --quota Position:GK=1 '
     '--quota "position: def >= 1" --quota "Position<=2" --requires Kim,Finn'
 )
-ODD_NAMES = ["=1+1", "@SUM(A1)", "-2+3", "#N/A", "007", "<script>alert(1)</script>", 'a "b", c']
+ODD_NAMES = ["=1+1", "@A1", "-2+3", "#N/A", "007", "<script>alert(1)</script>", 'a "b", c']
 
 
 def rows_of(path):
