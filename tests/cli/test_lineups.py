@@ -52,6 +52,11 @@ def test_the_best_lineups_are_those_of_brute_force(answer):
     assert {(one["status"], one["gap"]) for one in found} == {("optimal", 0)}
 
 
+def test_the_order_of_columns_changes_nothing(answer):
+    write("a.csv", [row[::-1] for row in rows_of(PLAYERS)])
+    assert answer("a.csv", *RULES)["objective"] == max(valid_lineups())[0]
+
+
 def test_each_limit_is_shown_beside_its_use(run, answer):
     write(
         "a.csv",

@@ -221,6 +221,9 @@ def _name_column(table: Table, title: str | None, used: list[int | None]) -> int
         return 0
     if texts[:1] == [columns.first_titled(table)]:
         return texts[0]
+    distinct = [k for k in texts if len(set(table.cells(k))) == len(table.rows)]
+    if 0 in used and len(distinct) == 1:
+        return distinct[0]
     doubt = f"cannot tell the names among {columns.listed(table, range(len(table.header)))}"
     raise InputError(f"{table.place}: {doubt}; give ", Argument("name", ...))
 
