@@ -12,7 +12,7 @@ from coterie import Budget, InfeasibleError, NoSolutionError, Problem, Quota, so
 from coterie.search import routes
 from coterie.search.adjacency import adjacency
 from coterie.search.annealing import engine as annealing
-from coterie.search.greedy.construction import Constructions
+from coterie.search.greedy.construction import from_both_ends
 from oracle import indicator, keeps_rules, optimum, random_limited_case
 
 
@@ -31,7 +31,7 @@ def test_greedy_selections_are_valid_and_rightly_valued():
         rules = {key: rule for key, rule in rules.items() if key not in ("include", "exclude")}
         problem = Problem(weights, **rules)
         lists = adjacency(problem.objective, problem.rules, expand=seed % 2 == 0)
-        steps = [step for step in Constructions(lists).from_both_ends() if step.items is not None]
+        steps = [step for step in from_both_ends(lists) if step.items is not None]
         for step in steps:
             x = indicator(step.items, 12)
             assert keeps_rules(x, rules), seed

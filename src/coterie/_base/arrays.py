@@ -35,6 +35,11 @@ def distinct(values: Indices) -> Indices:
     return ordered[first]
 
 
+def stable_order(values: NDArray[Any]) -> Indices:
+    """A stable argsort of whole numbers from 0 to 2^31, several times faster than NumPy's."""
+    return np.sort(values.astype(np.int64) << 32 | np.arange(len(values))) & 0xFFFFFFFF
+
+
 def sample(values: NDArray[Any]) -> NDArray[Any]:
     """The values, flat; of more than half a million, an evenly spaced sample of about that size."""
     return values.ravel()[:: values.size // 500_000 | 1]

@@ -311,3 +311,17 @@ def _extract_bit_by_bit(builder: Any, word: Any, mask: Any) -> Any:
         builder.store(builder.or_(builder.load(packed), builder.shl(bit, loop.index)), packed)
         builder.store(builder.and_(left, builder.sub(left, _I64(1))), rest)
     return builder.load(packed)
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to bring ``array[index]`` into the cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _I32, _I32, _I32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _I32(0), _I32(3), _I32(1)])
+
+    return types.none(array, types.int64), emit

@@ -10,7 +10,14 @@ import numpy as np
 
 from coterie._base import limits
 from coterie._base.arguments import check_item_count, item_scores, real_array
-from coterie._base.arrays import Floats, Indices, Rows, positions_of, sample, typical_size
+from coterie._base.arrays import (
+    Floats,
+    Indices,
+    Rows,
+    positions_of,
+    sample,
+    typical_size,
+)
 from coterie._base.errors import Argument, InputError
 from coterie.problem import matrices, stored_features
 from coterie.problem.features import FeaturePairs
@@ -23,6 +30,7 @@ TABULATED_FEATURES = 4096
 _DENSE_SHARE = 1 / 8
 """Above this share of nonzeros, adding a whole row with vector instructions is the faster way."""
 
+_MANY_ENTRIES = 10**6
 _LARGEST_TOTAL = 1e290
 _WIDEST_RANGE = 1e12
 
@@ -186,6 +194,15 @@ class PairObjective(Objective):
             dense = matrices.padded_square(count)
             np.add.at(dense.reshape(-1), rows * dense.shape[1] + columns, halves)
             return cls.from_parts(scores, DensePairs(dense))
+        if len(halves) > _MANY_ENTRIES:
+            from scipy.sparse import csr_array  # Slow to import, but quicker to sort.
+
+            ends = rows.astype(np.int32), columns.astype(np.int32)
+            matrix = csr_array((halves, ends), shape=(count, count))
+            listed = Rows(
+                matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
+            )
+            return cls.from_parts(scores, SparsePairs(listed, matrix.data))
         keys, slots = np.unique(rows << 32 | columns, return_inverse=True)
         listed = Rows.from_sorted(count, keys >> 32, keys & 0xFFFFFFFF)
         summed = np.bincount(slots, halves, len(keys)).astype(np.float64)

@@ -29,6 +29,9 @@ class Adjacency(NamedTuple):
     """The entries of C, item by item."""
     lower: Floats
     upper: Floats
+    min_size: int
+    max_size: int
+    """These two are among the rows as well."""
     shares: Floats
     """As `Inequalities.shares`."""
 
@@ -54,6 +57,8 @@ def adjacency(objective: PairObjective, rules: Rules, *, expand: bool) -> Adjace
         costs=costs,
         lower=rows.lower,
         upper=rows.upper,
+        min_size=rules.min_size,
+        max_size=rules.largest_size,
         shares=rows.shares(rules.count),
     )
 

@@ -14,6 +14,7 @@ from coterie.search.engine import BASIC_RULES, Prover, Search
 from coterie.search.reduction.kernels import cover_by_cliques
 
 _ENTRY_WORK, _LEAST_WORK, _DELAY = 20, 2e5, 20
+_CLIQUES_COST = 10
 _ROUNDING = 1e-12
 _MOST_RANKED = 10**7
 
@@ -29,9 +30,8 @@ class Relaxations(Prover):
 
     def __init__(self, search: Search) -> None:
         super().__init__(search)
-        entries = len(search.problem.rules.conflicts.columns) + search.pairs.pairs.values.size / 4
-        self._price = _LEAST_WORK + _ENTRY_WORK * (entries + len(search.free))
-        self._due = min(_DELAY * self._price, 0.1e9 * search.run.seconds_left())
+        self._price = _LEAST_WORK + _ENTRY_WORK * search.entries
+        self._due = min(_DELAY * self._price, 0.05e9 * search.run.seconds_left())
         if search.settings.method == "exact":
             self._due = 0.0
 
@@ -42,19 +42,16 @@ class Relaxations(Prover):
 
     def closing(self) -> Steps:
         brief = self._due > 0 and self.search.settings.iterations is not None
-        if (
-            self._due < math.inf
-            and not brief
-            and self._price < 0.3e9 * self.search.run.seconds_left()
-        ):
+        affordable = 0.2e9 * self.search.run.seconds_left() / self._price
+        if self._due < math.inf and not brief and affordable >= 1:
             self._due = math.inf
             objective, rules, base = self.search.free_problem
-            bound = _bound(objective, rules)
+            bound = _bound(objective, rules, by_cliques=affordable >= _CLIQUES_COST)
             bound = base + bound + _ROUNDING * (abs(bound) + objective.swing)
             yield Step(bound=math.floor(bound) if self.search.pairs.whole else bound)
 
 
-def _bound(objective: PairObjective, rules: Rules) -> float:
+def _bound(objective: PairObjective, rules: Rules, *, by_cliques: bool) -> float:
     """Bound each item's worth, with and without the negative pairs, and relax the rules."""
     pairs, most = objective.pairs, rules.largest_size
     assert not isinstance(pairs, FeaturePairs)
@@ -62,12 +59,16 @@ def _bound(objective: PairObjective, rules: Rules) -> float:
         most = min(most, 1 + int(rules.compatible.lengths().max(initial=0)))
     positive, absolute, _ = pairs.row_sums()
     negative = absolute - positive
-    worth = objective.scores + np.minimum(positive, _best_partners(pairs, most - 1))
-    bound = _relaxed(worth, rules, most)
+    if most < rules.count:
+        positive = np.minimum(positive, _best_partners(pairs, most - 1))
+    worth = objective.scores + positive
+    bound = _relaxed(worth, rules, most, by_cliques)
     if negative.any() and most > rules.count // 8:
         # For w < 0, ``w x y <= w (x + y - 1) / 2``. For a cut, this gives its positive edges.
         constant = float(negative.sum()) / 2
-        bound = min(bound, _relaxed(worth - negative, rules, most) + constant * (1 + _ROUNDING))
+        bound = min(
+            bound, _relaxed(worth - negative, rules, most, by_cliques) + constant * (1 + _ROUNDING)
+        )
     return bound
 
 
@@ -85,7 +86,7 @@ def _best_partners(pairs: DensePairs | SparsePairs, count: int) -> Floats | floa
     return count * largest
 
 
-def _relaxed(worth: Floats, rules: Rules, most: int) -> float:
+def _relaxed(worth: Floats, rules: Rules, most: int, by_cliques: bool) -> float:
     """The lowest of: the best items that fit the size, a fractional knapsack, a clique cover."""
     gains = np.sort(worth)[::-1]
     bound = float(gains[: min(max(int(np.count_nonzero(gains > 0)), rules.min_size), most)].sum())
@@ -98,9 +99,15 @@ def _relaxed(worth: Floats, rules: Rules, most: int) -> float:
         for price in ratios[order][costs[paying][order].cumsum() > room][:1]:
             left = worth - price * np.bincount(items, costs, len(worth))
             bound = min(bound, (1 + _ROUNDING) * float(np.maximum(left, 0).sum() + price * room))
-    if len(rules.conflicts.columns):
+    if len(rules.conflicts.columns) and by_cliques:
         load_kernel()
         bound = min(bound, _covered(rules.conflicts, worth))
+    elif len(rules.conflicts.columns):
+        # Each item spreads its worth over its conflicts, and each of those yields one end at most.
+        degrees = rules.conflicts.lengths()
+        spread = np.maximum(worth, 0) / np.maximum(degrees, 1)
+        ends = np.maximum(spread.repeat(degrees), spread.take(rules.conflicts.columns))
+        bound = min(bound, float(ends.sum() / 2 + spread[degrees == 0].sum()))
     return bound
 
 

@@ -1,8 +1,10 @@
 """What an engine is, and what it is given."""
 
 from abc import ABC, abstractmethod
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import tee
 from typing import ClassVar
 
 from coterie._base import clock
@@ -11,7 +13,7 @@ from coterie._runtime.runner import Runner, Step, Steps
 from coterie.problem import Problem
 from coterie.problem.objective import Objective
 from coterie.problem.rules import Rules
-from coterie.problem.weights import PairObjective
+from coterie.problem.weights import PairObjective, SparsePairs
 from coterie.search.adjacency import adjacency
 from coterie.search.model import Model
 from coterie.search.presolve import free_items
@@ -20,6 +22,9 @@ from coterie.search.settings import Settings
 BASIC_RULES = frozenset(
     {"include", "exclude", "sets", "conflicts", "compatible", "min_size", "max_size"}
 )
+
+_ALWAYS_GREEDY = 4e6
+"""The greedy selections of so many entries take about a second."""
 
 
 @dataclass(eq=False)
@@ -63,20 +68,41 @@ class Search:
         )
 
     def first_answers(self) -> Steps:
-        """`greedy`, unless the runner has had it."""
+        """The greedy selections from both ends, unless the runner has had them.
+
+        They are made however late it is. Only on a huge problem does one valid answer suffice.
+        """
         if not self.has_greedy:
             self.has_greedy = True
-            yield self.greedy._replace(urgent=self.greedy.items is None)
+            for step in copy(self._greedy):
+                found = self.run.found or step.items is not None
+                yield step._replace(urgent=not found or self.entries <= _ALWAYS_GREEDY)
+            yield Step(urgent=not self.run.found)
 
     @cached_property
+    def entries(self) -> float:
+        """The size of the problem, for guesses at what a pass over it costs."""
+        rules, pairs = self.problem.rules, self.pairs.pairs
+        listed = rules.conflicts, rules.compatible, rules.sets.members
+        weights = pairs.values.size / (1 if isinstance(pairs, SparsePairs) else 8)
+        return rules.count + weights + sum(len(rows.columns) for rows in listed if rows)
+
+    @property
     def greedy(self) -> Step:
-        """The best of the greedy selections from both ends; empty if none is valid."""
-        from coterie.search.greedy.construction import Constructions
+        """The best of them; empty if none is valid."""
+        return max(copy(self._greedy), key=lambda step: step.value)
+
+    @cached_property
+    def _greedy(self) -> Steps:
+        """Each copy of this iterator gives them all, and each is made only once."""
+        return tee(self._constructions(), 1)[0]
+
+    def _constructions(self) -> Steps:
+        from coterie.search.greedy.construction import from_both_ends
 
         objective, rules, base = self.free_problem
-        found = Constructions(adjacency(objective, rules, expand=False)).from_both_ends()
-        best = max(found, key=lambda step: step.value)
-        return best if best.items is None else Step(0, self.free[best.items], best.value + base)
+        for step in from_both_ends(adjacency(objective, rules, expand=False)):
+            yield step if step.items is None else Step(0, self.free[step.items], step.value + base)
 
     @property
     def pairs(self) -> PairObjective:

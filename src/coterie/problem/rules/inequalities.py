@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie._base.arrays import Floats, Indices, Mask, Rows
+from coterie._base.arrays import Floats, Indices, Mask, Rows, stable_order
 
 _CONTEXT = Context(prec=30)
 _DIGITS = 15
@@ -69,7 +69,7 @@ class Inequalities(NamedTuple):
 
     def by_item(self, count: int) -> tuple[Rows, Floats]:
         """The rows that each of `count` items is in, and its cost in each."""
-        order = self.members.columns.argsort(kind="stable")
+        order = stable_order(self.members.columns)
         items, rows = self.members.columns[order], self.members.owners()[order]
         return Rows.from_sorted(count, items, rows), self.costs[order]
 

@@ -20,7 +20,8 @@ _DEFAULT_WORK = 7e8
 """For each of two streams."""
 
 _MOST_STREAMS = 8
-_MOST_SORTED = 200_000
+_LEAST_KICKING_SWEEPS = 40
+_LARGE = 200_000
 _LEAST_ITEMS = 200
 _MOST_FOR_TABU = 20_000
 _DENSEST, _DENSEST_FOLLOWED = 0.15, 40
@@ -54,10 +55,14 @@ class Annealing(Engine):
         rules, count = search.problem.rules, len(search.free)
         rows = len(rules.linear.costs) / count + bool(rules.kinds & {"min_size", "max_size"})
         self.move_work = 7 + 0.7 * degree(search) + 12 * rows
-        if search.pairs.linear and not rows and not rules.sets.exact.any():
-            self.move_work += KICK_SHARE * (degree(search) + 4)
-        # Large problems miss the cache.
+        # Large problems miss the cache, and a short anneal does better without forcing items in.
         self.move_work *= 1 + 2 * count / (count + 1e6)
+        kick_work = KICK_SHARE * (degree(search) + 4) * (1 + 10 * count / (count + 1e6))
+        work = 1e9 * search.run.seconds_left() if search.settings.time_limit else 2 * _DEFAULT_WORK
+        sweeps = (search.settings.iterations or work / kick_work) / count
+        plain = rows or rules.sets.exact.any() or not search.pairs.linear
+        self._kicking = not plain and sweeps >= _LEAST_KICKING_SWEEPS
+        self.move_work += kick_work * self._kicking
         self.default_moves = int(2 * _DEFAULT_WORK / self.move_work)
 
     def steps(self, moves: int | None) -> Steps:
@@ -75,7 +80,7 @@ class Annealing(Engine):
             search.problem.rules.mask(items[:0] if start is None else start)[items],
             worth - base,
         )
-        shared = terrain(problem, elite.copy(), value)
+        shared = terrain(problem, elite.copy(), value, kicking=self._kicking)
         # With a count of moves, the answer must not depend on who makes them.
         streams = 2
         if settings.time_limit is not None and settings.iterations is None:
@@ -89,10 +94,12 @@ class Annealing(Engine):
             for k in range(streams)
         ]
 
+        merging = streams > 1 and not len(problem.lower) and len(items) <= _LARGE
+
         def outward(step: Step) -> Step:
             """In the problem's own numbering, and merged with what other streams found."""
             nonlocal value
-            if step.items is not None and streams > 1 and not len(problem.lower):
+            if step.items is not None and merging:
                 value += crossed(problem, elite, rules.mask(step.items))
                 step = step._replace(items=np.flatnonzero(elite), value=value)
             found = None if step.items is None else items[step.items]
@@ -119,7 +126,7 @@ def degree(search: Search) -> float:
 def _by_degree(problem: Adjacency) -> tuple[Adjacency, Indices]:
     """Items of one degree side by side, so that the processor foresees the length of each loop."""
     count = len(problem.scores)
-    if count > _MOST_SORTED:
+    if count > _LARGE:
         return problem, np.arange(count)
     order = np.lexsort((problem.conflicts.lengths(), problem.pairs.lengths()))
     positions = positions_of(order, count)

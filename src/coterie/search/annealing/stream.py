@@ -17,6 +17,7 @@ from coterie.problem.weights import PairObjective
 from coterie.search.adjacency import Adjacency, adjacency
 from coterie.search.annealing.kernels import NOW, Replicas, cross, sweep
 from coterie.search.annealing.terrain import Terrain, terrain
+from coterie.search.greedy.construction import repaired
 
 _FIRST_SWEEPS, _GROWTH = 12, 3
 _HOT, _COLD = 0.35, 0.17
@@ -29,14 +30,14 @@ _QUENCH = (1.0, 1.0, 1.0)
 _STIFFENING = (1.5, 2.0, 3.0, 5.0, 8.0, 16.0, 32.0, 100.0, 1000.0)
 """The rows' stiffness in each sweep at zero temperature, without rows and with them."""
 
-_CROSSING_SWEEPS, _REPAIR_SWEEPS = 2, 10
-"""A merge counts as the moves of so many sweeps."""
+_MERGE_SWEEPS = 4
+"""A merge counts as the moves of so many sweeps; on a large problem, up to five times that."""
+
+_FREE_MOVES = 10**5
 
 _PATIENCE, _PROGRESS, _LONGEST = 3, 1e-3, 5
 """Anneals without gain that end a patient stream; the share of the value that an anneal must add
 for it to go on past its budget; and how many budgets it may then take."""
-
-_MOST_REPAIRED_ITEMS = 400_000
 
 
 class Annealer(Stream):
@@ -53,6 +54,7 @@ class Annealer(Stream):
         self.shared, self.step, self._budget, self._patient = shared, step, budget, patient
         self._most, land = _LONGEST * budget, shared.land
         self._count = count = len(land.scores)
+        self._merge_moves = int(_MERGE_SWEEPS * count * (1 + 4 * count / (count + 3e5)))
         rows, conflicts = len(land.lower), len(land.conflicts.columns) > 0
         cached = conflicts and (rows > 0 or len(land.weights) > 0)
         self._replicas = Replicas(
@@ -166,8 +168,8 @@ class Annealer(Stream):
         if np.ptp(replicas.values) > 0:
             self._hot *= float(np.exp(np.log(replicas.heat[order[:4]]).mean()))
         self._spread = max(_NARROWING * self._spread, _NARROWEST)
-        if len(land.lower):
-            order = order[: max(2, _MOST_REPAIRED_ITEMS // self._count)]
+        # Merging must not take much longer than annealing did.
+        order = order[: max(1, int((self._sweeps * self._count + _FREE_MOVES) / self._merge_moves))]
         self._tasks += [*(partial(self._merge, k) for k in order.tolist()), self._review]
 
     def _merge(self, replica: int) -> None:
@@ -176,14 +178,13 @@ class Annealer(Stream):
             (self._replicas.bits >> replica & 1).astype(bool),
         )
         if len(problem.lower):
-            found = self.shared.constructions.repaired(np.flatnonzero(chosen))
+            found = repaired(problem, np.flatnonzero(chosen))
             if found.items is not None and found.value > self._value:
                 self._elite[:], self._value = False, found.value
                 self._elite[found.items] = True
-            self._owed = _REPAIR_SWEEPS * self._count
         else:
             self._value += crossed(problem, self._elite, chosen)
-            self._owed = _CROSSING_SWEEPS * self._count
+        self._owed = self._merge_moves
 
     def _review(self) -> None:
         """A patient stream ends once nothing improves, or at its budget unless much still does."""
@@ -212,4 +213,6 @@ def crossed(problem: Adjacency, elite: Mask, other: Mask) -> float:
 @loader
 def load_kernels() -> None:
     problem = adjacency(PairObjective.from_matrix(np.ones(2)), Rules.none(2), expand=False)
-    Annealer(terrain(problem, np.zeros(2, bool), 0.0), 0, 1, math.inf, False).advance(100, math.inf)
+    Annealer(
+        terrain(problem, np.zeros(2, bool), 0.0, kicking=False), 0, 1, math.inf, False
+    ).advance(100, math.inf)

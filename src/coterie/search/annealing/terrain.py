@@ -9,7 +9,6 @@ from coterie._base.arrays import Floats, Mask
 from coterie._jit.simd import REPLICAS
 from coterie.search.adjacency import Adjacency
 from coterie.search.annealing.kernels import THRESHOLDS, Landscape, Singles
-from coterie.search.greedy.construction import Constructions
 
 KICK_SHARE = 10
 """Forcing items in may read so many times the entries that a plain sweep reads."""
@@ -21,13 +20,12 @@ _STIFFNESS = 0.5
 class Terrain(NamedTuple):
     problem: Adjacency
     land: Landscape
-    constructions: Constructions
     start: Mask
     start_value: float
     """Minus infinity if `start` is not valid."""
 
 
-def terrain(problem: Adjacency, start: Mask, start_value: float) -> Terrain:
+def terrain(problem: Adjacency, start: Mask, start_value: float, *, kicking: bool) -> Terrain:
     unit, rows = _typical_gain(problem), problem.rows_of.columns
     weights = 2 * problem.halves / unit
     if len(weights) and len(problem.conflicts.columns):
@@ -52,9 +50,9 @@ def terrain(problem: Adjacency, start: Mask, start_value: float) -> Terrain:
         upper=_singles(problem.upper / typical),
         stiffness=_singles(_STIFFNESS / np.sqrt(lengths)),
         thresholds=_singles(np.log(odds)),
-        kicks=_kicks(problem),
+        kicks=_kicks(problem) if kicking else np.zeros(0, np.uint8),
     )
-    return Terrain(problem, land, Constructions(problem), start, start_value)
+    return Terrain(problem, land, start, start_value)
 
 
 def _singles(values: Floats) -> Singles:
@@ -71,7 +69,7 @@ def _typical_gain(problem: Adjacency) -> float:
 def _kicks(problem: Adjacency) -> NDArray[np.uint8]:
     """Items are forced in by how many more conflicts they have than their rivals."""
     conflicts, count = problem.conflicts, len(problem.scores)
-    if len(problem.halves) or len(problem.lower) or not len(conflicts.columns):
+    if len(problem.lower) or not len(conflicts.columns):
         return np.zeros(0, np.uint8)
     degrees, owners = conflicts.lengths(), conflicts.owners()
     near = np.bincount(owners, degrees[conflicts.columns], count)

@@ -10,55 +10,81 @@ from coterie._runtime.runner import Step
 from coterie.problem.rules import Rules
 from coterie.problem.weights import PairObjective
 from coterie.search.adjacency import Adjacency, adjacency
-from coterie.search.greedy.kernels import ADDING, COVERING, PEELING, SILENT, new_state, run_phase
+from coterie.search.greedy.kernels import (
+    ADDING,
+    COVERING,
+    LISTED,
+    PEELING,
+    State,
+    new_state,
+    run_phase,
+)
 
 _MOST_PASSES = 3
+_ENTRIES_A_CALL = 10**6
+"""A kernel returns after about so many, for Ctrl-C."""
 
 
-class Constructions:
-    def __init__(self, problem: Adjacency) -> None:
-        self._problem, self._shares = problem, problem.shares
-        self._rivalry = float(len(problem.conflicts.columns) > 0)
+def from_both_ends(problem: Adjacency) -> Iterator[Step]:
+    """Adding by gain per share of the limits and conflicts; adding by gain alone; and peeling."""
+    nothing, everything = np.zeros(0, np.int64), np.arange(len(problem.scores))
+    yield repaired(problem, nothing)
+    if len(problem.conflicts.columns) or (problem.shares != problem.shares[:1]).any():
+        yield repaired(problem, nothing, plain=True)
+    yield repaired(problem, everything, thorough=len(problem.dense) + len(problem.halves) > 0)
 
-    def from_both_ends(self) -> Iterator[Step]:
-        """Adding by gain; adding by gain per share of the limits and conflicts; and peeling."""
-        nothing, everything = np.zeros(0, np.int64), np.arange(len(self._shares))
-        yield self.repaired(nothing, plain=True)
-        if self._rivalry or (len(everything) and np.ptp(self._shares)):
-            yield self.repaired(nothing)
-        yield self.repaired(everything, thorough=True)
 
-    def repaired(self, start: Indices, *, plain: bool = False, thorough: bool = False) -> Step:
-        """Peel `start` until it is valid, and add to it. The step is empty if that fails.
+def repaired(
+    problem: Adjacency, start: Indices, *, plain: bool = False, thorough: bool = False
+) -> Step:
+    """Peel `start` until it is valid, and add to it. The step is empty if that fails.
 
-        `plain` ranks items by their gain alone. `thorough` peels on to the end, and goes back to
-        the best selection on the way: a dense core may pay only when all around it has gone.
-        """
-        load_kernel()
-        problem, shares = self._problem, np.ones_like(self._shares) if plain else self._shares
-        state = new_state(problem, shares, 0.0 if plain else self._rivalry)
+    `plain` ranks items by their gain alone. `thorough` peels on to the end, and goes back to the
+    best selection on the way: a dense core may pay only when all around it has gone.
+    """
+    load_kernel()
+    state = new_state(problem, plain=plain)
+    if len(start):
+        _run(problem, state, LISTED, start)
+        made = _run(problem, state, PEELING, thorough=thorough)
+        if state.now["best"] > -np.inf:
+            _run(
+                problem, state, LISTED, state.trail[state.now["best_made"] : made].astype(np.int64)
+            )
+    if state.now["broken"]:
+        _run(problem, state, COVERING)
+    # An item that a row turned away may fit once others are in, as one that requires another.
+    for _ in range(_MOST_PASSES if (problem.costs < 0).any() else 1):
+        if not _run(problem, state, ADDING):
+            break
+    if state.now["broken"]:
+        return Step()
+    return Step(0, np.flatnonzero(state.items["chosen"]), float(state.now["value"]))
 
-        def flip(items: Indices) -> None:
-            state.trail[: len(items)] = items
-            run_phase(problem, state, SILENT, len(items))
 
-        if len(start):
-            flip(start)
-            paired = len(problem.dense) + len(problem.halves) > 0
-            kept = run_phase(problem, state, PEELING, int(thorough and paired))
-            flip(state.trail[kept : len(start) - state.now["size"]].astype(np.int64))
-        if state.now["broken"]:
-            run_phase(problem, state, COVERING, 0)
-        # An item that a row turned away may fit once others are in, as one that requires another.
-        for _ in range(_MOST_PASSES if (problem.costs < 0).any() else 1):
-            if not run_phase(problem, state, ADDING, 0):
-                break
-        if state.now["broken"]:
-            return Step()
-        return Step(0, np.flatnonzero(state.chosen), float(state.now["value"]))
+def _run(
+    problem: Adjacency,
+    state: State,
+    phase: int,
+    listed: Indices | None = None,
+    *,
+    thorough: bool = False,
+) -> int:
+    """One whole phase. Return the number of flips."""
+    now, count = state.now, len(state.items)
+    now["made"], now["best"], end = 0, -np.inf, count
+    if listed is not None:
+        state.trail[: (end := len(listed))] = listed
+    rows = problem.pairs, problem.conflicts, problem.compatible, problem.rows_of
+    entries = problem.dense.size + sum(len(own.columns) for own in rows)
+    flips = 1 + _ENTRIES_A_CALL * count // (1 + 10 * count + entries)
+    while not run_phase(problem, state, phase, min(now["made"] + flips, end), thorough):
+        if now["made"] == end:
+            break
+    return int(now["made"])
 
 
 @loader
 def load_kernel() -> None:
     problem = adjacency(PairObjective.from_matrix(np.ones(2)), Rules.none(2), expand=False)
-    run_phase(problem, new_state(problem, np.ones(2), 0.0), ADDING, 0)
+    _run(problem, new_state(problem, plain=True), ADDING)

@@ -19,10 +19,7 @@ class Greedy(Prover):
 
     def __init__(self, search: Search) -> None:
         super().__init__(search)
-        rules = search.problem.rules
-        listed = len(rules.conflicts.columns) + len((rules.compatible or rules.conflicts).columns)
-        entries = rules.count + listed + search.pairs.pairs.values.size / 8
-        self._due = _DELAY * (_LEAST_WORK + _ENTRY_WORK * entries)
+        self._due = _DELAY * (_LEAST_WORK + _ENTRY_WORK * search.entries)
         search.run.at_stop(self._at_deadline)
 
     def turn(self, step: Step) -> Steps:
