@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ class Limits:
     time_limit: float | None = None
     iterations: int | None = None
     target: float | None = None
+    floor: float = -math.inf
+    """For a search within another: it ends once no answer can be worth this much."""
     seed: int = 0
     threads: int = 1
     callback: Callable[[Result], object] | None = None

@@ -181,6 +181,8 @@ class Runner:
         asked = callback and callback(self.result("callback"))
         if reason := self._goal_reason():
             return reason
+        if self.found and self.bound < self.limits.floor:
+            return "iterations"
         return "callback" if asked else "time" if not step.urgent and self.late() else None
 
     def _goal_reason(self) -> StopReason | None:

@@ -34,26 +34,8 @@ class FeaturePairs:
 
     @classmethod
     def checked(cls, features: Any, scale: Any, place: str = "features") -> FeaturePairs:
-        """From a caller's (n, d) array: copied, in float32 if that loses nothing."""
         scale = finite_number(scale, "scale")
-        array: Any = features if matrices.is_sparse(features) else real_array(features, place)
-        if len(array.shape) != 2 or not array.shape[1]:
-            raise InputError(
-                f"{place}: expected one row of numbers per item, found shape {array.shape}"
-            )
-        check_item_count(array.shape[0], place)
-        count = array.shape[0] * array.shape[1]
-        limits.check(count, MAX_ENTRIES, "numbers", place, "reduce the dimensions first")
-        if matrices.is_sparse(array):
-            array = real_array(array.toarray(), place)
-        narrow = np.can_cast(array.dtype, np.float32)
-        with np.errstate(over="ignore", invalid="ignore"):
-            vectors: Any = np.array(array, np.float32 if narrow else np.float64, order="C")
-            squares = np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64)
-        for item in np.flatnonzero(~np.isfinite(squares))[:1]:
-            for k, value in enumerate(vectors[item].tolist()):
-                finite_number(value, f"{place}[{item}, {k}]")
-            raise InputError(f"{place}[{item}]: too large; its squared length overflows")
+        vectors, squares = checked_rows(features, place)
         return cls(vectors, scale, squares)
 
     @property
@@ -99,3 +81,26 @@ class FeaturePairs:
         lengths = np.sqrt(self.squares)
         most = abs(self.scale) / 2 * lengths * lengths.sum()
         return most, most, False
+
+
+def checked_rows(features: Any, place: str) -> tuple[NDArray[np.floating[Any]], Floats]:
+    """A caller's (n, d) array, copied in float32 if that loses nothing, and its squared lengths."""
+    array: Any = features if matrices.is_sparse(features) else real_array(features, place)
+    if len(array.shape) != 2 or not array.shape[1]:
+        raise InputError(
+            f"{place}: expected one row of numbers per item, found shape {array.shape}"
+        )
+    check_item_count(array.shape[0], place)
+    count = array.shape[0] * array.shape[1]
+    limits.check(count, MAX_ENTRIES, "numbers", place, "reduce the dimensions first")
+    if matrices.is_sparse(array):
+        array = real_array(array.toarray(), place)
+    narrow = np.can_cast(array.dtype, np.float32)
+    with np.errstate(over="ignore", invalid="ignore"):
+        vectors: Any = np.array(array, np.float32 if narrow else np.float64, order="C")
+        squares = np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64)
+    for item in np.flatnonzero(~np.isfinite(squares))[:1]:
+        for k, value in enumerate(vectors[item].tolist()):
+            finite_number(value, f"{place}[{item}, {k}]")
+        raise InputError(f"{place}[{item}]: too large; its squared length overflows")
+    return vectors, squares

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +16,8 @@ from coterie._base.arguments import indices, item_scores, one_of
 from coterie._base.arrays import Indices
 from coterie._base.errors import Argument, InputError
 from coterie.problem import storage
+from coterie.problem.distances import METRICS, Distances
+from coterie.problem.diversity import Cover, Spread
 from coterie.problem.features import FeaturePairs
 from coterie.problem.graph import read_graph
 from coterie.problem.labels import (
@@ -182,7 +185,7 @@ class Problem:
     def from_features(
         cls, features: Any, *, scores: Any = None, scale: float = 1.0, **rules: Any
     ) -> Problem:
-        """The most coherent or the most diverse embeddings, with no n x n matrix.
+        """Embeddings whose pairs earn their dot products, with no n x n matrix.
 
         A selection is worth the sum of its scores, plus ``scale * features[i] . features[j]`` for
         each of its pairs, counted once.
@@ -194,7 +197,8 @@ class Problem:
         scores
             A score per item, such as its relevance: a sequence, or a mapping from names.
         scale
-            Positive seeks items that are alike, and negative items that differ.
+            Positive seeks items that are alike. Negative seeks rows that cancel out: a balanced
+            set or, beside scores, one with little overlap. For diversity, see `spread` and `cover`.
         **rules
             Any keyword argument of `Problem`.
         """
@@ -203,6 +207,58 @@ class Problem:
         scores = np.zeros(count) if scores is None else per_item(scores, names, 0.0)
         weights = PairObjective.from_features(item_scores(scores, count, "scores"), pairs)
         return assembled(weights, Rules.none(count), names).with_rules(**rules)
+
+    @classmethod
+    def spread(cls, rows: Any, *, metric: str = "euclidean", **rules: Any) -> Problem:
+        """Picks that are far from each other: a selection is worth its least distance between two.
+
+        Give a `size`, or else the best selection is the two rows that are farthest apart. Items in
+        `include` serve as picks that were made earlier.
+
+        Parameters
+        ----------
+        rows
+            One row of numbers per item, (n, d). No n x n matrix is made.
+        metric
+            "euclidean"; "cosine", for 1 minus the cosine; or "precomputed", if `rows` is a
+            symmetric matrix of distances.
+        **rules
+            Any keyword argument of `Problem`.
+        """
+        names, distances = _named_distances(rows, metric, rules.pop("names", None))
+        return assembled(Spread(distances), Rules.none(len(names)), names).with_rules(**rules)
+
+    @classmethod
+    def cover(
+        cls,
+        rows: Any,
+        *,
+        metric: str = "euclidean",
+        demand: Any = None,
+        scores: Any = None,
+        **rules: Any,
+    ) -> Problem:
+        """Picks that stand for all the rows, as k-medoids or facility location finds them.
+
+        A selection is worth its scores, minus the sum over all rows of their demand times their
+        distance to the nearest chosen row. Give a `size`, a budget or negative scores, or else the
+        best selection is every row.
+
+        Parameters
+        ----------
+        rows, metric
+            As for `spread`. Excluded rows still have to be covered.
+        demand
+            How much each row counts, 1 by default: a sequence, or a mapping from names.
+        scores
+            What choosing each row adds, such as its relevance or minus its cost; 0 by default.
+        **rules
+            Any keyword argument of `Problem`.
+        """
+        names, distances = _named_distances(rows, metric, rules.pop("names", None))
+        demand, scores = per_item(demand, names, 1.0), per_item(scores, names, 0.0)
+        objective = Cover.checked(distances, demand, scores)
+        return assembled(objective, Rules.none(len(names)), names).with_rules(**rules)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Problem:
@@ -256,6 +312,16 @@ class Problem:
 
 def assembled(objective: Objective, rules: Rules, names: Names) -> Problem:
     """A problem from parts that are already checked."""
+    if rules.largest_size < objective.least_size:
+        raise InputError(f"{objective.too_few}, but at most {rules.largest_size} can be chosen")
+    if rules.min_size < objective.least_size:
+        rules = replace(rules, min_size=objective.least_size)
     problem = Problem.__new__(Problem)
     problem.objective, problem.rules, problem.names = objective, rules, names
     return problem
+
+
+def _named_distances(rows: Any, metric: Any, names: Any) -> tuple[Names, Distances]:
+    named = named_matrix if one_of(metric, METRICS, "metric") == "precomputed" else named_rows
+    names, rows = named(rows, names, "rows")
+    return names, Distances.checked(rows, metric)

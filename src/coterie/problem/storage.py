@@ -11,7 +11,10 @@ from coterie._base.errors import InputError
 from coterie._base.json_text import check_json, parse_json
 from coterie._base.messages import located
 from coterie._base.text import decoded
-from coterie.problem import stored_features
+from coterie.problem import stored_arrays
+from coterie.problem.distances import Distances
+from coterie.problem.diversity import Cover, Spread
+from coterie.problem.features import FeaturePairs
 from coterie.problem.names import Names, checked_names
 from coterie.problem.objective import Objective
 from coterie.problem.repeats import first_mentions, pair_keys
@@ -20,9 +23,20 @@ from coterie.problem.weights import PairObjective
 
 FORMAT = "coterie-problem"
 VERSION = 2
-"""Version 2 added budgets, quotas and requirements, and changed nothing else."""
+"""Version 2 added budgets, quotas, requirements, spreads and covers, and changed nothing else."""
 
-_KEYS = {"format", "version", "items", "names", "scores", "pairs", "features", *STORED_KEYS}
+_KEYS = {
+    "format",
+    "version",
+    "items",
+    "names",
+    "scores",
+    "pairs",
+    "features",
+    "spread",
+    "cover",
+    *STORED_KEYS,
+}
 
 
 def save(path: str | os.PathLike[str], objective: Objective, rules: Rules, names: Names) -> None:
@@ -63,17 +77,29 @@ def _parts(document: Any) -> tuple[Objective, Rules, Names]:
 
     rules = Rules.loaded(given, count)
     names = [_restored(name) for name in _list(given, "names")] if "names" in given else None
-    return _weights(given, count), rules, checked_names(names, count)
+    return _objective(given, count), rules, checked_names(names, count)
 
 
-def _weights(given: dict[str, Any], count: int) -> PairObjective:
+def _objective(given: dict[str, Any], count: int) -> Objective:
     scores = arguments.item_scores(given.get("scores", np.zeros(count)), count, "scores")
+    kinds = [key for key in ("features", "spread", "cover") if key in given]
+    for key in kinds:
+        others = [
+            *kinds,
+            *(k for k in ("pairs", "compatible") if given.get(k) or k in given.keys() - {"pairs"}),
+        ]
+        others += ["scores"] * (key == "spread" and "scores" in given)
+        for other in sorted(set(others) - {key}):
+            raise InputError(f'{key}: expected no "{other}" beside it')
+    if "spread" in given:
+        return Spread(Distances.loaded(given["spread"], count, "spread"))
+    if "cover" in given:
+        distances = Distances.loaded(given["cover"], count, "cover", "demand")
+        return Cover.checked(distances, given["cover"]["demand"], scores)
     if "features" in given:
-        if given.get("pairs") or "compatible" in given:
-            raise InputError('features: expected no "pairs" or "compatible" beside them')
-        return PairObjective.from_features(
-            scores, stored_features.decoded(given["features"], count)
-        )
+        rows = stored_arrays.decoded(given["features"], count, "features", ("scale",))
+        features = FeaturePairs.checked(rows, given["features"]["scale"])
+        return PairObjective.from_features(scores, features)
     pairs = _list(given, "pairs")
     for k, pair in enumerate(pairs):
         if not isinstance(pair, list) or len(pair) != 3:

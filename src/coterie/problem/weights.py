@@ -19,9 +19,9 @@ from coterie._base.arrays import (
     typical_size,
 )
 from coterie._base.errors import Argument, InputError
-from coterie.problem import matrices, stored_features
+from coterie.problem import matrices, stored_arrays
 from coterie.problem.features import FeaturePairs
-from coterie.problem.objective import Objective
+from coterie.problem.objective import Objective, best_sum
 from coterie.problem.rules import Rules
 
 TABULATED_FEATURES = 4096
@@ -245,14 +245,14 @@ class PairObjective(Objective):
             best = np.full(main_sets.max(initial=0) + 1, -np.inf)
             np.maximum.at(best, main_sets[free], gains)
             gains = best[best > -np.inf]
-        size = max(int(np.count_nonzero(gains > 0)), rules.min_size - included)
-        size = min(size, rules.largest_size - included, len(gains))
-        if 0 < size < len(gains):
-            gains.partition(-size)
-        bound = base + float(gains[len(gains) - size :].sum())
+        bound = base + best_sum(gains, rules)
         return float(math.floor(bound)) if self.whole else bound
 
+    def value_work(self, size: int) -> float:
+        return 0.0 if self.features else min(self.pairs.values.size, 8.0 * size**2) + 150.0 * size
+
     def restricted(self, items: Indices, fixed: Indices) -> PairObjective:
+        """What selections of the sorted `items` add to the value of the `fixed` ones."""
         pairs = self.pairs
         if isinstance(pairs, FeaturePairs):
             scores = self.scores[items] + pairs.dots(pairs.summed(fixed), items)
@@ -263,7 +263,10 @@ class PairObjective(Objective):
     def stored(self, place: str) -> dict[str, Any]:
         scores, pairs = self.scores.tolist(), self.features or self.pairs
         if isinstance(pairs, FeaturePairs):
-            return {"scores": scores, "features": stored_features.encoded(pairs, place)}
+            return {
+                "scores": scores,
+                "features": stored_arrays.encoded(pairs.vectors, place, scale=pairs.scale),
+            }
         first, second, halves = pairs.upper()
         limits.check(3 * len(first), limits.MAX_VALUES, "values", place)
         listed = zip(first.tolist(), second.tolist(), (2 * halves).tolist(), strict=True)

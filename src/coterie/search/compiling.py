@@ -7,6 +7,7 @@ import numpy as np
 
 from coterie.search import bounds, layout
 from coterie.search.annealing import stream
+from coterie.search.cover import stream as cover
 from coterie.search.exact import tree
 from coterie.search.features import rounds
 from coterie.search.greedy import construction
@@ -22,6 +23,7 @@ LOADERS: dict[str, list[Callable[[], object]]] = {
     "annealing": [stream.load_kernels],
     "branch and bound": [partial(tree.load_kernels, rows) for rows in (False, True)],
     "embeddings": [partial(rounds.load_kernels, np.dtype(kind)) for kind in ("f4", "f8")],
+    "covers": [cover.load_kernel],
     "particle filter": [partial(particles.load_kernel, rows) for rows in (False, True)],
     "permutations": [population.load_kernel],
 }

@@ -27,6 +27,9 @@ _ROUNDING = 1e-9
 def drive(problem: Problem, settings: Settings, *, nested: bool = False) -> Result:
     """A `nested` search serves another, so it gives no warning and names no clashing rules."""
     run = Runner(checker_for(problem), settings)
+    size = problem.rules.max_size and problem.rules.largest_size
+    reserve = 1e-9 * problem.objective.value_work(size or len(problem) // 2)
+    run.deadline -= min(reserve, (settings.time_limit or 0) / 4)
     with collected() as warnings:
         if problem.objective.ill_conditioned and not nested:
             warn(

@@ -117,6 +117,8 @@ class Component:
     objective: ClassVar[type[Objective]] = PairObjective
     keeps: ClassVar[frozenset[str]] = BASIC_RULES
     """Kinds of rule, as in `Rules.kinds`. A new kind is kept by none until they say so."""
+    proves: ClassVar[bool] = False
+    """Whether, given time, it settles any problem that it supports."""
 
     @classmethod
     def supports(cls, search: Search) -> bool:
@@ -161,9 +163,6 @@ class Prover(Component):
 
     It earns its effort from the engine's work, not from a clock, so that threads change nothing.
     """
-
-    proves: ClassVar[bool] = False
-    """Whether, given time, it settles any problem that it supports."""
 
     def __init__(self, search: Search) -> None:
         self.search = search

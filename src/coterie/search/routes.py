@@ -35,22 +35,28 @@ def routes() -> dict[str, Route]:
     """These imports load Numba, which takes half a second."""
     from coterie.search.annealing.engine import Annealing
     from coterie.search.bounds import Relaxations
+    from coterie.search.cover.engine import CoverBound, Covering, CoverProof
     from coterie.search.exact.engine import BranchAndBound, Feasibility
     from coterie.search.features.engine import Shortlists, TangentBound
     from coterie.search.greedy.prover import Greedy
     from coterie.search.particles.engine import Particles
     from coterie.search.reduction.reducer import reduced
+    from coterie.search.spread.engine import Dispersion
     from coterie.search.tabu.engine import Tabu
 
-    validity, bounds = (Feasibility, TightRules), (Relaxations, TangentBound)
-    provers = (Greedy, *validity, *bounds, BranchAndBound)
-    provable = "scores alone, up to 4,096 undecided items with pairs, or a sparse clique problem"
+    validity, bounds = (Feasibility, TightRules), (Relaxations, TangentBound, CoverBound)
+    provers = (Greedy, *validity, *bounds, BranchAndBound, CoverProof)
+    diversity = Dispersion, Covering
+    provable = (
+        "scores alone, a sparse clique problem, up to 4,096 undecided items with pairs or in a "
+        "spread, or a cover of up to 300 rows"
+    )
     return {
-        "auto": Route((Shortlists, Annealing, Tabu), provers, reduced),
-        "exact": Route((Annealing, Tabu), provers, reduced, reach=provable),
-        "tabu": Route((Shortlists, Tabu), (*validity, *bounds)),
+        "auto": Route((*diversity, Shortlists, Annealing, Tabu), provers, reduced),
+        "exact": Route((*diversity, Annealing, Tabu), provers, reduced, reach=provable),
+        "tabu": Route((*diversity, Shortlists, Tabu), (*validity, *bounds)),
         "particle-filter": Route(
-            (Particles,), (Feasibility, *bounds), reach="up to 4,096 embeddings"
+            (Particles,), (Feasibility, *bounds), reach="pair weights, or up to 4,096 embeddings"
         ),
     }
 
@@ -67,7 +73,9 @@ def routed(search: Search, opened: list[Prover]) -> tuple[list[Engine], list[Pro
     route = routes()[method]
     lead = next((kind for kind in route.engines if kind.leads(search)), None)
     provers = [kind for kind in route.provers if kind.supports(search)]
-    provable = any(one.proves for one in opened) or any(kind.proves for kind in provers)
+    provable = any(one.proves for one in opened) or any(
+        kind.proves for kind in (lead, *provers) if kind
+    )
     if lead is None or (method == "exact" and not provable):
         raise InputError(
             Argument("method"),

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from coterie._base.arrays import Floats, Indices, distinct
 from coterie.problem import Problem
-from coterie.problem.rules import LINEAR, Rules
+from coterie.problem.rules import LINEAR
 from coterie.problem.weights import AnyPairs, DensePairs, PairObjective, SparsePairs
+from coterie.search.analysis.room import NOBODY, Room
 
 _BAND_ENTRIES = 2**18
 _PAIRED_BAND = 2**12
 _SPARSE_BAND = 64
-_NOBODY, _SEVERAL = -1, -2
 
 
 class Neighbours:
@@ -27,18 +26,13 @@ class Neighbours:
         self._pairs, self._selected = weights.pairs, selected
         self.gains = weights.scores + weights.pairs.earnings(selected)
         """What an unchosen item would add, and what a chosen one contributes."""
-        self._blocker = _blockers(rules, selected)
-        self.unblocked = np.flatnonzero(self._blocker == _NOBODY)
-        """The items that could be added, size apart."""
-        members = rules.sets.members
-        exact = members.columns[rules.sets.exact.repeat(members.lengths())]
-        self._covers = np.bincount(exact, minlength=rules.count)
-        # No other item can stand in for an included one.
-        self._covers[rules.include] = -1
-        self._rules = rules
+        self._room, self._rules = Room(rules, selected), rules
+        self._blocker, self._covers = self._room.blocker, self._room.covers
+        self.unblocked = np.flatnonzero(self._blocker == NOBODY)
+        """The items that could be added, sizes and budgets apart."""
 
     def unneeded(self) -> NDArray[np.bool_]:
-        """Which chosen items could be dropped, size apart."""
+        """Which chosen items could be dropped, sizes and budgets apart."""
         return np.equal(self._covers[self._selected], 0)
 
     def replacements(self) -> tuple[Indices, Floats]:
@@ -54,25 +48,11 @@ class Neighbours:
 
     def _best_within_rows(self) -> Iterator[tuple[Indices, Indices, Floats]]:
         """Under budgets and quotas each chosen item has its own rivals, at a pass over the rows."""
-        rules, rows = self._rules, self._rules.linear
-        owners, columns = rows.members.owners(), rows.members.columns
-        loads, rounded = rows.loads(rules.mask(self._selected)), rules.rounded
         for old in self._selected[:, None]:
-            left = loads - rows.sums(rows.costs * (columns == old))
-            broken, after = (left < rows.lower) | (left > rows.upper), left[owners] + rows.costs
-            changes = (
-                1.0 * ((after < rows.lower[owners]) | (after > rows.upper[owners])) - broken[owners]
-            )
-            fits = np.bincount(columns, changes, rules.count) == -broken.sum()
-            free = (self._blocker == _NOBODY) | (self._blocker == old)
-            new = np.flatnonzero(fits & free & (self._covers == self._covers[old]))
+            new = np.flatnonzero(self._room.substitutes(old[0]))
             gains = self.gains[new] - _earned(self._pairs, old[:, None], new)[0]
-            for k in np.argsort(-gains, kind="stable"):
-                if not rounded or rules.allows(
-                    np.append(np.setdiff1d(self._selected, old), new[k])
-                ):
-                    yield old, new[[k]], gains[[k]]
-                    break
+            if (best := self._room.best(old[0], new, gains)) >= 0:
+                yield old, new[[best]], gains[[best]]
 
     def _best_unblocked(self) -> Iterator[tuple[Indices, Indices, Floats]]:
         for old, others in self._contests():
@@ -96,7 +76,7 @@ class Neighbours:
         for first in range(0, len(droppable), _SPARSE_BAND):
             old = droppable[first : first + _SPARSE_BAND]
             partners = pairs.rows.columns[pairs.rows.entries(old)[1]]
-            partners = partners[self._blocker[partners] == _NOBODY]
+            partners = partners[self._blocker[partners] == NOBODY]
             yield old, distinct(np.append(ranked[: lengths[old].max() + 1], partners))
 
     def _best_blocked(self) -> Iterator[tuple[Indices, Indices, Floats]]:
@@ -110,32 +90,6 @@ class Neighbours:
             gains = self.gains[new] - _earned(self._pairs, old, new)
             tops = np.lexsort((-gains, old))[np.diff(old, prepend=-1) > 0]
             yield old[tops], new[tops], gains[tops]
-
-
-def _blockers(rules: Rules, selected: Indices) -> Indices:
-    """For each item, the one chosen item that keeps it out; else `_NOBODY` or `_SEVERAL`."""
-    count, members = rules.count, rules.sets.members
-    chosen = np.zeros(count, bool)
-    chosen[selected] = True
-    held = np.flatnonzero(chosen[members.columns])
-    sets = members.starts.searchsorted(held, "right") - 1
-    owners, positions = rules.conflicts.entries(selected)
-    blocking: list[NDArray[Any]] = [members.columns[held].repeat(members.lengths()[sets]), owners]
-    blocked: list[NDArray[Any]] = [members.columns[members.entries(sets)[1]]]
-    blocked.append(rules.conflicts.columns[positions])
-    barred = [selected, rules.exclude]
-    if rules.compatible is not None:
-        owners, positions = rules.compatible.entries(selected)
-        friends = rules.compatible.columns[positions]
-        strangers = len(selected) - np.bincount(friends, minlength=count)
-        blocked.append(np.flatnonzero(strangers == 1))
-        blocking.append(selected.sum() - np.bincount(friends, owners, count)[blocked[-1]])
-        barred.append(np.flatnonzero(strangers > 1))
-    items, by = np.concatenate(blocked), np.concatenate(blocking).astype(np.int64)
-    blocker = np.full(count, _NOBODY)
-    blocker[items] = by
-    blocker[np.concatenate([items[blocker[items] != by], *barred])] = _SEVERAL
-    return blocker
 
 
 def _earned(pairs: AnyPairs, rows: Indices, columns: Indices) -> Floats:

@@ -93,7 +93,8 @@ class Program:
 
     def _allows(self, selected: Indices) -> bool:
         chosen = self._rules.mask(selected)
-        more = all((rows.loads(chosen) >= rows.lower).all() for rows in self._more)
+        loads = [(rows, rows.loads(chosen)) for rows in self._more]
+        more = all(((rows.lower <= own) & (own <= rows.upper)).all() for rows, own in loads)
         return more and self._rules.allows(selected)
 
     def _bound(self, scaled: float) -> float:

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from coterie._runtime.runner import Step, Steps
-from coterie.problem.objective import Objective
 from coterie.problem.rules import LINEAR, Rules
 from coterie.search.engine import BASIC_RULES, Prover, Search
 from coterie.search.highs.program import Effort, Program, costs_of
@@ -82,9 +81,9 @@ class Highs(Prover):
 
 
 class TightRules(Prover):
-    """For any objective: while the engine finds no valid selection, HiGHS looks for one."""
+    """With pairs too: while the engine finds no valid selection, HiGHS looks for one."""
 
-    objective, keeps = Objective, Highs.keeps
+    keeps = Highs.keeps
 
     @classmethod
     def suits(cls, search: Search) -> bool:

@@ -72,6 +72,7 @@ def reduced(search: Search) -> Generator[Step, None, Reduction | None]:
     open_items, fixed = yield from solved_components(problem, search)
     offset = base + float(graph.now["offset"]) + problem.objective.value(fixed)
     if len(open_items) < len(problem):
+        assert isinstance(problem.objective, PairObjective)
         smaller = problem.objective.restricted(open_items, fixed[:0])
         rest = problem.rules.restricted(open_items, fixed[:0])
         problem = assembled(smaller, rest, range(len(open_items)))

@@ -10,6 +10,7 @@ from coterie._jit import loader
 from coterie._jit.buffers import unpack
 from coterie._runtime.runner import Steps
 from coterie._runtime.schedule import Schedule
+from coterie._runtime.settling import while_unsettled
 from coterie._runtime.streams import Stream, StreamPlan, moves_per_step, stream_seed
 from coterie.problem.features import FeaturePairs
 from coterie.problem.rules import LINEAR
@@ -23,7 +24,6 @@ from coterie.search.tabu.kernels.selection import new_selection
 from coterie.search.tabu.kernels.state import new_state
 from coterie.search.tabu.kernels.tabu import advance
 from coterie.search.tabu.parameters import WITH_ROWS, TabuParameters, parameters_for
-from coterie.search.tabu.settling import while_unsettled
 
 _DEFAULT_WORK = 1e9
 _MOST_BESIDE_ANNEALING = 3000

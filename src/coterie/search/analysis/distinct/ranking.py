@@ -8,6 +8,8 @@ from coterie._base.warnings import collected, warn
 from coterie._runtime.result import Result
 from coterie._runtime.runner import Runner, Step
 from coterie.problem import Problem
+from coterie.problem.weights import PairObjective
+from coterie.search.analysis.distinct.any_objective import AnyRunnersUp
 from coterie.search.analysis.distinct.embeddings import FeatureRunnersUp
 from coterie.search.analysis.distinct.matrices import MatrixRunnersUp
 from coterie.search.driver import checker_for, drive
@@ -37,7 +39,10 @@ def _answers(
     first = drive(problem, replace(settings, time_limit=seconds))
     if count == 1 or first.stop_reason in _STOPPED:
         return [first], False
-    source = FeatureRunnersUp(whole) if Shortlists.suits(whole) else MatrixRunnersUp(whole, count)
+    source: AnyRunnersUp | FeatureRunnersUp | MatrixRunnersUp = AnyRunnersUp(whole)
+    if isinstance(problem.objective, PairObjective):
+        many = Shortlists.suits(whole)
+        source = FeatureRunnersUp(whole) if many else MatrixRunnersUp(whole, count)
     found = list[Result]()
 
     def steps(run: Runner) -> Generator[Step, None, None]:

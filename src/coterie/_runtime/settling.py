@@ -1,4 +1,4 @@
-"""The default budget of the tabu search, which follows its progress."""
+"""A default budget that follows the progress of streams."""
 
 import math
 
