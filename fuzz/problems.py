@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 from scipy import sparse
 
 from coterie import InfeasibleError, NoSolutionError, solve
@@ -64,7 +65,7 @@ def _saved(save, *arrays, **named) -> bytes:
     return stream.getvalue()
 
 
-def _members(archive: bytes, **options) -> Case:
+def _members(archive: bytes, file: str = "a.npz", **options) -> Case:
     """The members end to end, zipped after the change, which a checksum would else turn away."""
     opened = zipfile.ZipFile(io.BytesIO(archive))
 
@@ -75,9 +76,21 @@ def _members(archive: bytes, **options) -> Case:
                 changed.writestr(name, member)
         _solve(path, **options)
 
-    return Case("a.npz", _BETWEEN.join(map(opened.read, opened.namelist())), use)
+    return Case(file, _BETWEEN.join(map(opened.read, opened.namelist())), use)
 
 
+def _workbook() -> bytes:
+    book = openpyxl.Workbook()
+    for row in ["name", "score", "group"], ["a", 1.5, "x"], ["b", 2, "x"]:
+        book.active.append(row)
+    return _saved(book.save)
+
+
+_LP = b"max\n x + 2 y + [ 2 x*y ]/2\nst\n c: x + 0.5 y <= 1\nbounds\n y <= 1\nbin\n x y\nend\n"
+_MPS = (
+    b"NAME a\nROWS\n N obj\n L c\nCOLUMNS\n x obj -1 c 2\n y obj -2 c 1\nRHS\n r c 2\n"
+    b"RANGES\n r c 1\nBOUNDS\n BV b x\n BV b y\nENDATA\n"
+)
 _MTX = b"%%MatrixMarket matrix "
 _DD = b"p 2 2 2 1\na 0 0 0 -1\na 1 1 1 2\ne 0 1 -4\n"
 LINES = [
@@ -92,6 +105,10 @@ LINES = [
     *_problem("a.dat", "qaplib", b"2\n0 1\n1 0\n\n0 3\n2 0\n"),
     *_problem("a.mtx", "matrix", _MTX + b"coordinate real symmetric\n2 2 1\n2 1 3\n"),
     *_problem("dense.mtx", "matrix", _MTX + b"array real general\n2 2\n1\n2\n2\n0\n"),
+    *_problem("a.gr", "pace", b"p td 3 2\n1 2\n2 3\n"),
+    Case("gset.txt", b"3 2\n1 2 1\n2 3 -1\n", partial(_solve, cut=True)),
+    Case("a.lp", _LP, _solve),
+    Case("a.mps", _MPS, _solve),
     Case("a.mis.gz", gzip.compress(b"p edge 3 1\ne 1 2\n", mtime=0), _solve),
 ]
 
@@ -104,6 +121,7 @@ TABLES = [
     *_problem("triangle.tsv", "matrix", b"\ta\tb\tc\na\nb\t2\nc\t1\t3\n"),
     *_problem("alone.csv", "items", _ITEMS),
     Case("items.csv", _ITEMS, _items),
+    _members(_workbook(), "a.xlsx"),
     Case("points.csv", b"name,x,y\na,1.5,2\nb,3,4\nmean,2.25,3\n", _points),
     Case("points.txt", b"# 1 X\n# 2 Y\n# 3 Z\n1 2 3\n4 5 6\n", _points),
     Case("picked.csv", b"ra,m,dec\n1,2,3\n4,5,6\n", partial(_points, columns=["ra", "3"])),

@@ -72,6 +72,11 @@ def test_each_limit_is_shown_beside_its_use(run, answer):
     assert shown in run("solve", "a.json").out
 
 
+def test_a_label_is_not_taken_for_part_of_a_heading(answer):
+    Path("a.csv").write_text("name,score,line,line 2\na,3,2,x\nb,2,2,y\nc,1,1,y\n")
+    assert answer("a.csv", "--score", "score", "--quota", "line:2<=1")["selected"] == ["a", "c"]
+
+
 def test_decimal_commas_count_as_typed(answer):
     Path("a.csv").write_text("name;score;Fee: net\na;2;0,1\nb;2;0,2\nc;3;0,3\n")
     found = answer("a.csv", "--budget", "Fee: net<=0,3")

@@ -50,7 +50,10 @@ class Stated(NamedTuple):
 def matching(table: Table, title: str) -> set[int]:
     """The columns with this heading or this number from 1."""
     found = {k for k, cell in enumerate(table.header) if cell == title}
-    found = found or {k for k, cell in enumerate(table.header) if heading(cell) == heading(title)}
+    if not found and (wanted := heading(title)):
+        # A colon parts a column from a label, so "group:2" is not the column "group 2".
+        alike = (k for k, cell in enumerate(table.header) if heading(cell) == wanted)
+        found = {k for k in alike if ":" not in title or ":" in table.header[k]}
     if title.isdecimal() and len(title) < 9 and 0 < int(title) <= table.width:
         found.add(int(title) - 1)
     return found

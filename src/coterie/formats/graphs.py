@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+import numpy as np
+
 from coterie._base.arrays import Floats
 from coterie._base.messages import located
 from coterie.problem import Problem, assembled
@@ -13,7 +15,7 @@ Goal = Literal["clique", "cut", "independent", "spread", "cover"]
 
 def posed(graph: Graph, goal: Goal | None, place: str, scores: Floats | None = None) -> Problem:
     """With no `goal`, the best-connected set. A cut takes no `scores`."""
-    with located(place):
+    with located(place), np.errstate(over="ignore"):  # What overflows is refused as infinite.
         if goal == "cut":
             return assembled(graph.cut(), Rules.none(len(graph.names)), graph.names)
         if goal == "independent":

@@ -270,6 +270,8 @@ def _format(file: _File, options: ReadOptions) -> str:
         elif stated.others and options.items is None:
             likely = likely or "items"
         format = recognise(file.content, file.place, file.style, likely, file.sheet)
+    if file.sheet and format not in ("edges", "items", "matrix"):
+        raise InputError(f"{file.place}: a workbook holds edges, items or a matrix, not {format}")
     for argument, suited in (needs | ({goal: _SUITED[goal]} if goal else {})).items():
         if format not in suited:
             fault = f": for {', '.join(suited)} only, but {file.place} is read as {format}"

@@ -21,16 +21,15 @@ class Vectors(NamedTuple):
     def posed(self, items: Problem, goal: str, place: str) -> Problem:
         """The spread or the cover, with the names, rules and scores of `items`."""
         assert isinstance(items.objective, PairObjective)
-        make: Any = Problem
         with located(place):
             if goal == "spread":
-                made = make.spread(self.rows, metric=self.metric)
+                made = Problem.spread(self.rows, metric=self.metric)
             else:
                 scores = items.objective.scores if items.objective.scores.any() else None
-                made = make.cover(self.rows, metric=self.metric, demand=self.demand, scores=scores)
-        # A spread has a least size of its own.
-        rules = items.rules.extended(min_size=made.rules.min_size)
-        return assembled(made.objective, rules, items.names)
+                made = Problem.cover(
+                    self.rows, metric=self.metric, demand=self.demand, scores=scores
+                )
+        return assembled(made.objective, items.rules, items.names)
 
 
 def named_columns(table: Table, titles: Sequence[str]) -> list[int]:

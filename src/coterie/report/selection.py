@@ -51,7 +51,7 @@ def write_page(path: str, page: Page) -> None:
     sense = "minimised" if page.minimised else "maximised"
     facts = {f"Objective ({sense})": str(page.objective), **page.facts}
     sections = {
-        "Answer": _table(page.header, page.rows) if page.rows else _tag("p", "Nothing is chosen."),
+        "Answer": _answer(page.header, page.rows),
         "Budgets and quotas": _uses(page.uses) if page.uses else None,
         "Runners-up": _runners_up(page.runners_up),
         "Progress of the search": _chart(page),
@@ -90,6 +90,14 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> _Markup:
     return _joined([table, rest] if len(rows) > _ROWS else [table])
 
 
+def _answer(header: list[str], rows: list[list[Any]]) -> _Markup:
+    if not rows:
+        return _tag("p", "Nothing is chosen.")
+    if len(header) > 1:
+        return _table(header, rows)
+    return _tag("div", _some([row[0] for row in rows], _ROWS), style="names")
+
+
 def _uses(uses: list[Use]) -> _Markup:
     rows = [(name, used, limit, _bar(used, low, high)) for name, used, low, high, limit in uses]
     key = _tag("p", "The band is what the limits allow, and the dot is the answer's use.")
@@ -124,14 +132,16 @@ def _runners_up(others: list[RunnerUp] | None) -> _Markup:
     return _joined([key, _table(["Rank", "Objective", "Change", "In", "Out", "Status"], rows)])
 
 
-def _some(names: list[str]) -> _Markup:
-    rest = [f"and {len(names) - _NAMES:,} more"] * (len(names) > _NAMES)
-    return _joined(_tag("div", name) for name in names[:_NAMES] + rest)
+def _some(names: list[str], most: int = _NAMES) -> _Markup:
+    rest = [f"and {len(names) - most:,} more"] * (len(names) > most)
+    return _joined(_tag("div", name) for name in names[:most] + rest)
 
 
 def _chart(page: Page) -> _Markup:
     """The best objective against time, and the bound unless it is so far off as to flatten that."""
-    steps = page.history[:: len(page.history) // _STEPS + 1] + page.history[-1:]
+    # The empty selection that a search starts from would flatten it too.
+    history = page.history[len(page.history) > 1 and page.history[0][1] == 0 :]
+    steps = history[:: len(history) // _STEPS + 1] + history[-1:]
     steps = steps or [(page.seconds, page.objective)]
     values, end = [value for _, value in steps], max(page.seconds, steps[-1][0], 1e-6)
     reach = 2 * (max(values) - min(values)) or abs(page.objective)
@@ -148,7 +158,8 @@ def _chart(page: Page) -> _Markup:
     points = [(round(_LEFT + (_RIGHT - _LEFT) * t / end, 1), y(value)) for t, value in steps]
     line = "M{} {}".format(*points[0]) + "".join(f"H{a}V{b}" for a, b in points) + f"H{_RIGHT}"
     parts = [f'<path class="axis" d="M{_LEFT} {_TOP - 10}V{_BOTTOM}H{_RIGHT}"/>']
-    parts += [text(_LEFT - 8, y(value) + 4, "end", f"{value:.7g}") for value in sorted({low, high})]
+    ticks = {values[-1], *(value for value in (low, high) if abs(y(value) - y(values[-1])) > 14)}
+    parts += [text(_LEFT - 8, y(value) + 4, "end", f"{value:.7g}") for value in sorted(ticks)]
     for share, anchor in (0, "start"), (0.5, "middle"), (1, "end"):
         x = _LEFT + (_RIGHT - _LEFT) * share
         parts.append(text(x, _BOTTOM + 20, anchor, f"{end * share:.3g} s"))

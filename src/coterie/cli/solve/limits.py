@@ -14,7 +14,7 @@ from coterie.formats.tables import Table, numerals
 from coterie.problem import Budget, Quota
 from coterie.problem.names import Names
 
-_LIMIT = re.compile(r"(.*?\S)\s*([<>=!]=|=[<>]|[<>=≤≥])\s*([^<>=≤≥]*)", re.DOTALL)
+_LIMIT = re.compile(r"(.*?)\s*([<>=!]=|=[<>]|[<>=≤≥])\s*([^<>=≤≥]*)", re.DOTALL)
 _SIDES = {"<=": "<", "≤": "<", ">=": ">", "≥": ">", "=": "<>", "==": "<>"}
 _EXAMPLES = {"budget": '"Salary<=70"', "quota": '"Club<=3" or "Position:DEF>=3"'}
 _LISTED = 20
@@ -39,7 +39,7 @@ class Limit(NamedTuple):
         if not (parts := _LIMIT.fullmatch(text.strip())):
             hint = "; put it in quotes, or the shell takes < and > for files"
             raise InputError(f"{expected}, found {shown(text)}" + hint * ("=" not in text))
-        if parts[2] not in _SIDES or not numerals.readings(parts[3]):
+        if not parts[1] or parts[2] not in _SIDES or not numerals.readings(parts[3]):
             raise InputError(f"{expected}, found {shown(text)}")
         if re.match(r"[-\d.,\s]+[<>≤≥]", parts[1]):
             raise InputError(f"--{kind}: give the flag once for each end of {shown(text)}")
