@@ -65,6 +65,14 @@ def test_an_items_table_gives_rules_to_an_array(answer):
     assert found["objective"] == pytest.approx(-least)
 
 
+def test_a_saved_cover_takes_rules_from_a_table_but_no_scores(answer, run):
+    answer(TOWNS, "--cover", "--columns", "East,North", "--size", 3, "--save", "a.json")
+    flags = "a.json", "--items", TOWNS, "--budget", "Rent<=70", "--score"
+    least = min(travel(picks) for picks in TRIPLES if RENT[picks].sum() <= 70)
+    assert answer(*flags, "none")["objective"] == pytest.approx(-least)
+    assert "give --score none" in run("solve", *flags, "People").errors[-1]
+
+
 def test_rows_without_distinct_names_are_numbered(answer):
     Path("a.csv").write_text("kind,x\na,0\na,9\nb,4\nb,8\n")
     found = answer("a.csv", "--spread", "--columns", "x", "--quota", "kind=1", "-o", "out.csv")

@@ -107,8 +107,10 @@ class ItemsTable:
         self.rows = np.full(len(problem), -1)
         self.rows[items] = np.arange(len(items))
         weights, rules = problem.objective, problem.rules
-        assert isinstance(weights, PairObjective)
         if self._score is not None:
+            if not isinstance(weights, PairObjective):
+                fault = f"{table.place}: a saved spread or cover takes no new scores; give "
+                raise InputError(fault, Argument("score", "none"))
             given = [row for row, cell in enumerate(table.cells(self._score)) if cell]
             values = table.subset(given).numbers([self._score])[:, 0]
             scores, scored = weights.scores.copy(), [items[row] for row in given]
