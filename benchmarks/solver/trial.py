@@ -46,9 +46,9 @@ class Trial:
         if answer.selected is None:
             return "no answer", math.nan
         problem, selected = self.instance.problem, self._original[answer.selected]
-        if problem.violations(selected):
+        if problem.violations(selected, by="index"):
             return "infeasible", math.nan
-        value = problem.value(selected)
+        value = problem.value(selected, by="index")
         if value < self.instance.target:
             return "short", value
         return "reached" if answer.seconds <= limit else "late", value
