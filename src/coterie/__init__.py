@@ -32,7 +32,9 @@ if TYPE_CHECKING:
         label_sites,
         match_graphs,
         match_many,
+        match_photos,
         match_points,
+        match_scans,
         match_structures,
     )
 
@@ -60,7 +62,9 @@ __all__ = [
     "label_sites",
     "match_graphs",
     "match_many",
+    "match_photos",
     "match_points",
+    "match_scans",
     "match_structures",
     "solve",
     "solve_distinct",

@@ -117,6 +117,7 @@ def test_a_second_match_is_shown_and_a_pin_chooses_it(run, matched):
     found = matched(*plates)
     assert (found["labels"], found["alternative"]["labels"]) == ([0, 1, 2, 3], [2, 3, 0, 1])
     assert set(found) - set(found["alternative"]) == {
+        "overlap",
         "alternative",
         "motion",
         "tolerance",
@@ -150,7 +151,7 @@ def test_photos_and_their_plot(matched):
     photo.rotate(90).save("b.jpg", quality=95)
     found = matched("a.PNG", "b.jpg", "--plot", "both.png")
     x, y = np.transpose(found["source_points"])
-    assert (len(x) > 100, found["motion"], found["significant"]) == (True, "deformable", True)
+    assert (len(x) > 100, found["motion"], found["significant"]) == (True, "homography", True)
     assert np.c_[y, 179 - x] == pytest.approx(np.array(found["target_points"]), abs=2.5)
     assert Image.open("both.png").size == (1100, 550)
 
@@ -164,9 +165,8 @@ def test_the_plot_shows_the_names(matched):
 @pytest.mark.parametrize(
     ("arguments", "code", "message"),
     [
-        (FILES, 2, "--tolerance is needed"),
         ([*FILES, "--tolerance", "0"], 2, "--tolerance: expected a positive number"),
-        ([*HOLES, "--motion", "affine"], 2, "--motion: expected one of"),
+        ([*HOLES, "--motion", "elastic"], 2, "--motion: expected one of"),
         ([*HOLES, "--pin", "H1"], 2, "--pin: expected a source point and a target point"),
         ([*HOLES, "--pin", "H1,zz"], 2, "--pin H1,zz, in TARGET: "),
         ([*HOLES, "--pin", "H1,a", "--forbid", "H1,a"], 3, "both pinned and forbidden"),

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from coterie import InfeasibleError, InputError
 from coterie.matching.graphs import attributes, match_graphs
-from coterie.matching.graphs.gains import Gains
+from coterie.matching.graphs.gains import Costs, Gains
 from coterie.matching.graphs.graph import AttributedGraph
 
 
@@ -44,7 +44,9 @@ def test_against_every_matching(seed, directed):
     values = 1.5 * random.random(4), 1.5 * random.random(5)
     graphs = [AttributedGraph(matrix, "graph") for matrix in matrices]
     nodes = attributes.node_attributes(graphs, values, 1)
-    gains = Gains(*graphs, nodes, attributes.edge_attributes(graphs, None, 0.5), mismatch)
+    gains = Gains(
+        *graphs, nodes, attributes.edge_attributes(graphs, None, 0.5), Costs(mismatch, mismatch)
+    )
     weights, totals = gains.weights(np.indices((4, 5)).reshape(2, -1).T), {}
     for labels in itertools.product(range(-1, 5), repeat=4):
         pairs = [(i, a) for i, a in enumerate(labels) if a >= 0]
@@ -161,11 +163,11 @@ def test_graphs_with_next_to_nothing():
         ({"target": [[0, np.nan], [1, 0]]}, r"target\[0, 1\]"),
         ({"target": sparse.csr_array([[0, np.inf], [1, 0]])}, r"target\[0, 1\]"),
         ({"source": nx.MultiGraph([(0, 1)])}, "parallel edges"),
-        ({"node_attributes": "colour"}, 'source: node 0 has no "colour"'),
+        ({"node_attributes": "colour"}, 'source: no node has "colour"'),
         ({"edge_attributes": "bond"}, r'edge \(0, 1\) has no "bond"'),
         ({"source": np.eye(2), "node_attributes": "colour"}, "source is a matrix"),
         ({"node_attributes": ([1, 2], [1, 2, 3])}, "expected 3 values"),
-        ({"node_attributes": ([1, 2, np.nan], [1, 2, 3])}, "finite"),
+        ({"node_attributes": ([1, 2, np.inf], [1, 2, 3])}, "finite"),
         ({"node_attributes": (np.eye(3), [1, 2, 3])}, "components"),
         ({"node_tolerance": 1}, "no such attributes"),
         ({"edge_tolerance": 0}, "positive"),
@@ -195,8 +197,8 @@ def test_one_way_edges_against_undirected_ones_need_a_stated_meaning(as_matrix):
     found = match_graphs(graph, half, directed=False)
     assert (found.labels.tolist(), found.warnings) == (list(range(30))[::-1], ())
     stated, converted = (
-        match_graphs(graph, half, directed=True),
-        match_graphs(graph.to_directed(), half),
+        match_graphs(graph, half, directed=True, mismatch=1),
+        match_graphs(graph.to_directed(), half, mismatch=1),
     )
     assert stated.labels.tolist() == converted.labels.tolist() != found.labels.tolist()
 
@@ -212,4 +214,4 @@ def test_ctrl_c_ends_the_whole_search(monkeypatch):
 
     monkeypatch.setattr("coterie.matching.graphs.search.solve_step", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        match_graphs(nx.path_graph(4), nx.cycle_graph(5))
+        match_graphs(nx.star_graph(3), nx.cycle_graph(5))

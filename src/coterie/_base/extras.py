@@ -16,6 +16,7 @@ _LIBRARIES = {
         "yaml": "pyyaml",
     },
     "ply": {"trimesh": "trimesh"},
+    "pcd": {"pypcd4": "pypcd4"},
     "cluster": {"distributed": "distributed"},
     "deep": {"torch": "torch", "transformers": "transformers"},
 }

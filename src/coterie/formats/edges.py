@@ -29,6 +29,12 @@ REMEDY = f"{_HEADINGS}; for items, name their scores with ", Argument("score", .
 
 def parse(table: Table, stated: Stated) -> tuple[Graph, str]:
     """The pairs, with items in order of first mention, and the heading of their weights."""
+    graph, table, title = rows(table, stated)
+    return without_repeats(graph, np.array(table.lines) - 1, table.place), title
+
+
+def rows(table: Table, stated: Stated) -> tuple[Graph, Table, str]:
+    """The same with an edge for each row, repeated or not, and the table of those rows."""
     table, source, target, weight = _layout(table, stated.weight)
     columns.check_sense(table, weight, stated)
     table = without_summary(table, [source, target], [] if weight is None else [weight])
@@ -41,8 +47,7 @@ def parse(table: Table, stated: Stated) -> tuple[Graph, str]:
     first, second = np.array([position[name] for name in ends], np.int64).reshape(-1, 2).T
     values = None if weight is None else table.numbers([weight])[:, 0]
     graph = Graph(tuple(position), first, second, values)
-    title = "" if weight is None else table.title(weight)
-    return without_repeats(graph, np.array(table.lines) - 1, table.place), title
+    return graph, table, "" if weight is None else table.title(weight)
 
 
 def known_header(table: Table) -> int | None:

@@ -9,7 +9,6 @@ import numpy as np
 from coterie._base import extras, limits
 from coterie._base.arrays import Floats
 from coterie._base.errors import InputError
-from coterie.matching.points.arguments import MAX_POINTS
 
 MAGIC = (b"ply\n", b"ply\r")
 
@@ -17,9 +16,9 @@ _VERTICES = re.compile(rb"(?m)^element[ \t]+vertex[ \t]+(\d{1,30})")
 _BITS = {b"char": 8, b"short": 16, b"int": 32, b"float": 32, b"double": 64}
 
 
-def parse(content: bytes, place: str) -> Floats:
+def parse(content: bytes, place: str, most: int) -> Floats:
     claim = _VERTICES.search(content[: 2**16])
-    limits.check(count := int(claim[1]) if claim else -1, MAX_POINTS, "points", place)
+    limits.check(count := int(claim[1]) if claim else -1, most, "points", place)
     extras.require("ply", "Reading PLY files")
     from trimesh.exchange.ply import load_ply
 
@@ -39,6 +38,13 @@ def parse(content: bytes, place: str) -> Floats:
             f"it is truncated, damaged or something else ({error!r})"
         ) from error
     return points
+
+
+def compose(points: Floats) -> bytes:
+    """A binary file of 3-D points, in double precision, which map coordinates need."""
+    lines = ["ply", "format binary_little_endian 1.0", f"element vertex {len(points)}"]
+    lines += [*(f"property double {axis}" for axis in "xyz"), "end_header", ""]
+    return "\n".join(lines).encode() + points.astype("<f8").tobytes()
 
 
 def _without_faces(content: bytes, count: int) -> bytes:

@@ -3,8 +3,11 @@
 import re
 import string
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from coterie._base.arrays import Floats
 from coterie._base.errors import Argument, InputError
@@ -17,6 +20,7 @@ from coterie.problem.names import Names
 
 _WORDS = "pos|position|coord|coordinate|centroid|center|centre|location|point|image|mid"
 _AXIS = re.compile(rf"(?:{_WORDS}){{0,2}}([xyz])(?:{_WORDS})?(?:px|pixels?|[nuµμmck]?m)?")
+_GAP = re.compile(r"(?i)(^| )([-+]?(nan|inf)|na|)( |$)")
 _SURVEYED = (("easting", "northing"), ("east", "north"), ("e", "n"))
 _HEIGHTS = ("z", "elevation", "elev", "height", "h")
 _RARER_HEIGHTS = ("orthoheight", "altitude", "rl")
@@ -34,10 +38,19 @@ class PointFile(NamedTuple):
     """The headings of the coordinates, if a table has any."""
     other_ids: str = ""
     """A column of whole numbers that a typed number could mean, where points go by position."""
+    values: Floats | None = None
+    """The further columns that were asked for."""
 
 
-def parse(table: Table, picked: list[str] | None, name: str | None) -> PointFile:
-    """`picked` are the columns of the coordinates, and `name` that of the names, if stated."""
+def parse(
+    table: Table,
+    picked: list[str] | None,
+    name: str | None,
+    values: Sequence[tuple[str, str]] = (),
+    *,
+    gaps: bool = False,
+) -> PointFile:
+    """The arguments are those of `read_points`. With `gaps`, a coordinate may be NaN."""
     table = _body(table, {heading(title) for title in picked or () if not title.isdecimal()})
     found = [columns.find(table, title, "columns") for title in picked or ()]
     axes = [axis for axis in found if axis is not None] or _titled_axes(table)
@@ -47,14 +60,17 @@ def parse(table: Table, picked: list[str] | None, name: str | None) -> PointFile
         raise InputError(f"{table.place}: expected rows of numbers, found none")
     stated = None if name is None else columns.find(table, name, "name")
     labels = _name_columns(table, axes) if stated is None else [stated]
-    axes = axes or _numeric_columns(table, labels)
+    further = [_value_column(table, *value) for value in values]
+    axes = axes or _numeric_columns(table, labels + further)
     if not (table := _without_units(table, axes)).rows:
-        return PointFile(table.numbers(axes), ())
+        return PointFile(table.numbers(axes), (), values=table.numbers(further))
     # A word that recurs, such as "mean", is a category.
     marks = [k for k in range(table.width) if (own := table.cells(k)).count(own[-1]) == 1]
-    table = without_summary(table, [k for k in marks if k == 0 or k not in axes], axes)
+    if not gaps:
+        table = without_summary(table, [k for k in marks if k == 0 or k not in axes], axes)
     titles = () if picked or not table.header else tuple(heading(table.header[k]) for k in axes)
-    points = PointFile(table.numbers(axes), range(len(table.rows)), titles)
+    numbers = _with_gaps(table, axes) if gaps else table.numbers(axes)
+    points = PointFile(numbers, range(len(table.rows)), titles, values=table.numbers(further))
     if name is not None and stated is None:
         return points
     for column in labels:
@@ -67,6 +83,20 @@ def parse(table: Table, picked: list[str] | None, name: str | None) -> PointFile
         warn(f"{fault}, so points are numbered from 0")
     ids = [k for k in (*labels, 0) if k not in axes and _holds_whole_numbers(table, k)]
     return points._replace(other_ids=f"{table.label(ids[0])} of {table.place}" if ids else "")
+
+
+def _value_column(table: Table, title: str, argument: str) -> int:
+    if (column := columns.find(table, title, argument)) is None:
+        raise InputError(Argument(argument), f": expected a column of {table.place}")
+    return column
+
+
+def _with_gaps(table: Table, axes: list[int]) -> Floats:
+    cells = zip(*map(table.cells, axes), strict=True)
+    rows = [k for k, row in enumerate(cells) if not _GAP.search(" ".join(row))]
+    numbers = np.full((len(table.rows), len(axes)), np.nan)
+    numbers[rows] = table.subset(rows).numbers(axes)
+    return numbers
 
 
 def _body(table: Table, wanted: set[str]) -> Table:

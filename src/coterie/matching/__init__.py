@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from coterie.matching.graphs import match_graphs
     from coterie.matching.labeling import Labeling, label_sites
     from coterie.matching.many import match_many
+    from coterie.matching.photo_matcher import match_photos
     from coterie.matching.points.matcher import match_points
+    from coterie.matching.scans import match_scans
     from coterie.matching.structures import Structure, match_structures
 
 __all__ = [
@@ -23,7 +25,9 @@ __all__ = [
     "label_sites",
     "match_graphs",
     "match_many",
+    "match_photos",
     "match_points",
+    "match_scans",
     "match_structures",
 ]
 
@@ -33,7 +37,9 @@ _MODULES = {
     "label_sites": "labeling",
     "match_graphs": "graphs",
     "match_many": "many",
+    "match_photos": "photo_matcher",
     "match_points": "points.matcher",
+    "match_scans": "scans",
     "match_structures": "structures",
 }
 

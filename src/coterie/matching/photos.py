@@ -1,6 +1,6 @@
 """Candidate matches between two photos, from SIFT. This needs the ``vision`` extra."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from coterie._base.arrays import Floats, Indices
 from coterie._base.images import Pixels
+from coterie.matching.descriptors import nearest_descriptors
+from coterie.matching.points import motions
 
 _LONGEST_SIDE = 2000
 """Larger photos are shrunk first: SIFT needs about 200 bytes a pixel."""
@@ -16,7 +18,6 @@ _FEATURES = 12_000
 _CONTRAST = 0.02
 _TOLERANCE = 2.0
 _RIVALS = 2
-_BAND = 1024
 
 
 class Keypoints(NamedTuple):
@@ -43,10 +44,10 @@ def keypoints(source: Pixels, target: Pixels, *, mirror: bool = False) -> Keypoi
         places[:, 0] = source.shape[1] - 1 - places[:, 0]
         owners, ours = np.append(owners, len(first) + more), np.vstack([ours, descriptors])
         first = np.vstack([first, places])
-    tolerance = _TOLERANCE / _shrinking(target)
+    tolerance = _TOLERANCE / _shrinking(target, _LONGEST_SIDE)
     if not len(theirs):
         return Keypoints(first, second, np.zeros((0, 2), np.int64), np.zeros(0), tolerance)
-    nearest, distances = _nearest(ours, theirs, min(_RIVALS + 1, len(theirs)))
+    nearest, distances = nearest_descriptors(ours, theirs, min(_RIVALS + 1, len(theirs)))
     following = np.column_stack([distances[:, 1:], np.full(len(distances), 2.0)])
     scores = (1 - distances / np.maximum(following, 1e-6))[:, :_RIVALS]
     # A runner-up is at best as likely as a winner that only just won.
@@ -56,16 +57,22 @@ def keypoints(source: Pixels, target: Pixels, *, mirror: bool = False) -> Keypoi
     return Keypoints(first, second, candidates, scores.ravel(), tolerance)
 
 
-def _shrinking(photo: Pixels) -> float:
-    return float(min(_LONGEST_SIDE / max(photo.shape), 1.0))
+def _shrinking(photo: Pixels, side: int) -> float:
+    return float(min(side / max(photo.shape), 1.0))
+
+
+def small_grey(photo: Pixels, side: int) -> tuple[NDArray[Any], Floats]:
+    """The photo in grey and no larger than `side`, and the matrix from its pixels to those."""
+    size = np.array(photo.shape[1::-1])
+    small = np.maximum(np.rint(size * _shrinking(photo, side)), 1).astype(int)
+    grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
+    grey = cv2.resize(grey, small.tolist(), interpolation=cv2.INTER_AREA)
+    return grey, motions.homogeneous(np.diag(small / size), (small / size - 1) / 2)
 
 
 def _features(photo: Pixels) -> tuple[Floats, Indices, NDArray[np.float32]]:
     """The distinct places, the place of each descriptor, and the descriptors, of length 1."""
-    grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
-    size = np.array(grey.shape[::-1])
-    small = np.maximum(np.rint(size * _shrinking(photo)), 1).astype(int)
-    grey = cv2.resize(grey, small.tolist(), interpolation=cv2.INTER_AREA)
+    grey, down = small_grey(photo, _LONGEST_SIDE)
     sift = cv2.SIFT.create(_FEATURES, contrastThreshold=_CONTRAST, enable_precise_upscale=True)
     found, descriptors = sift.detectAndCompute(grey, None)
     if not found:
@@ -74,19 +81,4 @@ def _features(photo: Pixels) -> tuple[Floats, Indices, NDArray[np.float32]]:
     places, owners = np.unique([point.pt for point in found], axis=0, return_inverse=True)
     # Square roots compare histograms better than the counts do (RootSIFT).
     roots = np.sqrt(descriptors / np.maximum(descriptors.sum(axis=1, keepdims=True), 1))
-    return (places + 0.5) * size / small - 0.5, owners, roots.astype(np.float32)
-
-
-def _nearest(
-    ours: NDArray[np.float32], theirs: NDArray[np.float32], count: int
-) -> tuple[Indices, Floats]:
-    """By matrix products, which are several times faster than OpenCV's exact matcher."""
-    nearest, cosines = np.zeros((len(ours), count), np.int64), np.zeros((len(ours), count))
-    for top in range(0, len(ours), _BAND):
-        table = ours[top : top + _BAND] @ theirs.T
-        rows = np.arange(len(table))
-        for k in range(count):
-            nearest[top + rows, k] = best = table.argmax(axis=1)
-            cosines[top + rows, k] = table[rows, best]
-            table[rows, best] = -1
-    return nearest, np.sqrt(np.maximum(2 - 2 * cosines, 0))
+    return (places - down[:2, 2]) / down.diagonal()[:2], owners, roots.astype(np.float32)

@@ -4,11 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from coterie._base.arguments import real_array
 from coterie._base.arrays import Floats, Indices
 from coterie._base.errors import Argument, CoterieWarning, InputError
+
+if TYPE_CHECKING:
+    from coterie.matching.points.field import Field
 
 SIGNIFICANCE = 0.01
 """A match is significant if its p-value is at most this."""
@@ -30,6 +36,14 @@ class Matching:
         partner, in the target's units. None for graphs.
     p_value
         At most this share of unrelated inputs would match as well.
+    motion
+        The kind of motion that was fitted. None for graphs.
+    tolerance
+        The tolerance that was given, or else the one that was found. None for graphs.
+    overlap
+        For scans, the share of the source's surface that lies on the target's. Otherwise None.
+    keypoints
+        For photos, the source's and the target's points, which `pairs` index. Otherwise None.
     names
         `pairs` under the names of the nodes or points; None if neither side has names.
     note
@@ -46,10 +60,32 @@ class Matching:
     transform: Floats | None = None
     residuals: Floats | None = field(default=None, repr=False)
     p_value: float
+    motion: str | None = None
+    tolerance: float | None = None
+    overlap: float | None = None
+    keypoints: tuple[Floats, Floats] | None = field(default=None, repr=False)
     names: list[tuple[Hashable, Hashable]] | None = field(default=None, repr=False)
     note: str | None = None
     alternative: Matching | None = None
     warnings: tuple[CoterieWarning, ...] = field(default=(), repr=False)
+    _warp: Field | None = field(default=None, repr=False)
+
+    def apply(self, points: ArrayLike) -> Floats:
+        """Move any points of the source's space by the fitted motion, a deformable one included.
+
+        The last axis holds the coordinates, and the result has the same shape. NaN stays NaN.
+
+        Raises
+        ------
+        InputError
+            For points of another dimension, or a match without a motion.
+        """
+        if (warp := self._warp) is not None:
+            return warp(_points(points, warp.affine.shape[1]))
+        if (matrix := self.transform) is None:
+            raise InputError(f"No point can be moved: {self.note or 'graphs have no motion'}")
+        places = _points(points, len(matrix) - 1) @ matrix[:, :-1].T + matrix[:, -1]
+        return places[..., :-1] / places[..., -1:]
 
     @property
     def pairs(self) -> Indices:
@@ -61,6 +97,15 @@ class Matching:
     def significant(self) -> bool:
         """False if chance explains the match: `p_value` is over 0.01."""
         return bool(self.p_value <= SIGNIFICANCE)
+
+
+def _points(points: ArrayLike, size: int) -> Floats:
+    array = real_array(points, "points").astype(np.float64)
+    if array.shape[-1:] != (size,):
+        raise InputError(
+            Argument("points"), f": expected shape (n, {size}), found shape {array.shape}"
+        )
+    return array
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -23,6 +23,7 @@ _LINES = 60
 
 _NAMED = 40
 _PHOTO_SIDE = 1200
+_SCAN_POINTS = 10_000
 
 
 class Side(NamedTuple):
@@ -36,10 +37,12 @@ def draw_matches(
     path: str | os.PathLike[str], source: Side, target: Side, match: Matching, caption: str
 ) -> None:
     """Write the picture, in the format of the path's suffix. Space is seen from above."""
-    if match.transform is not None and source.photo is None:
+    if match.overlap is not None:
+        figure = Figure(figsize=(13, 5), dpi=100, layout="constrained")
+        _scans(figure, source._replace(points=match.apply(source.points)), target)
+    elif match.transform is not None and source.photo is None:
         figure = Figure(figsize=(8, 7), dpi=100, layout="constrained")
-        moved = source.points @ match.transform[:-1, :-1].T + match.transform[:-1, -1]
-        _overlay(figure, source._replace(points=moved), target, match.pairs)
+        _overlay(figure, source._replace(points=match.apply(source.points)), target, match.pairs)
     else:
         figure = Figure(figsize=(11, 5.5), dpi=100, layout="constrained")
         _side_by_side(figure, source, target, match.pairs)
@@ -47,6 +50,20 @@ def draw_matches(
     picture = io.BytesIO()
     figure.savefig(picture, format=Path(path).suffix[1:].lower())
     files.write_bytes(path, picture.getvalue())
+
+
+def _scans(figure: Figure, source: Side, target: Side) -> None:
+    """Both scans along each axis, their points mixed so that neither hides the other."""
+    clouds = [side.points[np.isfinite(side.points).all(axis=1)] for side in (source, target)]
+    clouds = [cloud[:: len(cloud) // _SCAN_POINTS + 1] for cloud in clouds]
+    order = np.random.default_rng(0).permutation(sum(map(len, clouds)))
+    points, colours = np.vstack(clouds)[order], np.where(order < len(clouds[0]), "C0", "C1")
+    for axes, (across, up) in zip(figure.subplots(1, 3), [(0, 1), (0, 2), (1, 2)], strict=True):
+        axes.scatter(points[:, across], points[:, up], 1, colours, linewidths=0, rasterized=True)
+        axes.set(xlabel="xyz"[across], ylabel="xyz"[up])
+        _to_scale(axes)
+    key = f"Blue: {source.title}, moved. Orange: {target.title}"
+    figure.supxlabel(key, fontsize=10, parse_math=False)
 
 
 def _overlay(figure: Figure, source: Side, target: Side, pairs: Indices) -> None:

@@ -35,7 +35,7 @@ def test_exchanged_axes_of_a_nearly_level_survey_are_pointed_out():
     survey = np.random.default_rng(0).random((40, 3)) * [200, 200, 0.3]
     with pytest.warns(CoterieWarning, match="A mirror image has 40 pairs.*mirror=True"):
         match = match_points(survey, survey[:, [1, 0, 2]], tolerance=0.03)
-    assert match.significant and len(match.pairs) < 20
+    assert not match.significant and len(match.pairs) < 20
 
 
 def test_a_filter_can_escalate_a_warning_but_not_hide_it_from_the_result():

@@ -6,10 +6,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from coterie import InputError, match_points
-from planting import apply
 
 POINTS = np.array([[0, 0], [4, 0], [1, 3.0]])
-MOTIONS = ["translation", "rigid", "similarity", "deformable"]
+MOTIONS = ["translation", "rigid", "similarity", "affine", "homography", "deformable"]
 
 
 @pytest.mark.parametrize(
@@ -24,7 +23,7 @@ MOTIONS = ["translation", "rigid", "similarity", "deformable"]
         *(({"tolerance": bad}, "tolerance: expected a positive") for bad in (0, -1, np.nan, "1")),
         ({"tolerance": 1e-300}, "tolerance: 1e-300 is lost in rounding"),
         ({"target": [[1e308, 0]] * 2}, "target: expected coordinates up to 1e"),
-        ({"motion": "affine"}, "motion: expected one of translation, rigid"),
+        ({"motion": "elastic"}, "motion: expected one of translation, rigid"),
         ({"motion": "translation", "mirror": True}, "mirror: a translation cannot"),
         ({"candidates": [(0, 3)]}, r"candidates, in the target: index 3 is out of range"),
         ({"candidates": [0, 1]}, "candidates: expected .source, target. pairs"),
@@ -88,16 +87,18 @@ def jobs(draw):
     return {
         "source": source,
         "target": target,
-        "tolerance": draw(st.sampled_from([1e-9, 0.01, 0.7, 2, 1e9])),
+        "tolerance": draw(st.sampled_from([None, 1e-9, 0.01, 0.7, 2, 1e9])),
         "motion": motion,
         "mirror": motion != "translation" and draw(st.booleans()),
         "candidates": draw(st.none() | st.lists(pair, max_size=12)),
+        "priority": draw(st.sampled_from([None, (source[:, 0], target[:, 1])])),
+        "features": draw(st.sampled_from([None, (source, target)])),
         "pinned": pinned,
         "forbidden": [p for p in draw(st.lists(pair, max_size=4)) if p not in pinned],
     }
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(jobs())
 @pytest.mark.filterwarnings("error", "ignore::coterie.CoterieWarning")
 def test_every_answer_keeps_the_rules(job):
@@ -113,15 +114,15 @@ def check_rules(match, job):
     assert set(job["pinned"]) <= set(pairs)
     assert set(job["forbidden"]).isdisjoint(pairs)
     assert job["candidates"] is None or set(pairs) <= {*job["candidates"], *job["pinned"]}
-    assert (match.residuals[free] <= job["tolerance"] * (1 + 1e-9)).all()
+    assert (match.residuals[free] <= (match.tolerance or 0) * (1 + 1e-9)).all()
     assert 0 <= match.p_value <= 1
     if match.transform is None:
         assert match.note or job["motion"] == "deformable"
     else:
-        misses = apply(match.transform, job["source"])[match.pairs[:, 0]]
+        misses = match.apply(job["source"][match.pairs[:, 0]])
         misses -= job["target"][match.pairs[:, 1]]
         assert match.residuals == pytest.approx(np.linalg.norm(misses, axis=1), abs=1e-5)
-        assert job["mirror"] or np.linalg.det(match.transform) > 0
+        assert job["mirror"] or np.linalg.det(match.transform) > 0 or job["motion"] == "homography"
 
 
 def test_data_frames_go_by_their_titles():

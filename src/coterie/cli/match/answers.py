@@ -1,25 +1,31 @@
 """A match as the user reads it, under the files' own names."""
 
+import io
 import json
 from collections.abc import Hashable
+from pathlib import Path
 
 import numpy as np
 
+from coterie._base import files
 from coterie._base.arrays import Floats
 from coterie.cli.match import motion
 from coterie.cli.match.inputs import Job
 from coterie.cli.spelling import warning_texts
 from coterie.cli.terminal import printable
 from coterie.formats.cells import csv_line
+from coterie.formats.points import write_points
 from coterie.matching import Matching
 
-_LISTED = 50
+LISTED, UNLISTED = 50, "  (--json or --save lists them)"
 
 
 def as_json(match: Matching, job: Job) -> str:
     other = match.alternative and _fields(match.alternative, job)
-    settings = {"motion": job.motion, "tolerance": job.tolerance, "warnings": warning_texts()}
-    return json.dumps({**_fields(match, job), "alternative": other, **settings})
+    settings = {"motion": match.motion, "tolerance": match.tolerance, "overlap": match.overlap}
+    return json.dumps(
+        {**_fields(match, job), "alternative": other, **settings, "warnings": warning_texts()}
+    )
 
 
 def _fields(match: Matching, job: Job) -> dict[str, object]:
@@ -45,30 +51,39 @@ def as_table(match: Matching, job: Job) -> str:
     return "\n".join([",".join(["source", "target", "residual", *axes]), *lines, ""])
 
 
-def as_lines(match: Matching, job: Job, mirror: bool) -> list[str]:
+def as_lines(match: Matching, job: Job, *, mirror: bool, found_tolerance: bool) -> list[str]:
     lines = [f"Matched:   {_counts(match, job)}", *_listing(match, job)]
-    if residuals := _readable_residuals(match, job):
+    if residuals := _readable_residuals(match):
         typical = np.sqrt(np.mean(np.square(residuals)))
         lines.append(f"Residuals: {typical:.2g} root mean square, {max(residuals):.2g} at most")
+    if match.overlap is not None:
+        share = f"{match.overlap:.0%} of the source, at a voxel of {match.tolerance:.3g}"
+        lines.append(f"Overlap:   {share}")
+    elif found_tolerance and match.significant:
+        lines.append(f"Tolerance: {match.tolerance:.3g}")
     if match.transform is not None:
-        digits = _digits(job)
-        lines += [f"Motion:    {motion.in_words(match.transform, digits)}", "Transform:"]
+        digits = _digits(match, job)
+        lines += [
+            f"Motion:    {motion.in_words(match.transform, digits, match.motion)}",
+            "Transform:",
+        ]
         lines += motion.as_rows(match.transform, digits)
     elif match.note:
         lines.append(f"Motion:    {match.note}")
-    lines.append(f"Verdict:   {_verdict(match)}")
+    elif job.photos:
+        lines.append("Motion:    deformable")
+    lines.append(f"Verdict:   {verdict(match)}")
     if match.alternative:
         lines += _ambiguity(match, match.alternative, job)
     if not match.significant and len(match.pairs):
-        lines.append(f"Try:       {_remedies(job, mirror=mirror)}")
+        lines.append(f"Try:       {_remedies(match, job, mirror=mirror)}")
     return lines
 
 
 def _ambiguity(match: Matching, other: Matching, job: Job) -> list[str]:
-    count = len(other.pairs)
-    lines = [f"Ambiguous: another match, of {count:,} pair{'s' * (count != 1)}, is as good"]
+    lines = [f"Ambiguous: another match, of {pair_count(other)}, is as good"]
     if other.transform is not None:
-        lines.append(f"  {motion.in_words(other.transform, _digits(job))}")
+        lines.append(f"  {motion.in_words(other.transform, _digits(match, job), other.motion)}")
     own = np.flatnonzero(match.labels[other.pairs[:, 0]] != other.pairs[:, 1])
     if job.photos or not len(own):
         return [*lines, "  --json lists it"]
@@ -76,18 +91,44 @@ def _ambiguity(match: Matching, other: Matching, job: Job) -> list[str]:
     return [*lines, f"  it has {first} -> {second}; --json lists it, and --pin chooses"]
 
 
-def _remedies(job: Job, *, mirror: bool) -> str:
+def _remedies(match: Matching, job: Job, *, mirror: bool) -> str:
+    if match.overlap is not None:
+        return (
+            "a smaller --voxel, if the scans share only fine detail; check that their units agree"
+        )
     remedies = ["a --tolerance of three or four times the noise"]
-    if job.motion in ("translation", "rigid"):
+    if match.motion in ("translation", "rigid"):
         remedies.append("--motion similarity, if the units or the scale differ")
-    if not mirror and job.motion != "translation":
+    if not mirror and match.motion != "translation":
         remedies.append("--mirror, if an axis is flipped")
+    if (
+        not job.photos
+        and job.priority is None
+        and job.candidates is None
+        and len(match.labels) > LISTED
+    ):
+        remedies.append("--priority COLUMN, if the strongest points are the likeliest to be shared")
     return "; ".join(remedies)
 
 
-def _digits(job: Job) -> int:
-    size = max(float(np.abs(file.points).max(initial=0.0)) for file in (job.source, job.target))
-    return motion.digits_for(size, job.tolerance)
+def _digits(match: Matching, job: Job) -> int:
+    sizes = (np.abs(file.points[np.isfinite(file.points)]) for file in (job.source, job.target))
+    return motion.digits_for(max(own.max(initial=0.0) for own in sizes), match.tolerance or 1.0)
+
+
+def write_warped(path: str, match: Matching, job: Job) -> None:
+    """All of the source in the target's frame: its points, or its pixels."""
+    if job.photos is None:
+        write_points(path, job.source._replace(points=match.apply(job.source.points)))
+        return
+    from PIL import Image
+
+    from coterie.matching.pixels import warped
+
+    picture, kind = io.BytesIO(), Image.registered_extensions()[Path(path).suffix.lower()]
+    pixels = warped(job.photos[0], match, job.photos[1].shape)
+    Image.fromarray(pixels).save(picture, kind, **{"quality": 95} if kind == "JPEG" else {})
+    files.write_bytes(path, picture.getvalue())
 
 
 def draw(path: str, match: Matching, job: Job, titles: tuple[str, str]) -> None:
@@ -95,9 +136,13 @@ def draw(path: str, match: Matching, job: Job, titles: tuple[str, str]) -> None:
 
     sides = []
     for title, file, photo in zip(titles, job[:2], job.photos or (None, None), strict=True):
-        names = [printable(str(name)) for name in file.names] if photo is None else []
+        names = (
+            [printable(str(name)) for name in file.names]
+            if photo is None and match.overlap is None
+            else []
+        )
         sides.append(Side(printable(title), file.points, names, photo))
-    caption = f"{_counts(match, job)}: {_verdict(match)}" + "; ambiguous" * bool(match.alternative)
+    caption = f"{_counts(match, job)}: {verdict(match)}" + "; ambiguous" * bool(match.alternative)
     draw_matches(path, sides[0], sides[1], match, caption)
 
 
@@ -105,10 +150,14 @@ def _counts(match: Matching, job: Job) -> str:
     count, dimension = len(match.pairs), _ends(match, job)[0].shape[1]
     kind = "keypoints" if job.photos else "points" + f" in {dimension}-D" * bool(count)
     sizes = f"{len(job.source.points):,} and {len(job.target.points):,} {kind}"
-    return f"{count:,} pair{'s' * (count != 1)} from {sizes}"
+    return f"{pair_count(match)} from {sizes}"
 
 
-def _verdict(match: Matching) -> str:
+def pair_count(match: Matching) -> str:
+    return f"{len(match.pairs):,} pair{'s' * (len(match.pairs) != 1)}"
+
+
+def verdict(match: Matching) -> str:
     size = "p < 1e-12" if match.p_value < 1e-12 else f"p = {match.p_value:.1g}"
     if match.significant:
         return f"significant ({size})"
@@ -116,11 +165,11 @@ def _verdict(match: Matching) -> str:
 
 
 def _listing(match: Matching, job: Job) -> list[str]:
-    if job.photos or len(match.pairs) > _LISTED:
-        return ["  (--json or --save lists them)"] * bool(len(match.pairs))
+    if job.photos or len(match.pairs) > LISTED:
+        return [UNLISTED] * bool(len(match.pairs))
     pairs = [f"{first} -> {second}" for first, second in _names(match, job)]
     width = max(map(len, pairs), default=0)
-    rows = zip(pairs, _readable_residuals(match, job), strict=True)
+    rows = zip(pairs, _readable_residuals(match), strict=True)
     return [f"  {pair:{width}}  {residual:.2g}" for pair, residual in rows]
 
 
@@ -134,9 +183,9 @@ def _ends(match: Matching, job: Job) -> tuple[Floats, Floats]:
     return job.source.points[pairs[:, 0]], job.target.points[pairs[:, 1]]
 
 
-def _readable_residuals(match: Matching, job: Job) -> list[float]:
+def _readable_residuals(match: Matching) -> list[float]:
     """An exact match leaves rounding errors, which would print in place of zeros."""
-    return [residual * (residual > 1e-9 * job.tolerance) for residual in _residuals(match)]
+    return [residual * (residual > 1e-6 * (match.tolerance or 0)) for residual in _residuals(match)]
 
 
 def _residuals(match: Matching) -> list[float]:

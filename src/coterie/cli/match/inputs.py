@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+import coterie
 from coterie._base import extras
 from coterie._base.arrays import Floats, Indices
-from coterie._base.errors import InputError
+from coterie._base.errors import Argument, InputError
 from coterie._base.image_suffixes import SUFFIXES
 from coterie._base.messages import located
 from coterie.cli.flags import comma_separated
@@ -17,20 +20,30 @@ from coterie.formats.names import NameLookup
 from coterie.formats.point_table import PointFile
 from coterie.formats.points import read_points
 from coterie.formats.tables import TableStyle
-from coterie.matching.points.arguments import by_titles
+from coterie.matching import Matching
+from coterie.matching.points.arguments import by_titles, check_raw_size
 
 if TYPE_CHECKING:
     from coterie._base.images import Pixels
+
+_MAGNITUDE = re.compile(r"(?i)(?<![a-z])[a-z]{0,2}mag(nitude)?(?![a-z])")
+"""A star's magnitude falls as it gets brighter."""
 
 
 class Job(NamedTuple):
     source: PointFile
     target: PointFile
-    tolerance: float
-    motion: str
     candidates: Indices | None = None
     scores: Floats | None = None
     photos: tuple[Pixels, Pixels] | None = None
+    priority: tuple[Floats, Floats] | None = None
+    features: tuple[Floats, Floats] | None = None
+
+    def check_size(self) -> None:
+        """As `match_points` does, but with the command's own way to match scans."""
+        if self.candidates is None and self.priority is None:
+            sizes = len(self.source.points), len(self.target.points)
+            check_raw_size(*sizes, Argument("source"), " and ", Argument("target"), scans="--scans")
 
     def row_by_row(self) -> Job:
         count, other = len(self.source.points), len(self.target.points)
@@ -47,18 +60,7 @@ class Job(NamedTuple):
         return self._replace(candidates=candidates, scores=scores)
 
     def typed_pairs(self, texts: list[str], flag: str) -> list[list[int]]:
-        known = self._known() if texts else ()
-        pairs: list[list[int]] = []
-        for text in texts:
-            if len(names := comma_separated(text)) != 2:
-                raise InputError(
-                    f'{flag}: expected a source point and a target point, as in a,b, found "{text}"'
-                )
-            pairs.append([])
-            for side, name, own in zip(("SOURCE", "TARGET"), names, known, strict=True):
-                with located(f"{flag} {text}, in {side}"):
-                    pairs[-1].append(own.index(name))
-        return pairs
+        return typed_pairs(texts, flag, self._known() if texts else ())
 
     def _known(self) -> tuple[NameLookup, NameLookup]:
         for ids in filter(None, (self.source.other_ids, self.target.other_ids)):
@@ -67,6 +69,20 @@ class Job(NamedTuple):
                 "say which with --name none or --name COLUMN"
             )
         return NameLookup(self.source.names), NameLookup(self.target.names)
+
+
+def typed_pairs(texts: list[str], flag: str, known: Sequence[NameLookup]) -> list[list[int]]:
+    pairs: list[list[int]] = []
+    for text in texts:
+        if len(names := comma_separated(text)) != 2:
+            raise InputError(
+                f'{flag}: expected a source point and a target point, as in a,b, found "{text}"'
+            )
+        pairs.append([])
+        for side, name, own in zip(("SOURCE", "TARGET"), names, known, strict=True):
+            with located(f"{flag} {text}, in {side}"):
+                pairs[-1].append(own.index(name))
+    return pairs
 
 
 def are_photos(source: str, target: str) -> bool:
@@ -80,30 +96,52 @@ def are_photos(source: str, target: str) -> bool:
 def from_point_files(
     source: str,
     target: str,
-    tolerance: float | None,
     style: TableStyle,
+    *,
     columns: list[str],
     names: list[str],
+    priority: list[str],
+    features: list[str],
+    scans: bool,
 ) -> Job:
-    titles, named = _for_each_file(columns, "--columns"), _for_each_file(names, "--name")
-    first = read_points(source, style, _titles(titles[0]), named[0])
-    second = read_points(target, style, _titles(titles[-1]), named[-1])
+    titles, named = for_each_file(columns, "--columns"), for_each_file(names, "--name")
+    ranked, described = for_each_file(priority, "--priority"), for_each_file(features, "--features")
+    found, orders, tables = [], [], []
+    for path, k in ((source, 0), (target, -1)):
+        title, sign = _priority(ranked[k] or "auto")
+        values = [(title, "priority")] * bool(priority)
+        values += [(own, "features") for own in comma_separated(described[k] or "auto") if features]
+        found.append(
+            read_points(path, style, _titles(titles[k]), named[k], values=values, scan=scans)
+        )
+        if (table := found[-1].values) is not None:
+            orders.append(sign * table[:, :1])
+            tables.append(table[:, bool(priority) :])
+    first, second = found
     if first.points.size and second.points.size and len(first.points.T) != len(second.points.T):
         raise InputError(
             f"{target}: expected {len(first.points.T)} coordinates a point as in {source}, "
             f"found {len(second.points.T)}; the sets must have the same dimension, and "
             "--columns, given once for each file, picks a table's coordinates"
         )
-    if tolerance is None:
-        raise InputError(
-            f"--tolerance is needed: how far a true match may lie from its place, in the units of "
-            f"{target}. About three times the noise in a coordinate suits."
-        )
     second = second._replace(points=by_titles(second.points, second.titles, first.titles))
-    return Job(first, second, tolerance, "rigid")
+    return Job(
+        first,
+        second,
+        priority=(orders[0], orders[1]) if priority else None,
+        features=(tables[0], tables[1]) if features else None,
+    )
 
 
-def _for_each_file(values: list[str], flag: str) -> list[str | None]:
+def _priority(text: str) -> tuple[str, int]:
+    """The column, and -1 if its lowest numbers come first."""
+    title, _, end = text.rpartition(":")
+    if title and end.lower() in ("low", "high"):
+        return title, -1 if end.lower() == "low" else 1
+    return text, -1 if _MAGNITUDE.search(text) else 1
+
+
+def for_each_file(values: list[str], flag: str) -> list[str | None]:
     """None for ``auto``, which leaves one of the two files to be recognised."""
     if len(values) > 2:
         raise InputError(f"{flag}: expected it once for both files, or once for each")
@@ -119,13 +157,11 @@ def _titles(text: str | None) -> list[str] | None:
     return titles
 
 
-def from_photos(source: str, target: str, tolerance: float | None, *, mirror: bool) -> Job:
+def matched_photos(source: str, target: str, **settings: Any) -> tuple[Job, Matching]:
     extras.require("vision", "Matching photos")
     from coterie._base.images import read_image
-    from coterie.matching.photos import keypoints
 
     photos = read_image(source), read_image(target)
-    found = keypoints(*photos, mirror=mirror)
-    first, second = (PointFile(points, range(len(points))) for points in found[:2])
-    tolerance = found.tolerance if tolerance is None else tolerance
-    return Job(first, second, tolerance, "deformable", found.candidates, found.scores, photos)
+    match = coterie.match_photos(*photos, **settings)
+    first, second = (PointFile(points, range(len(points))) for points in match.keypoints or ())
+    return Job(first, second, photos=photos), match

@@ -17,8 +17,14 @@ def as_rows(transform: Floats, digits: int) -> list[str]:
     return ["".join(f" {cell:z{digits + 6}.{digits}g}" for cell in row) for row in rows]
 
 
-def in_words(transform: Floats, digits: int) -> str:
+def in_words(transform: Floats, digits: int, kind: str | None) -> str:
     matrix, size = transform[:-1, :-1], len(transform) - 1
+    if kind == "homography":
+        return "homography" + ", mirrored" * bool(np.linalg.det(transform) < 0)
+    if kind == "affine":
+        scales = " and ".join(f"{scale:.5g}" for scale in np.linalg.svd(matrix)[1])
+        mirrored = ", mirrored" * bool(np.linalg.det(matrix) < 0)
+        return f"affine{mirrored}, which scales its main axes by {scales}"
     scale, mirrored = float(np.linalg.norm(matrix[0])), np.linalg.det(matrix) < 0
     turn = matrix / scale * np.append(-1.0 if mirrored else 1.0, np.ones(size - 1))
     sine = turn[1, 0] if size == 2 else np.linalg.norm(turn - turn.T) / math.sqrt(8)

@@ -19,6 +19,8 @@ _FIRST_TOLERANCE, _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.75, 0.1, 1.0
 _TOLERANCE_PER_MEDIAN, _FEWEST_TO_FIT = 4.5, 5
 """For Gaussian noise, that many median differences are three standard deviations."""
 
+_SKEWNESS = 1.0
+
 _CATEGORY = 1e-3
 """The tolerance of categories, which are numbered: different ones are far apart."""
 
@@ -26,6 +28,7 @@ _CATEGORY = 1e-3
 class Attribute(NamedTuple):
     source: Floats
     target: Floats
+    """A row per node or edge. NaN stands for a node that lacks the attribute."""
     tolerance: float
     spread: float = 0.0
     """Its standard deviation, if the tolerance is to be fitted."""
@@ -48,10 +51,16 @@ class Attribute(NamedTuple):
 
 
 def distances(attributes: Sequence[Attribute], left: Indices, right: Indices) -> Floats:
-    """The mean squared difference, in tolerances, between source and target rows, broadcast."""
+    """The mean squared difference, in tolerances, between source and target rows, broadcast.
+
+    A value that is lacking counts as one tolerance away, at which a match neither gains nor loses.
+    """
     total = np.zeros(np.broadcast_shapes(left.shape, right.shape))
     for attribute in attributes:
-        total += attribute.squares(left, right) / (attribute.tolerance**2 * len(attributes))
+        squares = attribute.squares(left, right)
+        squares /= attribute.tolerance**2 * len(attributes)
+        squares[np.isnan(squares)] = 1 / len(attributes)
+        total += squares
     return total
 
 
@@ -78,7 +87,8 @@ def edge_attributes(
         weights = [g.values if g.networkx is None else g.edge_values("weight", 1.0) for g in graphs]
         # Against a graph without weights, only the structure can be compared.
         plain = any((as_array(values, "weight") == 1).all() for values in weights)
-        columns = {} if plain and tolerance is None else {"edge weights": weights}
+        columns = {"edge weights": weights if tolerance is not None else _unskewed(weights)}
+        columns = {} if plain and tolerance is None else columns
     elif (names := _names(wanted)) is not None:
         _require_networkx(graphs, names, "edge_attributes")
         columns = {f'edge attribute "{k}"': [g.edge_values(k) for g in graphs] for k in names}
@@ -87,6 +97,16 @@ def edge_attributes(
             Argument("edge_attributes"), ": expected names; a matrix holds its own, as (n, n, k)"
         )
     return _compared(columns, [graph.edge_count for graph in graphs], tolerance, "edge_tolerance")
+
+
+def _unskewed(weights: list[Any]) -> list[Any]:
+    """Counts and flows have a long tail and noise in proportion, so their logarithms are used."""
+    both = np.concatenate([as_array(side, "weight").ravel() for side in weights])
+    if both.dtype.kind not in "iuf" or not len(both) or not 0 < both.min() < both.max() < np.inf:
+        return weights
+    offsets = both / both.max() - np.mean(both / both.max())
+    skewed = np.mean(offsets**3) > _SKEWNESS * np.mean(offsets**2) ** 1.5
+    return [np.log(side) for side in weights] if skewed else weights
 
 
 def _names(wanted: Any) -> list[str] | None:
@@ -116,13 +136,36 @@ def _compared(
         given[:] = per_component(tolerance, len(columns), place).tolist()
     attributes = []
     for (name, sides), limit in zip(columns.items(), given, strict=True):
-        arrays = [as_array(side, name) for side in sides]
+        filled = [
+            _filled(side, name) if place == "node_tolerance" else (side, None) for side in sides
+        ]
+        arrays = [as_array(values, name) for values, _ in filled]
         for array, count in zip(arrays, counts, strict=True):
             if array.shape[:1] != (count,):
                 raise InputError(f"{name}: expected {count} values, found shape {array.shape}")
         if all(counts):
-            attributes.append(_attribute([a.reshape(len(a), -1) for a in arrays], limit, name))
+            attribute = _attribute([a.reshape(len(a), -1) for a in arrays], limit, name)
+            for values, (_, lacking) in zip(attribute[:2], filled, strict=True):
+                values[lacking or []] = np.nan
+            attributes.append(attribute)
     return attributes
+
+
+def _filled(values: Any, name: str) -> tuple[Any, list[int]]:
+    """The values with others standing in for None and NaN, and the rows where they do."""
+    if not isinstance(values, list | tuple):
+        values = as_array(values, name).tolist()
+    if not isinstance(values, list | tuple):
+        return values, []
+    lacks = [
+        any(v is None or (isinstance(v, float | np.floating) and np.isnan(v)) for v in row)
+        for row in (np.array(value, object).ravel() for value in values)
+    ]
+    known = [value for value, lacking in zip(values, lacks, strict=True) if not lacking]
+    if values and not known:
+        raise InputError(f"{name}: no node of one graph has a value")
+    filled = [known[k % len(known)] if lacks[k] else value for k, value in enumerate(values)]
+    return filled, np.flatnonzero(lacks).tolist()
 
 
 def _attribute(arrays: list[Any], tolerance: float | None, name: str) -> Attribute:

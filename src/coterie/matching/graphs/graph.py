@@ -12,7 +12,6 @@ from coterie._base.arrays import Floats, Indices
 from coterie._base.errors import Argument, InputError
 from coterie.problem.labels import named_matrix
 from coterie.problem.matrices import is_sparse
-from coterie.problem.names import quoted
 
 
 class AttributedGraph:
@@ -53,13 +52,11 @@ class AttributedGraph:
         return matrix
 
     def node_values(self, attribute: str) -> list[Any]:
-        values = self.networkx.nodes(data=attribute)  # type: ignore[union-attr]
-        for node, value in values:
-            if value is None:
-                raise InputError(
-                    Argument(self.place), f': node {quoted(node)} has no "{attribute}"'
-                )
-        return [value for _, value in values]
+        """None where a node lacks the attribute. If all do, its name must be wrong."""
+        values = [value for _, value in self.networkx.nodes(data=attribute)]  # type: ignore[union-attr]
+        if values and all(value is None for value in values):
+            raise InputError(Argument(self.place), f': no node has "{attribute}"')
+        return values
 
     def edge_values(self, attribute: str, default: float | None = None) -> list[Any]:
         values = list(self.networkx.edges(data=attribute, default=default))  # type: ignore[union-attr]

@@ -13,7 +13,7 @@ from coterie._base.warnings import collected
 from coterie._runtime.limits import Limits
 from coterie.matching.arguments import Sides
 from coterie.matching.graphs import attributes
-from coterie.matching.graphs.gains import Gains
+from coterie.matching.graphs.gains import Costs, Gains
 from coterie.matching.graphs.graph import read_graphs
 from coterie.matching.graphs.search import GraphSearch
 from coterie.matching.graphs.significance import p_value
@@ -30,7 +30,7 @@ def match_graphs(
     edge_attributes: str | Sequence[str] | None = None,
     node_tolerance: ArrayLike | None = None,
     edge_tolerance: ArrayLike | None = None,
-    mismatch: float = 1.0,
+    mismatch: float | None = None,
     directed: bool | None = None,
     candidates: Any = None,
     pinned: Any = (),
@@ -42,8 +42,8 @@ def match_graphs(
     """Match the nodes of two graphs one to one, leaving out those that have no partner.
 
     Each edge that is matched to an edge gains 1 - d^2, where d is the distance between their
-    attributes in tolerances, and so does each node that has attributes. An edge loses `mismatch`
-    at most, as does one whose matched ends have no edge. The total gain is maximised.
+    attributes in tolerances, and so does each node that has attributes. An edge loses if its
+    attributes differ much, or if its matched ends have no edge. The total gain is maximised.
 
     Parameters
     ----------
@@ -52,15 +52,17 @@ def match_graphs(
         (n, n, k) with a vector per edge. They may be directed, and of different sizes.
     node_attributes
         The names of the node attributes to compare, or an array for each graph with a row per
-        node. Numbers and vectors are compared by distance; anything else must be equal.
+        node. Numbers and vectors are compared by distance; anything else must be equal. A node
+        without a value, or with None or NaN, may match any node.
     edge_attributes
         The names of the edge attributes to compare. By default the weights, if both have them.
     node_tolerance, edge_tolerance
         How far a true match's attribute may lie from its partner's: one number, or one per
         attribute. By default it is fitted.
     mismatch
-        At 1, a node is matched if more of its edges agree than disagree. At 0, the answer has as
-        many common edges as possible, which finds a pattern among further edges.
+        What a missing or quite different edge loses. By default both costs are estimated from the
+        graphs. At 1, a node is matched if more of its edges agree than disagree. At 0, the answer
+        has as many common edges as possible, which finds a pattern among further edges.
     directed
         False ignores the directions of edges; True reads each undirected edge as two opposite
         arcs. It is needed where only one of the graphs has one-way edges.
@@ -92,7 +94,7 @@ def match_graphs(
         If a node is pinned twice.
     """
     limits = Limits.checked(time_limit=time_limit, seed=seed, threads=threads)
-    if not 0 <= finite_number(mismatch, "mismatch") <= 1e6:
+    if mismatch is not None and not 0 <= finite_number(mismatch, "mismatch") <= 1e6:
         raise InputError(
             Argument("mismatch"), f": expected a number from 0 to a million, found {mismatch}"
         )
@@ -104,13 +106,13 @@ def match_graphs(
         *graphs,
         attributes.node_attributes(graphs, node_attributes, node_tolerance),
         attributes.edge_attributes(graphs, edge_attributes, edge_tolerance),
-        float(mismatch),
+        Costs() if mismatch is None else Costs(float(mismatch), float(mismatch)),
     )
     allowed = None if candidates is None else _distinct(sides.pairs(candidates, "candidates"))
     _check_size(gains, allowed)
 
     with collected() as warnings:
-        search = GraphSearch(gains, pins, limits)
+        search = GraphSearch(gains, pins, limits, fit_costs=mismatch is None)
         if allowed is not None:
             search.among(allowed)
         elif graphs[0].size and graphs[1].size:

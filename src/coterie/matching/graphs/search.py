@@ -13,9 +13,10 @@ from coterie._runtime.limits import Limits
 from coterie._runtime.result import StopReason
 from coterie._runtime.runner import Checker, Runner, Step
 from coterie.matching.assignments import assignment_problem
+from coterie.matching.graphs.costs import fitted_costs
 from coterie.matching.graphs.gains import Gains
 from coterie.matching.graphs.isomorphism import isomorphism
-from coterie.matching.graphs.relaxed import SoftMatching
+from coterie.matching.graphs.relaxed import ANNEALED, CLIMBING, CONVEX, SoftMatching
 from coterie.search.solver import solve_step
 
 _WHOLE_ENTRIES, _SHORTLIST_ENTRIES, _LONGEST_SHORTLIST = 1_500_000, 200_000, 4
@@ -27,16 +28,13 @@ _ROUNDING, _LEAST_SECONDS = 1e-9, 1e-3
 class GraphSearch:
     """Finds (k, 2) `pairs`, which always include the pinned ones.
 
-    Refitting the tolerances changes `gains`, and so the meaning of a value. Each fit therefore has
-    a run of its own, which starts from the best pairs of the last.
+    Refitting the tolerances or the costs changes `gains`, and so the meaning of a value. Each fit
+    therefore has a run of its own, which starts from the best pairs of the last.
     """
 
-    def __init__(self, gains: Gains, pinned: Indices, limits: Limits) -> None:
-        self._pinned, self._random, self._limits = (
-            pinned,
-            np.random.default_rng(limits.seed),
-            limits,
-        )
+    def __init__(self, gains: Gains, pinned: Indices, limits: Limits, *, fit_costs: bool) -> None:
+        self._pinned, self._limits, self._fit_costs = pinned, limits, fit_costs
+        self._random, self._first = np.random.default_rng(limits.seed), pinned
         self.gains, self.pairs = gains, pinned
         self._shape = gains.source.size, gains.target.size
         self._runner = self._new_runner(limits)
@@ -47,6 +45,10 @@ class GraphSearch:
             self._run(lambda: [self._step(self._solve(candidates, self.pairs, None, share=1.0))])
 
     def everywhere(self) -> None:
+        if self._run(self._start) == "proved":
+            return
+        if self._fit_costs:
+            self._adopt(replace(self.gains, costs=fitted_costs(self.gains, self._first)))
         reason = self._run(self._explore)
         for _ in range(_REFITS):
             if reason == "proved" or not self._refit():
@@ -66,9 +68,18 @@ class GraphSearch:
         self.pairs = self._best()
         return reason
 
-    def _explore(self) -> Iterator[Step]:
+    def _start(self) -> Iterator[Step]:
+        """An isomorphism, or else a full matching that depends little on the costs."""
         if not len(self._pinned) and (same := isomorphism(self.gains, self._random)) is not None:
             yield self._step(same)._replace(urgent=True)
+        relaxation = SoftMatching(self.gains, self._node_gains(), coarse=True)
+        logits = relaxation.logits(self._random, self._pinned, ANNEALED)
+        logits[self._pinned[:, 0], self._pinned[:, 1]] = 1e9
+        self._first = np.column_stack(linear_sum_assignment(logits, maximize=True))
+        yield self._step(self._first)
+
+    def _explore(self) -> Iterator[Step]:
+        yield self._step(self._improved(self._first))
         everything = np.indices(self._shape).reshape(2, -1).T
         small = self.gains.entries(everything) <= _WHOLE_ENTRIES
         yield from self._try_hypotheses(share=0.7 if small else 1.0)
@@ -78,8 +89,8 @@ class GraphSearch:
 
     def _try_hypotheses(self, share: float) -> Iterator[Step]:
         node_gains, runner, timed = self._node_gains(), self._runner, self._limits.limited
-        relaxation, confirmed = SoftMatching(self.gains, node_gains), 0
-        count = min(max(1, int(_DEFAULT_NANOSECONDS / relaxation.work)), _MOST_HYPOTHESES)
+        relaxation, confirmed = SoftMatching(self.gains, node_gains, coarse=False), 1
+        count = min(int(_DEFAULT_NANOSECONDS / relaxation.work), _MOST_HYPOTHESES)
         reserve = (1 - share) * runner.seconds_left() if timed else 0.0
         for scores in itertools.islice(self._hypotheses(relaxation), None if timed else count):
             before = runner.value
@@ -93,8 +104,8 @@ class GraphSearch:
 
     def _hypotheses(self, relaxation: SoftMatching) -> Iterator[Floats]:
         """Soft matchings: two free ones, then some that tie a hub to a likely partner."""
-        yield (logits := relaxation.logits(self._random, self._pinned, convex=True))
-        yield relaxation.logits(self._random, self._pinned, convex=False)
+        yield (logits := relaxation.logits(self._random, self._pinned, CONVEX))
+        yield relaxation.logits(self._random, self._pinned, CLIMBING)
         side = int(self._shape[0] > self._shape[1])
         degrees = (self.gains.source, self.gains.target)[side].degrees
         nodes = np.argsort(-degrees, kind="stable")[:3]
@@ -103,7 +114,7 @@ class GraphSearch:
             rank, which = divmod(turn // 2, len(nodes))
             anchor = [nodes[which], ranked[which, rank % ranked.shape[1]]][:: -1 if side else 1]
             anchors = np.vstack([self._pinned, anchor])
-            yield relaxation.logits(self._random, anchors, convex=turn % 2 == 0)
+            yield relaxation.logits(self._random, anchors, CLIMBING if turn % 2 else CONVEX)
 
     def _projected(self, scores: Floats, node_gains: Floats) -> Indices:
         """Round to a full matching, and move every node at once to where it gains most."""
@@ -166,14 +177,21 @@ class GraphSearch:
         return items[result.selected]
 
     def _refit(self) -> bool:
-        """Fit the open tolerances to the best pairs, and say whether that changed them much."""
+        """Fit what is open to the best pairs, and say whether that changed it much."""
         old, new = self.gains, self.gains.refitted(self.pairs)
+        if self._fit_costs and len(self.pairs):
+            new = replace(new, costs=fitted_costs(new, self.pairs))
         attributes = zip(old.nodes + old.edges, new.nodes + new.edges, strict=True)
-        if all(math.isclose(a.tolerance, b.tolerance, rel_tol=0.1) for a, b in attributes):
+        if all(math.isclose(a.tolerance, b.tolerance, rel_tol=0.1) for a, b in attributes) and (
+            np.allclose(old.costs[:2], new.costs[:2], rtol=0, atol=0.1)
+        ):
             return False
-        left = max(self._runner.seconds_left(), _LEAST_SECONDS) if self._limits.limited else None
-        self.gains, self._runner = new, self._new_runner(replace(self._limits, time_limit=left))
+        self._adopt(new)
         return True
+
+    def _adopt(self, gains: Gains) -> None:
+        left = max(self._runner.seconds_left(), _LEAST_SECONDS) if self._limits.limited else None
+        self.gains, self._runner = gains, self._new_runner(replace(self._limits, time_limit=left))
 
     def _new_runner(self, limits: Limits) -> Runner:
         return Runner(Checker(lambda pairs: (pairs, self.gains.of_matching(pairs))), limits)

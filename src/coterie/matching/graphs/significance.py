@@ -1,75 +1,236 @@
 """The p-value of a matching of two graphs.
 
-In the null model the target's edges are drawn independently, each as likely as the degrees of its
-ends suggest, and its attributes are dealt out at random. Chernoff's bound limits the chance that
-one fixed matching gains as much, and that is multiplied by the number of matchings.
+Unrelated networks share hubs, triangles and communities, and a search lines those up. So the null
+model predicts each edge and weight from the rest of its own graph, and only agreement on what that
+leaves unexplained counts. Chernoff's bound limits the chance that one fixed matching agrees as
+well, and that is multiplied by the number of matchings.
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import expit, ndtri
+from scipy.stats import entropy, rankdata
 
 from coterie._base.arrays import Floats, Indices
 from coterie.matching.graphs.attributes import distances
 from coterie.matching.graphs.gains import Gains
+from coterie.matching.graphs.graph import AttributedGraph
 
-_SAMPLE, _SAMPLED_NODES = 200, 1000
-_TILTS = np.geomspace(0.05, 200, 25)
-_LEAST = 1e-300
+_SLOTS, _SAMPLED_NODES, _COLUMNS = 30_000, 400, 4
+_DENSE_NODES, _BLOCK = 2000, 2000
+_TILTS = np.geomspace(0.2, 200, 16)
+_NEWTON_STEPS, _RIDGE, _TWINS = 12, 1.0, 4
+
+_SEEN = 0.7
+"""The share of the other edges that predict a slot. With all, a clique would cost nothing."""
+
+_PEELED, _LEAST_PART = 0.05, 0.1
+
+
+class Slots(NamedTuple):
+    """Places for an arc, as two rows of the matched pairs. Each stands for `weights` of them."""
+
+    tails: Indices
+    heads: Indices
+    weights: Floats
 
 
 def p_value(gains: Gains, pairs: Indices) -> float:
     count, sizes = len(pairs), (gains.source.size, gains.target.size)
     if not count:
         return 1.0
-    arcs = gains.source.numbered[pairs[:, 0]][:, pairs[:, 0]].tocoo()
-    on_arcs, elsewhere = _edge_chances(gains, pairs[:, 1], arcs.row, arcs.col)
-    edges, gaps = gains.per_arc * arcs.nnz, gains.per_arc * (count * (count - 1) - arcs.nnz)
-    absent = -gains.mismatch * _TILTS
-    cumulant = gaps * _mixed(elsewhere, absent, np.zeros(len(_TILTS)))
-    if arcs.nnz and len(gains.target.edges):
-        table = gains.of_edges(_subsample(arcs.data - 1)[:, None], _subsample(gains.target.edges))
-        cumulant += edges * _mixed(on_arcs, _cumulant(table), absent)
-    value = gains.of_matching(pairs) - gains.of_nodes(*pairs.T).sum()
-    if gains.nodes:
-        others = _subsample(np.arange(sizes[1]), _SAMPLED_NODES)
-        table = -distances(gains.nodes, _subsample(pairs[:, 0])[:, None], others)
-        cumulant += count * _cumulant(table.clip(min=gains.least_node_gain))
-        value -= distances(gains.nodes, *pairs.T).clip(max=-gains.least_node_gain).sum()
-    matchings = math.log(min(sizes)) - math.lgamma(count + 1)
-    matchings += sum(math.lgamma(size + 1) - math.lgamma(size - count + 1) for size in sizes)
-    return math.exp(min(0.0, matchings + float((cumulant - _TILTS * value).min())))
+    evidence, slots, of_slots = _of_nodes(gains, pairs), _slots(gains, pairs), np.zeros(0)
+    if len(slots.tails):
+        graphs = gains.source, gains.target
+        own, other = (_Context(g, pairs[:, k], slots) for k, g in enumerate(graphs))
+        degrees = [graph.degrees[pairs[:, k]] for k, graph in enumerate(graphs)]
+        evidence += _information(
+            _normal_scores(degrees[0]), _normal_scores(degrees[1]), degrees[1], count, 0.95
+        )
+        evidence += _of_weights(gains, own, other, slots)
+        of_slots = _of_arcs(gains, own, other, slots)
+    # Leaves and the members of a clique tell less than their choice costs, so they are peeled off.
+    kept, least = np.ones(count, bool), 0.0
+    while (size := int(kept.sum())) >= _LEAST_PART * count:
+        inside = of_slots * (kept[slots.tails] & kept[slots.heads])
+        matchings = math.log(min(sizes)) - math.lgamma(size + 1)
+        matchings += sum(math.lgamma(n + 1) - math.lgamma(n - size + 1) for n in sizes)
+        least = min(least, matchings - inside.sum() - evidence * size / count)
+        shares = sum(np.bincount(ends, inside, count) for ends in slots[:2])
+        kept[np.argsort(np.where(kept, shares, np.inf))[: math.ceil(_PEELED * size)]] = False
+    return math.exp(least)
 
 
-def _edge_chances(
-    gains: Gains, nodes: Indices, tails: Indices, heads: Indices
-) -> tuple[float, float]:
-    """The mean chance of a target arc where the source has one, and where it has none."""
-    degrees, count = gains.target.degrees.astype(np.float64), len(nodes)
-    scale = len(gains.target.edges) / max(degrees.sum() ** 2 - (degrees**2).sum(), 1.0)
-    own = degrees[nodes]
-    on_arcs = np.minimum(scale * own[tails] * own[heads], 1.0).sum()
-    some = _subsample(own, _SAMPLED_NODES)
-    table = np.minimum(scale * np.outer(some, some), 1.0)
-    mean = (table.sum() - table.trace()) / max(len(some) * (len(some) - 1), 1)
-    slots = count * (count - 1)
-    return on_arcs / max(len(tails), 1), (mean * slots - on_arcs) / max(slots - len(tails), 1)
+def _slots(gains: Gains, pairs: Indices) -> Slots:
+    """Those with an arc in either graph, and the others. Large groups are sampled."""
+    random, count = np.random.default_rng(0), len(pairs)
+    own, other = gains.tables(pairs)
+    tails, heads = (own + other).nonzero()
+    used = tails.astype(np.int64) * count + heads
+    every = count**2 <= 2 * _SLOTS
+    free = np.arange(count**2) if every else random.integers(count**2, size=2 * _SLOTS)
+    free = free[~np.isin(free, used) & (free % (count + 1) > 0)]
+    groups = []
+    for keys, total in ((used, len(used)), (free, count * (count - 1) - len(used))):
+        if gains.per_arc < 1:
+            keys, total = keys[keys // count < keys % count], total // 2
+        keys = random.permutation(keys)[:_SLOTS]
+        groups.append((*np.divmod(keys, count), np.full(len(keys), total / max(len(keys), 1))))
+    return Slots(*map(np.concatenate, zip(*groups, strict=True)))
 
 
-def _cumulant(table: Floats) -> Floats:
-    """The logarithm of the mean of exp(tilt * gain), for each tilt."""
-    top = float(table.max())
-    means = [np.exp(np.maximum(tilt * (table - top), -100)).mean() for tilt in _TILTS]
-    return np.log(means) + top * _TILTS
+class _Context:
+    """What one graph has in each slot, and what the rest of that graph says about the slot."""
+
+    def __init__(self, graph: AttributedGraph, nodes: Indices, slots: Slots) -> None:
+        self._graph, self._ends = graph, (nodes[slots.tails], nodes[slots.heads])
+        tails, heads = self._ends
+        self.edges = graph.numbered[tails, heads] - 1
+        self.present = self.edges >= 0
+        # Of two opposite arcs, the first helps to predict the second.
+        later = (slots.tails > slots.heads) & graph.directed
+        self._opposite = np.where(later, graph.numbered[heads, tails] - 1, -1)
+        links = ((graph.numbered + graph.numbered.T) > 0).astype(np.float32)
+        near, far = (links.sum(axis=1)[end].astype(np.float64) for end in self._ends)
+        seen = sparse.triu(links, format="csr")
+        seen.data *= np.random.default_rng(0).random(seen.nnz) < _SEEN
+        seen = seen + seen.T
+        (two, three), degrees = _walks(seen, tails, heads), seen.sum(axis=1)
+        three -= seen[tails, heads] * (degrees[tails] + degrees[heads] - 1)
+        outgoing, incoming = (
+            np.bincount(ends, minlength=graph.size) for ends in (graph.tails, graph.heads)
+        )
+        product = np.maximum(near * far, 1)
+        self._features = [
+            np.log1p(outgoing[tails]) + np.log1p(incoming[heads]),
+            *(np.log1p(two), two / np.sqrt(product), two / np.minimum(near, far).clip(1)),
+            *(np.log1p(three), three / product, later, self._opposite >= 0),
+        ]
+
+    def chances(self, weights: Floats) -> Floats:
+        """The chance of an arc in each slot, by logistic regression."""
+        table = _standardised(self._features)
+        share = (weights @ self.present + 0.5) / (weights.sum() + 1)
+        prior, slopes = math.log(share / (1 - share)), np.zeros(table.shape[1])
+
+        def loss(slopes: Floats) -> float:
+            logits = (prior + table @ slopes) * (1 - 2 * self.present)
+            return float(weights @ np.logaddexp(0, logits) + _RIDGE / 2 * slopes @ slopes)
+
+        for _ in range(_NEWTON_STEPS):
+            chances, before = expit(prior + table @ slopes), loss(slopes)
+            slope = table.T @ (weights * (self.present - chances)) - _RIDGE * slopes
+            curvature = table.T * (weights * chances * (1 - chances)) @ table
+            step = np.linalg.solve(curvature + _RIDGE * np.eye(len(slopes)), slope)
+            while loss(slopes + step) > before + 0.01:
+                step /= 2
+            slopes += step
+            if slope @ step < 0.01:
+                break
+        return np.asarray(expit(prior + table @ slopes).clip(1e-12, 1 - 1e-12))
+
+    def surprises(self, values: Floats, rows: NDArray[np.bool_]) -> Floats:
+        """The normal scores of what a regression leaves of some slots' values, one per edge."""
+        graph, scores = self._graph, _normal_scores(values)
+        table, own = graph.adjacency(scores[graph.edges]), scores[self.edges[rows]]
+        tails, heads = (end[rows] for end in self._ends)
+        features = [feature[rows] for feature in self._features]
+        features.append(np.append(scores, 0.0)[self._opposite[rows]])
+        for axis, ends, end in ((1, graph.tails, tails), (0, graph.heads, heads)):
+            counts = np.bincount(ends, minlength=graph.size)[end]
+            features.append((table.sum(axis=axis)[end] - own) / counts)
+        if graph.size <= _DENSE_NODES:
+            # Where weights follow hidden positions, nodes with like rows predict each other.
+            table = table.toarray()
+            twins = _twins(table)
+            sides = (twins @ table)[tails, heads] + (twins @ table.T)[heads, tails]
+            features += [sides, (twins @ (twins @ table).T)[heads, tails]]
+        design = _standardised(features)
+        normal = design.T @ design + _RIDGE * np.eye(design.shape[1])
+        return _normal_scores((own - design @ np.linalg.solve(normal, design.T @ own)).round(9))
 
 
-def _mixed(chance: float, then: Floats, otherwise: Floats) -> Floats:
-    """The cumulant of a mixture. It is concave in `chance`, so a mean chance gives a bound."""
-    chance = min(max(chance, _LEAST), 1.0)
-    return np.logaddexp(math.log(chance) + then, math.log(max(1 - chance, _LEAST)) + otherwise)
+def _of_arcs(gains: Gains, own: _Context, other: _Context, slots: Slots) -> Floats:
+    """For each slot, in nats: how far the target has arcs where the source has unexpected ones."""
+    surprises, chances = own.present - own.chances(slots.weights), other.chances(slots.weights)
+    if gains.costs.strengths is not None:
+        surprises *= np.append(gains.costs.strengths[0], 1.0)[own.edges]
+    tilted = _TILTS[:, None] * surprises
+    cumulants = np.logaddexp(np.log1p(-chances), np.log(chances) + tilted)
+    evidence = (tilted * other.present - cumulants) * slots.weights
+    return np.asarray(evidence[evidence.sum(axis=1).argmax()])
 
 
-def _subsample(values: NDArray[Any], most: int = _SAMPLE) -> NDArray[Any]:
-    return values[:: -(-len(values) // most)]
+def _of_weights(gains: Gains, own: _Context, other: _Context, slots: Slots) -> float:
+    """The same in all, for the most telling attribute of the common edges."""
+    both, best = own.present & other.present, 0.0
+    columns = [pair for a in gains.edges for pair in zip(a.source.T, a.target.T, strict=True)]
+    for left, right in columns[:_COLUMNS] if both.any() else []:
+        scores = own.surprises(left, both), other.surprises(right, both)
+        count = float(slots.weights[both].sum())
+        best = max(best, _information(*scores, right[other.edges[both]], count, 0.999))
+    return best
+
+
+def _information(first: Floats, second: Floats, values: Any, count: float, most: float) -> float:
+    """What `count` normal scores say of their partners; at most the entropy of the `values`."""
+    lengths = float(np.linalg.norm(first) * np.linalg.norm(second))
+    correlation = min(max(float(first @ second) / (lengths or 1.0), 0.0), most)
+    limit = entropy(np.unique(values, return_counts=True)[1])
+    return max(count - 3, 0) * float(min(-math.log1p(-(correlation**2)) / 2, limit))
+
+
+def _of_nodes(gains: Gains, pairs: Indices) -> float:
+    """The same for the nodes' attributes, against dealing the target's out at random."""
+    if not gains.nodes:
+        return 0.0
+    step, most = -(-len(pairs) // _SAMPLED_NODES), -gains.least_node_gain
+    others = np.arange(0, gains.target.size, -(-gains.target.size // _SAMPLED_NODES))
+    table = distances(gains.nodes, pairs[::step, :1], others).clip(max=most)
+    costs = distances(gains.nodes, *pairs[::step].T).clip(max=most)
+    if len(others) < gains.target.size:
+        table = np.column_stack([table, costs])
+    excess = table - costs[:, None]
+    means = [np.exp((-tilt * excess).clip(-100, 100)).mean(axis=1) for tilt in _TILTS]
+    return max(-len(pairs) * float(np.log(means).mean(axis=1).min()), 0.0)
+
+
+def _walks(links: Any, tails: Indices, heads: Indices) -> tuple[Floats, Floats]:
+    """How many walks of two steps, and of three, join the ends of each slot."""
+    counts = np.zeros((2, len(tails)))
+    if links.shape[0] <= _DENSE_NODES:
+        dense = links.toarray()
+        square = dense @ dense
+        counts[:] = square[tails, heads], (square @ dense)[tails, heads]
+    else:
+        for top in range(0, len(tails), _BLOCK):
+            near, far = (links[end[top : top + _BLOCK]] for end in (tails, heads))
+            counts[:, top : top + _BLOCK] = [(s * far).sum(axis=1) for s in (near, near @ links)]
+    return counts[0], counts[1]
+
+
+def _twins(table: Floats) -> Any:
+    """The sparse matrix that averages the few other rows most like each."""
+    products, size = table @ table.T, len(table)
+    # An empty diagonal would make close nodes look unlike.
+    gaps = products.diagonal() - 2 * products - table**2 - table.T**2
+    np.fill_diagonal(gaps, np.inf)
+    count = min(_TWINS, size - 1)
+    nearest = np.argpartition(gaps, count - 1, axis=1)[:, :count].ravel()
+    cells = np.arange(size).repeat(count), nearest
+    return sparse.csr_array((np.full(len(nearest), 1 / count), cells), table.shape)
+
+
+def _standardised(features: list[Any]) -> Floats:
+    table = np.column_stack(features).astype(np.float64)
+    table = (table - table.mean(axis=0)) / np.maximum(table.std(axis=0), 1e-6)
+    return np.column_stack([np.ones(len(table)), table])
+
+
+def _normal_scores(values: Floats | Indices) -> Floats:
+    scores: Floats = ndtri(rankdata(values) / (len(values) + 1))
+    return scores - float(scores.mean())

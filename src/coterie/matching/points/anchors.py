@@ -16,8 +16,11 @@ FREEDOM = {
     "translation": Freedom(False, False, 0.0),
     "rigid": Freedom(True, False, 0.0),
     "similarity": Freedom(True, True, 0.0),
-    "deformable": Freedom(True, True, 0.15),
+    **dict.fromkeys(("affine", "homography", "deformable"), Freedom(True, True, 0.15)),
 }
+
+PATCH = 14
+"""The width of a sweep that takes the smaller set for an equally dense patch of the other."""
 
 _TABLE_CELLS = 4_000_000
 _ANCHORS_A_CALL = 64
@@ -40,7 +43,7 @@ def sweep_widths(sets: PointSets) -> list[int]:
 
     A few neighbours settle most matches cheaply. It takes many to notice a small shared part.
     """
-    listed, deformable = sets.few_candidates is not None, sets.motion == "deformable"
+    listed, deformable = sets.few_candidates is not None, FREEDOM[sets.motion].stretch > 0
     if listed:
         widths = [30, 120] if deformable else [1500, 6000]
     else:
@@ -52,7 +55,9 @@ def sweep_widths(sets: PointSets) -> list[int]:
 class Sweep:
     """Votes on the anchors of one source point after another."""
 
-    def __init__(self, sets: PointSets, width: int, random: np.random.Generator) -> None:
+    def __init__(
+        self, sets: PointSets, width: int, random: np.random.Generator, effort: float = 1.0
+    ) -> None:
         load_kernels()
         self._sets, self._random, self._freedom = sets, random, FREEDOM[sets.motion]
         self._source, self._scratch = _spatial(sets.source), VoteBuffers.empty(len(sets.target))
@@ -61,10 +66,10 @@ class Sweep:
         self._panel: Indices | None = None
         if (listed := sets.few_candidates) is not None:
             self._pivots = 24 if self._freedom.scales else 128
-            if sets.motion != "deformable":
+            if not self._freedom.stretch:
                 # Wrong candidates agree with their neighbours, so distant ones tell more.
                 self._panel = random.permutation(distinct(listed[:, 0]))[:width]
-        self._budget = _WORK * np.clip(len(sets.target) / 1000, 1, 8)
+        self._budget = effort * _WORK * np.clip(len(sets.target) / 1000, 1, 8)
         self._work = 0
 
     @property
@@ -131,6 +136,8 @@ def _neighbourhoods(sets: PointSets, width: int) -> tuple[int, Partners]:
 def _crowding(sets: PointSets, width: int) -> float:
     """How much denser the target is. Where the scale is open, the sets may cover the same field."""
     if FREEDOM[sets.motion].scales:
+        if width == PATCH:
+            return 1.0
         return float(np.clip(len(sets.target) / len(sets.source), 1 / 4, 4))
     reach, counts = 0.0, []
     samples = [

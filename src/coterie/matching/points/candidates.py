@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from coterie._base.arguments import check_finite, item_scores, real_array
 from coterie._base.arrays import Floats, Indices, distinct
 from coterie._base.errors import Argument, InfeasibleError, InputError
 from coterie.matching.arguments import MAX_CANDIDATES, Sides
-from coterie.matching.points.arguments import check_raw_size
+from coterie.matching.points.features import Features
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,7 @@ class CandidatePairs:
     ranks: Floats
     """The rank of each listed pair's score, from 0 for the worst to 1; zeros without scores."""
     pinned: Indices
+    features: Features | None = None
 
     @classmethod
     def checked(
@@ -39,7 +40,6 @@ class CandidatePairs:
         pins, barred = distinct(keys(pinned, "pinned")), distinct(keys(forbidden, "forbidden"))
         _check_pins(pins, barred, sides)
         if listed is None and scores is None:
-            check_raw_size(sources, targets, Argument("source"), " and ", Argument("target"))
             return cls(sides, None, barred, np.zeros(0), _pairs(pins))
         if listed is None:
             scores = _score_table(scores, sources, targets)
@@ -70,10 +70,40 @@ class CandidatePairs:
         return ~found if self.listed is None else found
 
     def rank(self, pairs: Indices) -> Floats:
-        """The ranks of some allowed pairs' scores, from 0 for the worst to 1."""
+        """How much scores and features favour some allowed pairs, each from 0 to 1."""
+        if self.features is None:
+            return self._score_ranks(pairs)
+        chances: Floats = (1 + np.tanh(self.features.evidence(pairs) / 2)) / 2
+        return self._score_ranks(pairs) + chances
+
+    def evidence(self, pairs: Indices) -> Floats:
+        """The same as log odds."""
+        return self._score_ranks(pairs) + (self.features.evidence(pairs) if self.features else 0)
+
+    def _score_ranks(self, pairs: Indices) -> Floats:
         if self.listed is None:
             return np.zeros(len(pairs))
         return self.ranks[self.keys.searchsorted(_keys(pairs))]
+
+    def among(self, rows: Indices, columns: Indices) -> CandidatePairs:
+        """For some source and some target points. Both are sorted, and include the pinned."""
+
+        def renumbered(pairs: Indices) -> Indices:
+            return np.column_stack(
+                [rows.searchsorted(pairs[:, 0]), columns.searchsorted(pairs[:, 1])]
+            )
+
+        pairs = _pairs(self.keys)
+        kept = np.isin(pairs[:, 0], rows) & np.isin(pairs[:, 1], columns)
+        pairs, listed = renumbered(pairs[kept]), self.listed is not None
+        return CandidatePairs(
+            replace(self.sides, names=(range(len(rows)), range(len(columns)))),
+            pairs if listed else None,
+            _keys(pairs),
+            self.ranks[kept] if listed else self.ranks,
+            renumbered(self.pinned),
+            self.features.among(rows, columns) if self.features else None,
+        )
 
     def of(self, point: int) -> Indices:
         """The allowed partners of a source point."""

@@ -1,20 +1,31 @@
 """Warnings about a match that meets its arguments, but suggests that they should be others."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial import KDTree
 
+from coterie._base.arrays import Indices
 from coterie._base.errors import Argument, CoterieWarning
+from coterie.matching.points.arguments import MAX_DEFORMABLE_POINTS, MOTIONS
+from coterie.matching.points.growth import WarpGrowth
 from coterie.matching.points.hypotheses import Hypothesis
 from coterie.matching.points.refinement import extend
+from coterie.matching.points.sets import Alignment, PointSets, radius, squares
+from coterie.matching.points.significance import CERTAIN, NullModel
+from coterie.matching.points.stages import Job, probe
 
-_FREER = {"translation": ("rigid", "similarity"), "rigid": ("similarity",)}
+_GROWTH, _MORE = 1.25, 5
+"""Another motion is pointed out if it has so many times the pairs, and so many more."""
 
-_GROWTH, _MORE = 1.5, 5
-"""A freer motion is pointed out if it has so many times the pairs, and so many more."""
+_CLOSER = 0.3
+"""Or, where the tolerance was found, if it leaves at most this share of the residuals."""
 
-_DRIFT = 0.2
+_FEW, _CORRELATED = 30, 0.2
+"""Past so many pairs, a misfit shows in neighbours' residuals, by at least this correlation."""
+
 _LISTED = 5
 
 
@@ -29,32 +40,103 @@ def missed_pins(found: Hypothesis) -> Iterator[CoterieWarning]:
         )
 
 
-def freer_motion(found: Hypothesis, *, mirror: bool) -> Iterator[CoterieWarning]:
-    """Under a small error of scale or angle, a stricter motion fits one patch significantly.
+def mirror_image(found: Hypothesis) -> CoterieWarning | None:
+    """A set matches its mirror image in whatever part happens to be symmetric, which is no match.
 
-    Likewise, a half turn fits the level part of a survey whose east and north are exchanged.
+    That part's principal axes show the reflection that was left out, so no search is needed.
     """
-    sets, count = found.sets, len(found.match.pairs)
-    enough = max(_GROWTH * count, count + _MORE)
+    sets, match, count = found.sets, found.match, len(found.match.pairs)
+    enough = max(_GROWTH * count, count + 2)
     if not found.significant or enough > min(len(sets.source), len(sets.target)):
+        return None
+    matched = match.places[match.pairs[:, 0]]
+    centre, mirrored = matched.mean(axis=0), sets.in_mirror()
+    axes = np.linalg.eigh((matched - centre).T @ (matched - centre))[1]
+    flips = [np.eye(sets.dimension) - 2 * np.outer(axis, axis) for axis in axes.T]
+    for flip in [*flips, -np.eye(3)] if sets.dimension == 3 else flips:
+        pairs = sets.near((match.places - centre) @ flip + centre, 1.5)[0]
+        if sets.motion != "translation" and len(pairs) >= count / 2:
+            other, log_p = _refitted(mirrored, found.null, pairs)
+            if len(other.pairs) >= enough and log_p <= found.log_p_value + CERTAIN:
+                return CoterieWarning(
+                    f"A mirror image has {len(other.pairs)} pairs in place of {count}, and "
+                    "explains them. If a set is mirrored, or two of its axes are exchanged, pass ",
+                    Argument("mirror", True),
+                    ".",
+                )
+    return None
+
+
+def freer_motion(found: Hypothesis, *, estimated: bool) -> Iterator[CoterieWarning]:
+    """Too strict a motion fits one patch significantly, or all at a wide `estimated` tolerance."""
+    sets, match, count = found.sets, found.match, len(found.match.pairs)
+    most, enough = min(len(sets.source), len(sets.target)), max(_GROWTH * count, count + _MORE)
+    if count <= sets.dimension or not (estimated or enough <= most):
         return
-    for motion in _FREER.get(sets.motion, ()):
-        freer = extend(replace(sets, motion=motion), found.match.pairs)
-        scale = float(np.linalg.norm(np.asarray(freer.matrix)[0]))
-        if len(freer.pairs) >= enough and abs(scale - 1) < _DRIFT:
-            scaled = f" at a scale of {scale:.5g}" * (motion == "similarity")
-            yield CoterieWarning(
-                "The match holds only locally. Try ",
-                Argument("motion", motion),
-                f", which has {len(freer.pairs)} pairs in place of {count}{scaled}.",
-            )
-            return
-    if not mirror and sets.dimension == 3 and sets.motion in ("rigid", "similarity"):
-        mirrored = len(extend(sets.in_mirror(), found.match.pairs).pairs)
-        if mirrored >= enough:
-            yield CoterieWarning(
-                f"A mirror image has {mirrored} pairs in place of {count}. If two axes are "
-                "exchanged, pass ",
-                Argument("mirror", True),
-                ".",
-            )
+    misfit = found.significant and _correlation(sets, match) > _CORRELATED
+    best: tuple[str, Alignment] | None = None
+    for motion in MOTIONS[MOTIONS.index(sets.motion) + 1 :] if misfit or count <= _FEW else ():
+        if motion == "deformable" and not (misfit and len(sets.source) <= MAX_DEFORMABLE_POINTS):
+            break
+        start = best[1] if best else match
+        freer, log_p = _refitted(replace(sets, motion=motion), found.null, start.pairs)
+        size = len(start.pairs)
+        more = len(freer.pairs) >= max(_GROWTH * size, size + _MORE)
+        closer = estimated and len(freer.pairs) >= size > 2 * _MORE
+        closer = closer and _residual(sets, freer) < _CLOSER * _residual(sets, start)
+        if (more or closer) and log_p <= CERTAIN + (
+            found.log_p_value if freer.field is None else 0
+        ):
+            best = motion, freer
+            if _correlation(sets, freer) <= _CORRELATED:
+                break
+    if best:
+        motion, freer = best
+        gain = f"has {len(freer.pairs)} pairs in place of {count}"
+        if len(freer.pairs) < enough:
+            gain = f"leaves {_residual(sets, freer) / _residual(sets, match):.0%} of the residuals"
+        if motion == "similarity":
+            gain += f" at a scale of {radius(freer.places) / radius(sets.source):.5g}"
+        yield CoterieWarning(
+            "The match holds only " + ("roughly" if len(freer.pairs) < enough else "locally"),
+            ". Try ",
+            Argument("motion", motion),
+            f", which {gain}.",
+        )
+
+
+def other_scale(job: Job) -> Iterator[CoterieWarning]:
+    """Under a large error of scale or angle nothing fits at all, so a short search is made."""
+    if job.motion in ("translation", "rigid") and (
+        found := probe(replace(job, motion="similarity"))
+    ):
+        scale = radius(found.match.places) / radius(found.sets.source)
+        yield CoterieWarning(
+            "Chance explains this match. Try ",
+            Argument("motion", "similarity"),
+            f", which has a significant one at a scale of {scale:.5g}.",
+        )
+
+
+def _refitted(sets: PointSets, null: NullModel, pairs: Indices) -> tuple[Alignment, float]:
+    """The match that some pairs lead to under the motion of `sets`, and its log p-value."""
+    null = null.of(sets)
+    if sets.motion != "deformable":
+        match = extend(sets, pairs)
+        return match, null.log_p_value(match) if len(match.pairs) > len(pairs) / 2 else 0.0
+    growth = WarpGrowth(sets, null)
+    grown = growth.grow(pairs)
+    assert grown is not None
+    return grown, growth.log_p_value(grown) if len(grown.pairs) else 0.0
+
+
+def _residual(sets: PointSets, match: Alignment) -> float:
+    return math.sqrt(np.mean(sets.residuals(match.pairs, match.places) ** 2))
+
+
+def _correlation(sets: PointSets, match: Alignment) -> float:
+    """Between the residuals of neighbouring pairs. Noise has none."""
+    places = match.places[match.pairs[:, 0]]
+    misses = sets.target[match.pairs[:, 1]] - places
+    nearest = KDTree(places).query(places, 2)[1][:, 1]
+    return float(np.vdot(misses, misses[nearest]) / max(squares(misses).sum(), 1e-6 * len(misses)))

@@ -1,4 +1,4 @@
-"""Growing a deformable match from a few pairs, by fitting a warp and reassigning in turn."""
+"""Growing a match from a few pairs, by fitting a warp and reassigning in turn."""
 
 import math
 
@@ -18,8 +18,6 @@ _GATE = 4.0
 _GROWTH_RATE, _SURE_ODDS = 1.2, 4.0
 """A round multiplies the pairs by at most this, unless more have at least these log odds."""
 
-_SCORE_WEIGHT = 1.0
-
 
 class WarpGrowth:
     def __init__(self, sets: PointSets, null: NullModel) -> None:
@@ -37,7 +35,12 @@ class WarpGrowth:
             if again is None or again.value <= best.value + 1:
                 break
             best = again
-        return best._replace(pairs=best.pairs[self._sets.residuals(best.pairs, best.places) <= 1])
+        return self._trimmed(best)
+
+    def fitted(self, pairs: Indices) -> Alignment:
+        """The match of just these pairs, or of those that their warp fits."""
+        pairs = self._with_pins(pairs)
+        return self._trimmed(self._valued(pairs, self._warps.fit(pairs)))
 
     def log_p_value(self, match: Alignment) -> float:
         """The null model's likelihood over the warp's: a p-value, by Markov's inequality."""
@@ -46,6 +49,7 @@ class WarpGrowth:
         # Across a curve or a surface, chance is as exact as the least jitter.
         typical += 0.5 * (self._sets.dimension - density.dimension)
         by_chance = self._null.log_tests(len(pairs)) + typical * (len(pairs) - 1)
+        by_chance -= self._null.of_features(pairs).sum()
         return min(float(by_chance) - self._warps.fit(pairs).log_likelihood, 0.0)
 
     def _iterate(self, pairs: Indices) -> Alignment | None:
@@ -56,15 +60,21 @@ class WarpGrowth:
             if not len(pairs) or idle == _PATIENCE or (key := pairs.tobytes()) in self._seen:
                 break
             self._seen.add(key)
-            warp = self._warps.fit(pairs)
-            value = warp.log_likelihood - self._null.log_tests(len(pairs))
-            value -= self._densities[pairs[:, 1]].mean() * (len(pairs) - 1)
-            value += _SCORE_WEIGHT * self._sets.candidates.rank(pairs).sum()
-            idle += 1
-            if best is None or value > best.value:
-                best, idle = Alignment(pairs, warp.places, value, None), 0
+            match, idle = self._valued(pairs, warp := self._warps.fit(pairs)), idle + 1
+            if best is None or match.value > best.value:
+                best, idle = match, 0
             pairs = self._reassign(warp, len(pairs))
         return best
+
+    def _valued(self, pairs: Indices, warp: Warp) -> Alignment:
+        value = warp.log_likelihood - self._null.log_tests(len(pairs))
+        value -= self._densities[pairs[:, 1]].mean() * (len(pairs) - 1)
+        value += self._sets.candidates.evidence(pairs).sum()
+        return Alignment(pairs, warp.places, value, None, warp.field)
+
+    def _trimmed(self, match: Alignment) -> Alignment:
+        fits = self._sets.residuals(match.pairs, match.places) <= 1
+        return match._replace(pairs=match.pairs[fits])
 
     def _core(self, pairs: Indices) -> Indices:
         """The pairs without those that have fewest matched points around them."""
@@ -85,7 +95,7 @@ class WarpGrowth:
         most = min(len(sets.source), len(sets.target), len(candidates))
         size = max(count, most // 2, 1)
         odds = candidates.log_matchings(size) - candidates.log_matchings(size - 1)
-        gains += _SCORE_WEIGHT * candidates.rank(pairs) - odds - self._densities[pairs[:, 1]]
+        gains += candidates.evidence(pairs) - odds - self._densities[pairs[:, 1]]
         chosen = assign(pairs, np.where(errors <= _GATE**2, gains, 0.0))
         # Far from the pairs, any point finds a partner and bends the warp to it. So the match
         # grows by steps, surest first.

@@ -1,4 +1,4 @@
-"""Hypotheses about the motion: keeping the best, and informative whether a second is as good."""
+"""Hypotheses about the motion: keeping the best, and telling whether a second is as good."""
 
 from __future__ import annotations
 
@@ -27,6 +27,9 @@ _DEVIATIONS = 2.5
 
 _SLIGHT = 0.2
 """A pattern counts as symmetric if the second motion lowers a pair's gain of 1 by this at most."""
+
+_SLID = 0.4
+"""Warps whose turns have closer cosines differ by a slide, and their values do tell them apart."""
 
 _P_FACTOR = 30
 """Near the threshold of significance, equals can fall on either side by this factor."""
@@ -156,6 +159,8 @@ def _as_good(other: Hypothesis, best: Hypothesis) -> bool:
 
 def _no_worse(other: Hypothesis, best: Hypothesis) -> bool:
     """The stricter test, for a tie: `other` has as many pairs, and fits as well up to noise."""
+    if best.match.matrix is None and abs(other.turn[1] - best.turn[1]) < _SLID:
+        return other.turn[0] != best.turn[0] and _fits_as_well(other, best, _ROUNDING)
     return (
         len(other.loose_pairs) >= len(best.loose_pairs)
         and _fits_as_well(other, best, _ROUNDING)

@@ -7,37 +7,36 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coterie._base import limits
+from coterie._base import clock, limits
 from coterie._base.arguments import finite_number, whole_number
-from coterie._base.arrays import Floats
 from coterie._base.errors import Argument
 from coterie._base.warnings import warn
 from coterie.matching.arguments import Sides
-from coterie.matching.points import motions
-from coterie.matching.points.arguments import MAX_DEFORMABLE_POINTS, checked_motion, point_sets
+from coterie.matching.points import arguments, diagnostics, motions
 from coterie.matching.points.candidates import CandidatePairs
-from coterie.matching.points.diagnostics import freer_motion, missed_pins
-from coterie.matching.points.hypotheses import BestHypotheses, Hypothesis
-from coterie.matching.points.search import PointSearch
-from coterie.matching.points.sets import PointSets
+from coterie.matching.points.features import Features
+from coterie.matching.points.hypotheses import Hypothesis
+from coterie.matching.points.stages import Job, Outcome, search_in_stages
+from coterie.matching.points.verdict import log_p_value
 from coterie.matching.results import Matching
 from coterie.problem.labels import own_names
-
-_ROUNDING = 1e-6
 
 
 def match_points(
     source: ArrayLike,
     target: ArrayLike,
     *,
-    tolerance: float,
+    tolerance: float | None = None,
     motion: str = "rigid",
+    priority: tuple[ArrayLike, ArrayLike] | None = None,
+    features: tuple[ArrayLike, ArrayLike] | None = None,
     candidates: Any = None,
     scores: ArrayLike | None = None,
     pinned: Any = (),
     forbidden: Any = (),
     by: str | None = None,
     mirror: bool = False,
+    time_limit: float | None = None,
     seed: int = 0,
 ) -> Matching:
     """Pair the points of two sets, each of which may have points that the other lacks.
@@ -51,10 +50,17 @@ def match_points(
         Points, both (n, 2) or both (n, 3), in any order. A data frame's index names its points.
     tolerance
         How far a true match may lie from its place, in the target's units: about three times the
-        noise in a coordinate. Deformable motion widens it where the pairs show that it must.
+        noise in a coordinate. By default one is found, and the result reports it.
     motion
-        ``"translation"``; ``"rigid"``, which also rotates; ``"similarity"``, which also scales; or
+        ``"translation"``; ``"rigid"``, which also rotates; ``"similarity"``, which also scales;
+        ``"affine"``, which also stretches and shears; ``"homography"``, a plane in perspective; or
         ``"deformable"``, a similarity with a smooth distortion.
+    priority
+        A number for each source point, and one for each target point, such as a star's flux.
+        The points with the highest are matched first, and their motion is extended to the rest.
+    features
+        A number or a row for each source point, and likewise for each target point, such as its
+        colour. Alike features count as evidence for a pair. Only the order in each column counts.
     candidates
         Pairs of a source point and a target point, by name or by index: the only pairs that may
         match. By default any pair may.
@@ -68,8 +74,11 @@ def match_points(
         points are named by whole numbers, and both readings are possible but differ.
     mirror
         Whether the target may be a mirror image.
+    time_limit
+        Seconds after which the search ends with the best so far. A deformable search uses them
+        to restart for as long as it has not found its best match again.
     seed
-        The same seed gives the same answer.
+        Without a time limit, the same seed gives the same answer.
 
     Raises
     ------
@@ -78,78 +87,89 @@ def match_points(
     InfeasibleError
         If a point is pinned twice, or a pair is both pinned and forbidden.
     """
-    tolerance = finite_number(tolerance, "tolerance", positive=True)
-    motion, seed = checked_motion(motion, mirror=mirror), whole_number(seed, "seed")
-    first, second = point_sets({"source": source, "target": target}, tolerance)
-    names = own_names(source) or range(len(first)), own_names(target) or range(len(second))
+    if tolerance is not None:
+        tolerance = finite_number(tolerance, "tolerance", positive=True)
+    motion, seed = arguments.checked_motion(motion, mirror=mirror), whole_number(seed, "seed")
+    first, second = arguments.point_sets({"source": source, "target": target}, tolerance)
+    sizes = len(first), len(second)
+    names = own_names(source) or range(sizes[0]), own_names(target) or range(sizes[1])
     allowed = CandidatePairs.checked(
         Sides(names, "point", by), candidates, scores, pinned, forbidden
     )
-    match = best_match(first, second, allowed, tolerance, motion, mirror=mirror, seed=seed)
+    if features is not None:
+        tables = arguments.per_point(features, sizes, "features")
+        allowed = replace(allowed, features=Features.of(*tables) if min(sizes) else None)
+    job = Job(first, second, allowed, tolerance, motion, mirror, seed)
+    if priority is not None:
+        job = replace(job, priority=arguments.per_point(priority, sizes, "priority"))
+    elif allowed.listed is None:
+        arguments.check_raw_size(*sizes, Argument("source"), " and ", Argument("target"))
+    if time_limit is not None:
+        seconds = finite_number(time_limit, "time_limit", positive=True)
+        job = replace(job, deadline=clock.now() + seconds)
+    match = best_match(job)
     for warning in match.warnings:
         warn(*warning.parts)
     return match
 
 
-def best_match(
-    source: Floats,
-    target: Floats,
-    allowed: CandidatePairs,
-    tolerance: float,
-    motion: str,
-    *,
-    mirror: bool,
-    seed: int,
-) -> Matching:
+def best_match(job: Job) -> Matching:
     """`match_points` for checked arguments. It lists its warnings, and does not issue them."""
-    if motion == "deformable":
-        remedy = "keep only the points with the best candidates"
-        limits.check(
-            len(source), MAX_DEFORMABLE_POINTS, "deformable points", Argument("source"), remedy
+    if job.motion == "deformable":
+        most, remedy = (
+            arguments.MAX_DEFORMABLE_POINTS,
+            "keep only the points with the best candidates",
         )
-    if not len(allowed):
-        note = motions.undetermined(source[:0], motion, mirror=mirror)
-        labels, names = np.full(len(source), -1), allowed.sides.names_of(allowed.pinned)
-        return Matching(labels=labels, residuals=np.zeros(0), p_value=1.0, names=names, note=note)
-
-    centres = source.mean(axis=0), target.mean(axis=0)
-    sets = PointSets(
-        (source - centres[0]) / tolerance, (target - centres[1]) / tolerance, allowed, motion
-    )
-    hypotheses = BestHypotheses()
-    for view in [sets, sets.in_mirror()] if mirror else [sets]:
-        for found in PointSearch(view, seed).run():
-            hypotheses.offer(found, _ROUNDING)
-    best, other = hypotheses.outcome()
+        limits.check(len(job.source), most, "deformable points", Argument("source"), remedy)
+    if not len(job.allowed):
+        return Matching(
+            labels=np.full(len(job.source), -1),
+            residuals=np.zeros(0),
+            p_value=1.0,
+            motion=job.motion,
+            tolerance=job.tolerance,
+            names=job.allowed.sides.names_of(job.allowed.pinned),
+            note=motions.undetermined(job.source[:0], job.motion, mirror=job.mirror),
+        )
+    outcome = search_in_stages(job)
+    best, other = outcome.best, outcome.alternative
+    match = _matching(job, outcome, best, min(log_p_value(best), outcome.log_p_value))
+    warnings = tuple(diagnostics.missed_pins(best))
+    if not job.mirror and (mirrored := diagnostics.mirror_image(best)):
+        return replace(match, p_value=1.0, warnings=(*warnings, mirrored))
+    freer = tuple(diagnostics.freer_motion(best, estimated=job.tolerance is None))
+    if not freer and not best.informative:
+        freer = tuple(diagnostics.other_scale(job))
     return replace(
-        _matching(best, centres, tolerance, mirror=mirror),
-        alternative=_matching(other, centres, tolerance, mirror=mirror) if other else None,
-        warnings=(*missed_pins(best), *freer_motion(best, mirror=mirror)),
+        match,
+        alternative=_matching(job, outcome, other, log_p_value(other)) if other else None,
+        warnings=(*warnings, *freer),
     )
 
 
-def _matching(
-    found: Hypothesis, centres: tuple[Floats, Floats], tolerance: float, *, mirror: bool
-) -> Matching:
+def _matching(job: Job, outcome: Outcome, found: Hypothesis, log_p: float) -> Matching:
     """A hypothesis in the caller's units. Pins are added, even if its motion does not fit them."""
-    sets, match = found.sets, found.match
+    sets, match, tolerance = found.sets, found.match, outcome.tolerance
     pairs = np.unique(np.vstack([match.pairs, sets.candidates.pinned]), axis=0)
     labels = np.full(len(sets.source), -1)
     labels[pairs[:, 0]] = pairs[:, 1]
-    transform, note = None, None
-    if match.matrix is not None:
-        note = motions.undetermined(match.places[match.pairs[:, 0]], sets.motion, mirror=mirror)
-        if note is None:
-            transform = np.eye(sets.dimension + 1)
-            transform[:-1, :-1] = match.matrix
-            transform[:-1, 0] *= -1 if sets.mirrored else 1
-            centre = centres[1] + tolerance * match.places.mean(axis=0)
-            transform[:-1, -1] = centre - transform[:-1, :-1] @ centres[0]
+    unit, signs = np.eye(sets.dimension), np.ones(sets.dimension)
+    signs[0] = -1 if sets.mirrored else 1
+    inward = motions.homogeneous(unit * signs / tolerance, -signs * job.centres[0] / tolerance)
+    outward = motions.homogeneous(unit * tolerance, job.centres[1])
+    transform = None
+    note = motions.undetermined(match.places[match.pairs[:, 0]], sets.motion, mirror=job.mirror)
+    if match.matrix is not None and note is None:
+        transform = outward @ match.matrix @ inward
+        transform /= transform[-1, -1] or 1.0
     return Matching(
         labels=labels,
         transform=transform,
         residuals=tolerance * sets.residuals(pairs, match.places),
-        p_value=min(math.exp(found.log_p_value) * (2 if mirror else 1), 1.0),
+        p_value=min(math.exp(log_p) * outcome.tests, 1.0),
+        motion=sets.motion,
+        tolerance=tolerance,
         names=sets.candidates.sides.names_of(pairs),
-        note=note,
+        note=None if match.field else note,
+        _warp=match.field.between(inward, outward) if match.field else None,
     )

@@ -1,4 +1,4 @@
-"""Local refinement of a translation, rigid motion or similarity, and of the pairs that it fits."""
+"""Local refinement of a motion that has a matrix, and of the pairs that it fits."""
 
 import numpy as np
 
@@ -24,8 +24,8 @@ def extend(sets: PointSets, pairs: Indices) -> Alignment:
     further than the tolerance. The best descriptor score adds half as much again.
     """
     for reach in (*_FIRST_REACHES, *[1.0] * _ROUNDS):
-        matrix, shift = motions.fit(*sets.ends(pairs), sets.motion)
-        places = sets.source @ matrix.T + shift
+        matrix = motions.transform(*sets.ends(pairs), sets.motion)
+        places = motions.moved(matrix, sets.source)
         near, misses = sets.near(places, reach)
         gains = 1 + _ON_THE_LIMIT - squares(misses) / reach**2
         gains *= 1 + _SCORE_WEIGHT * sets.candidates.rank(near)

@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 
 from coterie._base.arrays import Floats, Indices
 from coterie.matching.points.candidates import CandidatePairs
+from coterie.matching.points.field import Field
 
 _FEW_CANDIDATES = 32
 """With up to this many candidates a point, scanning them is quicker than a k-d tree."""
@@ -27,7 +28,9 @@ class Alignment(NamedTuple):
     value: float
     """Ranks the alignments of the same sets; higher is better."""
     matrix: Floats | None
-    """The motion's linear part, unless it is deformable."""
+    """The motion as a homogeneous matrix, unless it is deformable."""
+    field: Field | None = None
+    """The motion, if it is deformable."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,13 +4,15 @@ Every p-value here bounds the expected number of matches, under that model, that
 the one found. docs/match.md gives the formulas.
 """
 
+import copy
 import math
 from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from coterie._base.arrays import Indices, distinct
+from coterie._base.arrays import Floats, Indices, distinct
+from coterie.matching.points import motions
 from coterie.matching.points.density import Density, log_ball
 from coterie.matching.points.sets import Alignment, PointSets, radius
 
@@ -22,19 +24,50 @@ _ROTATIONS = {1: 2.0, 2: 2 * math.pi, 3: 8 * math.pi**2 * (2 / 3) ** 1.5}
 
 _SIZES_TRIED = 12
 _SHUFFLED = 50_000
+_RIVALS = 12
+
+
+def log_poisson_tail(hits: int, expected: float) -> float:
+    """A bound on the log chance of so many or more: the first term, as a geometric series."""
+    if hits <= expected:
+        return 0.0
+    expected = max(expected, 1e-300)
+    tail = hits * math.log(expected) - expected - math.lgamma(hits + 1)
+    return tail - math.log1p(-expected / (hits + 1))
 
 
 class NullModel:
     def __init__(self, sets: PointSets) -> None:
         self._sets, self.density = sets, Density(sets)
 
-    def log_p_value(self, match: Alignment) -> float:
-        """For a translation, a rigid motion or a similarity."""
-        by_fit = self._by_residuals(match)
+    def of(self, sets: PointSets) -> "NullModel":
+        """For the same target and candidates under another motion, or with the source mirrored."""
+        other = copy.copy(self)
+        other._sets = sets
+        return other
+
+    def log_p_value(self, match: Alignment, finest: float = 0.0) -> float:
+        """For a motion that has a matrix. No residual counts as less than `finest`."""
+        by_fit = self.by_residuals(match, finest)[0]
         if self._sets.few_candidates is None:
             return by_fit
         by_count = self._by_count(match) if by_fit > CERTAIN else 0.0
         return min(min(by_fit, by_count) + math.log(2), 0.0)
+
+    def of_features(self, pairs: Indices) -> Floats:
+        """The log odds that each pair's features give its partner against those around it.
+
+        Features often vary smoothly, so agreement with a whole neighbourhood shows nothing.
+        """
+        sets = self._sets
+        if (features := sets.candidates.features) is None:
+            return np.zeros(len(pairs))
+        count = min(_RIVALS, len(sets.target))
+        around = sets.target_tree.query(sets.target[pairs[:, 1]], range(1, count + 1))[1]
+        around[:, 0] = pairs[:, 1]
+        odds = features.evidence(np.column_stack([pairs[:, 0].repeat(count), around.ravel()]))
+        odds = odds.reshape(-1, count)
+        return np.asarray(odds[:, 0] - np.logaddexp.reduce(odds, axis=1) + math.log(count))
 
     def log_tests(self, count: int) -> float:
         """The log of the number of tests: matchings of this size, times a factor for the size."""
@@ -53,24 +86,27 @@ class NullModel:
             rows = rows[waiting[rows]]
         return pairs[kept[:-1]]
 
-    def _by_residuals(self, match: Alignment) -> float:
-        """The log chance that random partners fit some pose of the source as closely."""
+    def by_residuals(self, match: Alignment, finest: float = 0.0) -> tuple[float, int]:
+        """The log chance that random partners fit some pose of the source as closely.
+
+        Also how many of the closest pairs make that chance least.
+        """
         sets, size = self._sets, self.density.dimension
-        turns = 0 if sets.motion == "translation" else size * (size - 1) // 2
-        freedom = turns + (sets.motion == "similarity")
+        freedom = motions.freedom(sets.motion, size)
         order = np.argsort(sets.residuals(match.pairs, match.places))
         pairs = self.independent(match.pairs[order])
-        residuals = np.maximum(sets.residuals(pairs, match.places), self.density.finest)
+        residuals = sets.residuals(pairs, match.places).clip(max(self.density.finest, finest))
         errors, densities = np.cumsum(residuals**2), np.cumsum(self.density.logs(pairs[:, 1], size))
-        least, extent, best = 2 + freedom // size, max(radius(sets.target), 1.0), 0.0
-        counts = np.linspace(len(pairs), least, _SIZES_TRIED).astype(np.int64)
-        for count in distinct(counts).tolist() if len(pairs) >= least else []:
+        features = np.cumsum(self.of_features(pairs))
+        least, extent = 2 + freedom // size, max(radius(sets.target), 1.0)
+        counts, best = np.linspace(len(pairs), least, _SIZES_TRIED), (0.0, len(pairs))
+        for count in distinct(counts.astype(np.int64)).tolist() if len(pairs) >= least else []:
             normal = (count - 1) * size - freedom
             poses = size / 2 * math.log(count) + freedom * math.log(extent * math.sqrt(count))
             poses += 0.0 if sets.motion == "translation" else math.log(_ROTATIONS[size])
             tube = log_ball(normal) + normal / 2 * math.log(errors[count - 1])
-            density = densities[count - 1] * (count - 1) / count
-            best = min(best, self.log_tests(count) + poses + tube + density)
+            density = densities[count - 1] * (count - 1) / count - features[count - 1]
+            best = min(best, (self.log_tests(count) + poses + tube + density, count))
         return best
 
     def _by_count(self, match: Alignment) -> float:
@@ -80,16 +116,14 @@ class NullModel:
         the source lands on no target at all.
         """
         sets, (pairs, targets) = self._sets, self._sample
-        fixing = 1 if sets.motion == "translation" else sets.dimension
+        fixing = 1 + math.ceil(motions.freedom(sets.motion, sets.dimension) / sets.dimension)
+        fixing = max(fixing, sets.dimension * (sets.motion != "translation"))
         hits = int((sets.residuals(pairs, match.places) <= 1).sum()) - fixing
         within = targets.query_ball_point(match.places[pairs[:, 0]], 1.0, return_length=True)
         expected = within.sum() / len(pairs)
         if hits <= expected:
             return 0.0
-        # The Poisson tail is at most its first term, summed as a geometric series.
-        tail = hits * math.log(expected) - expected - math.lgamma(hits + 1)
-        tail -= math.log1p(-expected / (hits + 1))
-        return float(fixing * math.log(len(sets.candidates)) + tail)
+        return fixing * math.log(len(sets.candidates)) + log_poisson_tail(hits, expected)
 
     @cached_property
     def _sample(self) -> tuple[Indices, KDTree]:

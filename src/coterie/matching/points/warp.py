@@ -3,21 +3,23 @@
 The motion is a similarity, plus a linear map, plus a Matern 5/2 field, plus each point's own
 jitter. The sizes of the last two are estimated from the pairs, separately along the principal axes
 of what the linear part leaves: parallax and shear move points much more in one direction.
+
+A search for an affine motion leaves the field out. One for a homography has quadratic terms in its
+place, which is how perspective begins.
 """
 
+import itertools
 import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from coterie._base.arrays import Floats, Indices
 from coterie.matching.points import motions
+from coterie.matching.points.field import Field, matern
 from coterie.matching.points.sets import PointSets, radius, squares
 
 _CENTRES = 160
-_LENGTH = 1.0
-"""The field's length scale, in radii of the source."""
 
 _SHEAR, _BEND, _JITTER = 0.25, 0.1, 0.5
 """The expected sizes: of the linear map and the field in radii, of the jitter in tolerances."""
@@ -44,6 +46,8 @@ class Warp(NamedTuple):
     """The variance of each forecast, along each axis."""
     log_likelihood: float
     """The density of the paired target points, given one of them."""
+    field: Field | None
+    """The motion of any point, if it is deformable."""
 
 
 class WarpFitter:
@@ -53,10 +57,17 @@ class WarpFitter:
         self._sets = sets
         self._radius = radius(sets.source) or 1.0
         points = sets.source / self._radius
-        centres = _spread_out(points, _CENTRES)
-        values, vectors = np.linalg.eigh(_matern(cdist(centres, centres)))
-        kept = values > 1e-9 * values[-1]
-        self._field = _matern(cdist(points, centres)) @ (vectors[:, kept] / np.sqrt(values[kept]))
+        self._centres, self._basis = points[:0], np.zeros((0, 0))
+        if sets.motion in motions.PROJECTIVE:
+            terms = itertools.combinations_with_replacement(points.T, 2)
+            self._field = np.column_stack([first * second / 2 for first, second in terms])
+            self._field *= sets.motion == "homography"
+        else:
+            self._centres = points[spread_out(points, _CENTRES)]
+            values, vectors = np.linalg.eigh(matern(self._centres, self._centres))
+            kept = values > 1e-9 * values[-1]
+            self._basis = vectors[:, kept] / np.sqrt(values[kept])
+            self._field = matern(points, self._centres) @ self._basis
         self._linear = np.column_stack([np.ones(len(points)), points])
 
     def fit(self, pairs: Indices) -> Warp:
@@ -92,7 +103,13 @@ class WarpFitter:
         forecasts[points] = sets.target[pairs[:, 1]] - (misses * variances[points]) @ axes.T
         log_likelihood -= size / 2 * (np.linalg.slogdet(normal)[1] - size * math.log(stiffness))
         log_likelihood -= _POSE_COST * (1 + size * (size - 1))
-        return Warp(places, forecasts, axes, variances * jitters**2, log_likelihood)
+        motion = None
+        if len(self._centres):
+            weights = modes @ (shrink * loads) @ axes.T
+            affine = slopes - field_slopes @ weights + np.vstack([shift, self._radius * matrix.T])
+            inward = motions.homogeneous(np.eye(size) / self._radius, np.zeros(size))
+            motion = Field(inward, affine, self._centres, self._basis @ weights)
+        return Warp(places, forecasts, axes, variances * jitters**2, log_likelihood, motion)
 
 
 def _modes(*blocks: Floats) -> tuple[Floats, Floats]:
@@ -125,17 +142,12 @@ def _sizes(
     return _JITTERS[rows], _RATIOS[columns], float(total.sum())
 
 
-def _matern(distances: Floats) -> Floats:
-    scaled = distances * (math.sqrt(5) / _LENGTH)
-    return (1 + scaled + scaled**2 / 3) * np.exp(-scaled)
-
-
-def _spread_out(points: Floats, count: int) -> Floats:
-    """Up to `count` of the points, each the furthest from those before it."""
+def spread_out(points: Floats, count: int) -> Indices:
+    """The rows of up to `count` points, each the furthest from those before it."""
     if len(points) <= count:
-        return points
+        return np.arange(len(points))
     chosen, gaps = [0], np.full(len(points), np.inf)
     while len(chosen) < count:
         gaps = np.minimum(gaps, squares(points - points[chosen[-1]]))
         chosen.append(int(gaps.argmax()))
-    return points[chosen]
+    return np.array(chosen)
