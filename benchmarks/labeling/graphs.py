@@ -85,17 +85,17 @@ def _pygmtools(source: np.ndarray, target: np.ndarray) -> np.ndarray:
 
 def _cell(match: Callable[..., np.ndarray], cases: list[tuple[np.ndarray, ...]]) -> str:
     right = found = wanted = 0
-    began = time.perf_counter()
+    began = time.process_time()
     for source, target, truth in cases:
         labels = match(source, target)
         right += ((labels == truth) & (truth >= 0)).sum()
         found, wanted = found + (labels >= 0).sum(), wanted + (truth >= 0).sum()
-    seconds = (time.perf_counter() - began) / len(cases)
+    seconds = (time.process_time() - began) / len(cases)
     return f"{right / wanted:.0%}, {right / max(found, 1):.0%}, {duration(seconds)}"
 
 
 def report() -> str:
-    match_graphs(nx.path_graph(4), nx.cycle_graph(5))  # Loads the kernels.
+    match_graphs(nx.star_graph(3), nx.cycle_graph(5))  # Loads the kernels.
     rows = []
     for name, family in FAMILIES.items():
         cases = [planted(family, seed) for seed in range(100, 100 + _TRIALS)]

@@ -94,8 +94,8 @@ def _row(name, options, draw, truth, trials):
         random = np.random.default_rng(seed)
         sets = [random.permutation(s + random.normal(0, _NOISE, s.shape)) for s in draw(random)]
         rotation = special_ortho_group.rvs(sets[0].shape[1], random_state=random)
-        started = time.perf_counter()
+        started = time.process_time()
         match = coterie.match_points(sets[0], sets[1] @ rotation, tolerance=_TOLERANCE, **options)
-        runs.append((match.alternative is not None, time.perf_counter() - started))
+        runs.append((match.alternative is not None, time.process_time() - started))
     reported, seconds = np.transpose(runs)
     return [name, truth, trials, f"{reported.mean():.0%}", duration(np.median(seconds))]

@@ -12,9 +12,9 @@ import coterie
 
 
 def coterie_pairs(case, tolerance, motion):
-    started = time.perf_counter()
+    started = time.process_time()
     match = coterie.match_points(case.source, case.target, tolerance=tolerance, motion=motion)
-    return match.pairs, time.perf_counter() - started
+    return match.pairs, time.process_time() - started
 
 
 def _affinity(case, width):
@@ -40,28 +40,28 @@ def fusion_moves(case, tolerance, width, null):
         model.add_edge(*edge)
     solver = pylibmgm.QAPSolver(model)
     solver.stopping_criteria.max_batches = 5
-    started = time.perf_counter()
+    started = time.process_time()
     labels = np.array(solver.run().labeling())
     matched = np.flatnonzero(labels >= 0)
-    return np.column_stack([matched, labels[matched]]), time.perf_counter() - started
+    return np.column_stack([matched, labels[matched]]), time.process_time() - started
 
 
 def random_walks(case, tolerance, width):
     """Building the affinity matrix is not timed."""
     # pygmtools numbers its items in column-major order.
     affinity = _affinity(case._replace(source=case.target, target=case.source), width * tolerance)
-    started = time.perf_counter()
+    started = time.process_time()
     soft = pygmtools.rrwm(affinity, len(case.source), len(case.target), backend="numpy")
-    return np.argwhere(pygmtools.hungarian(soft, backend="numpy")), time.perf_counter() - started
+    return np.argwhere(pygmtools.hungarian(soft, backend="numpy")), time.process_time() - started
 
 
 def scipy_faq(case, tolerance, power, starts=10):
-    started = time.perf_counter()
+    started = time.process_time()
     ours, theirs = (cdist(points, points) ** power for points in (case.source, case.target))
     options = {"maximize": True, "P0": "randomized", "rng": np.random.default_rng(0)}
     runs = [quadratic_assignment(ours, theirs, options=options) for _ in range(starts)]
     partners = max(runs, key=lambda run: run.fun).col_ind
-    return np.column_stack([np.arange(len(ours)), partners]), time.perf_counter() - started
+    return np.column_stack([np.arange(len(ours)), partners]), time.process_time() - started
 
 
 PEERS = {

@@ -6,9 +6,11 @@ import cv2
 import numpy as np
 
 import coterie
+from benchmarks.points.real import timed
 from benchmarks.solver.markdown import duration, table
 from coterie._base.images import read_image
 from coterie.matching.photos import keypoints
+from coterie.matching.points.motions import moved
 
 _TRUE = 3.0
 _LEDGE = 515
@@ -25,11 +27,47 @@ def oxford(data):
         if name in ("graf 1-3", "graf 1-4"):
             above = [errors(source, target)[source[:, 1] < _LEDGE] for source, target, _ in runs]
             planar.append([name, *map(_cell, above)])
-    header = ["Views", "`coterie match`", "MAGSAC", "MAGSAC, Coterie's keypoints"]
+    header = ["Views", "Coterie, deformable", "MAGSAC", "MAGSAC, Coterie's keypoints"]
     header.append("Coterie, MAGSAC's candidates")
     times = ["Coterie's time", "MAGSAC's time"]
     whole = table("Photos: true matches (precision)", header + times, rows)
     return whole + "\n" + table("The same above graf's ledge", header, planar)
+
+
+def homographies(data):
+    rows = []
+    for scene, views in {"wall": (4, 5, 6), "graf": (2, 3, 4, 5), "boat": (2, 4, 6)}.items():
+        folder = data / "images/oxford" / scene
+        for view in views:
+            photos = read_image(folder / "img1.jpg"), read_image(folder / f"img{view}.jpg")
+            grid = np.indices(photos[0].shape[1::-1], float)[:, ::10, ::10].reshape(2, -1).T
+            places = moved(np.loadtxt(folder / f"H1to{view}p"), grid)
+            seen = ((places >= 0) & (places < photos[1].shape[1::-1])).all(axis=1)
+            match, seconds = timed(coterie.match_photos, *photos)
+            theirs, took = timed(_usual_homography, photos)
+            errors = [
+                np.linalg.norm(own - places, axis=1)[seen].mean()
+                for own in (match.apply(grid), moved(theirs, grid))
+            ]
+            cells = [f"{error:.3f}" if error < 100 else "fails" for error in errors]
+            rows.append(
+                [
+                    f"{scene} 1-{view}",
+                    match.motion,
+                    cells[0],
+                    duration(seconds),
+                    cells[1],
+                    duration(took),
+                ]
+            )
+    header = ["Views", "Motion chosen", "`match_photos`", "Time", "SIFT and MAGSAC", "Time"]
+    return table("Homographies: mean error over the overlap, in pixels", header, rows)
+
+
+def _usual_homography(photos):
+    job = _ratio_test(*photos)
+    ends = _ends(job, job["candidates"])
+    return cv2.findHomography(*ends, cv2.USAC_MAGSAC, _TRUE, maxIters=100_000, confidence=0.9999)[0]
 
 
 def _pairs(data):
@@ -78,16 +116,16 @@ def _ends(job, pairs):
 
 
 def _coterie(job):
-    started = time.perf_counter()
+    started = time.process_time()
     match = coterie.match_points(**job, motion="deformable")
-    return *_ends(job, match.pairs), time.perf_counter() - started
+    return *_ends(job, match.pairs), time.process_time() - started
 
 
 def _magsac(job):
-    started = time.perf_counter()
+    started = time.process_time()
     ends = _ends(job, job["candidates"])
     _, kept = cv2.findHomography(*ends, cv2.USAC_MAGSAC, _TRUE, maxIters=100_000, confidence=0.9999)
-    return *_ends(job, job["candidates"][kept.ravel() > 0]), time.perf_counter() - started
+    return *_ends(job, job["candidates"][kept.ravel() > 0]), time.process_time() - started
 
 
 def _cell(errors):

@@ -28,11 +28,11 @@ def poses(data):
 def _row(name, source, target, pose, tolerance, motion):
     candidates, runs = np.arange(len(source)).repeat(2).reshape(-1, 2), []
     for seed in range(20):
-        started = time.perf_counter()
+        started = time.process_time()
         match = coterie.match_points(
             source, target, tolerance=tolerance, motion=motion, candidates=candidates, seed=seed
         )
-        seconds = time.perf_counter() - started
+        seconds = time.process_time() - started
         runs.append([*pose_error(match.transform, pose), seconds, not match.significant])
     angle, shift, scale, seconds, doubted = np.max(runs, axis=0)
     errors = f"{angle:.2f}", f"{shift:.3f}", f"{scale:.1%}"

@@ -157,9 +157,9 @@ def many_houses(data):
     for removed in (0, 5):
         ids = [np.random.default_rng(k).permutation(30)[removed:] for k in range(len(frames))]
         sets = [frame[own] for frame, own in zip(frames, ids, strict=True)]
-        started = time.perf_counter()
+        started = time.process_time()
         found = coterie.match_many(sets, tolerance=10, motion="deformable")
-        seconds, right, matched, true = time.perf_counter() - started, 0, 0, 0
+        seconds, right, matched, true = time.process_time() - started, 0, 0, 0
         for first, second in itertools.combinations(range(len(sets)), 2):
             pairs = found.pairs(first, second)
             right += (ids[first][pairs[:, 0]] == ids[second][pairs[:, 1]]).sum()

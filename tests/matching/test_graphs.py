@@ -215,3 +215,43 @@ def test_ctrl_c_ends_the_whole_search(monkeypatch):
     monkeypatch.setattr("coterie.matching.graphs.search.solve_step", interrupted)
     with pytest.raises(KeyboardInterrupt):
         match_graphs(nx.star_graph(3), nx.cycle_graph(5))
+
+
+@pytest.mark.parametrize("lacking", [None, np.nan])
+def test_a_node_may_lack_an_attribute(lacking):
+    path = nx.path_graph(4)
+    values = [1.0, lacking, 2.0, lacking], [lacking, 2.0, 7.0, 1.0]
+    assert match_graphs(path, path, node_attributes=values).labels.tolist() == [3, 2, 1, 0]
+    path.nodes[0]["kind"] = "start"
+    assert match_graphs(path, path, node_attributes="kind").labels.tolist() == [0, 1, 2, 3]
+
+
+def test_noisy_counts_on_arcs_of_which_the_light_ones_go_missing():
+    random = np.random.default_rng(0)
+    rates = random_graph(60, 0.15, directed=True) * random.lognormal(0, 1.3, (60, 60))
+    source, target = random.poisson(rates * random.lognormal(0, 0.5, (2, 60, 60)))
+    found = match_graphs(source, target[::-1, ::-1])
+    assert found.significant
+    assert (found.labels == np.arange(60)[::-1]).sum() >= 58
+
+
+def test_fitted_costs_agree_with_the_gains_that_guide_the_search():
+    random = np.random.default_rng(0)
+    matrices = (1 + random.random((2, 8, 8))) * (random.random((2, 8, 8)) < 0.5)
+    graphs = [AttributedGraph(matrix, "graph") for matrix in matrices]
+    strengths = tuple(0.5 + random.random(graph.edge_count) for graph in graphs)
+    edges = attributes.edge_attributes(graphs, None, None)
+    gains, pairs = Gains(*graphs, [], edges, Costs(0.3, -0.4, strengths)), np.c_[:8, :8]
+    last = gains.given(pairs[:-1])[7, 7] + gains.of_nodes(*pairs[-1:].T)[0]
+    assert gains.of_matching(pairs[:-1]) + last == pytest.approx(gains.of_matching(pairs))
+    assert gains.weights(pairs).value(np.arange(8)) == pytest.approx(gains.of_matching(pairs))
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_unrelated_geometric_graphs_are_not_significant(weighted, monkeypatch):
+    monkeypatch.setattr("coterie.matching.graphs.search._MOST_HYPOTHESES", 1)
+    points = np.random.default_rng(0).random((2, 70, 1, 2))
+    lengths = np.linalg.norm(points - points.swapaxes(1, 2), axis=3)
+    source, target = lengths if weighted else (lengths < 0.25) & (lengths > 0)
+    assert not match_graphs(source, target).significant
+    assert match_graphs(source, source[::-1, ::-1]).significant

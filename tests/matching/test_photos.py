@@ -2,9 +2,10 @@ import cv2
 import numpy as np
 import pytest
 
-from coterie import match_points
+from coterie import match_photos, match_points
 from coterie._base.images import read_image
 from coterie.matching import photos
+from coterie.matching.pixels import warped
 
 
 def texture(seed, side=200):
@@ -57,3 +58,22 @@ def test_oxford(data):
     places = cv2.perspectiveTransform(source[None], np.loadtxt(folder / "H1to2p"))[0]
     errors = np.linalg.norm(places - target, axis=1)
     assert (errors < 3).sum() >= max(1050, 0.96 * len(errors))
+
+
+@pytest.mark.parametrize("bend", [0, 6])
+def test_photos_get_the_motion_that_they_need(bend):
+    slant = np.array([[1, 0.1, -5], [-0.05, 1.1, 4], [4e-4, 2e-4, 1]])
+
+    def origin(points):
+        places = cv2.perspectiveTransform(points.reshape(1, -1, 2), slant).reshape(points.shape)
+        return places + bend * np.sin(points[..., ::-1] / 25)
+
+    grid = np.indices((200, 200), "f4").transpose(2, 1, 0).copy()
+    target = cv2.remap(texture(0), origin(grid).astype("f4"), None, cv2.INTER_LINEAR)
+    match, inner = match_photos(texture(0), target), grid[30:170, 30:170]
+    assert (match.motion, match.significant) == ("deformable" if bend else "homography", True)
+    assert np.abs(match.apply(origin(inner)) - inner).mean() < (0.3 if bend else 0.1)
+    ends = [points[own] for points, own in zip(match.keypoints, match.pairs.T, strict=True)]
+    assert match.residuals == pytest.approx(np.linalg.norm(match.apply(ends[0]) - ends[1], axis=1))
+    differences = warped(texture(0), match, target.shape).astype(int) - target
+    assert np.abs(differences[30:170, 30:170]).mean() < 6

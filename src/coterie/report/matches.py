@@ -21,7 +21,7 @@ from coterie.matching import Matching
 _LINES = 60
 """More lines than this would hide the points, so only a sample of the pairs gets one."""
 
-_NAMED = 40
+_NAMED, _TITLE = 40, 28
 _PHOTO_SIDE = 1200
 _SCAN_POINTS = 10_000
 
@@ -77,11 +77,28 @@ def _overlay(figure: Figure, source: Side, target: Side, pairs: Indices) -> None
                 if side is source
                 else {**ring, "edgecolors": colour}
             )
-            label = f" {side.title}{title}: {len(points):,} {kind}"
-            axes.scatter(points[:, 0], points[:, 1], label=label, **style)
+            style["alpha"] = 0.35 if len(points) > 5 * len(pairs) + _NAMED else 1.0
+            label = f" {_short(side.title)}{title}: {len(points):,} {kind}"
+            axes.scatter(
+                points[:, 0],
+                points[:, 1],
+                label=label,
+                zorder=3 if kind == "matched" else 2,
+                **style,
+            )
     _write_names(axes, source, 6)
     _write_names(axes, target, -12)
     _to_scale(axes)
+    if len(pairs) > 2:
+        # One set may reach far beyond the ground that the two share.
+        shared, everything = (
+            target.points[pairs[:, 1], :2],
+            np.vstack([source.points, target.points]),
+        )
+        width = 1.4 * np.ptp(shared, axis=0).max()
+        if 0 < 1.5 * width < np.ptp(everything[:, :2], axis=0).max():
+            x, y = (shared.min(axis=0) + shared.max(axis=0) - width) / 2
+            axes.set(adjustable="box", xlim=(x, x + width), ylim=(y, y + width))
     for text in figure.legend(loc="outside lower center", ncols=2, frameon=False).get_texts():
         text.set_parse_math(False)
 
@@ -117,6 +134,10 @@ def _draw_side(axes: Axes, side: Side, matched: Indices, colours: Floats) -> Non
         axes.set_axis_off()
     axes.scatter(points[matched, 0], points[matched, 1], size, colours, linewidths=0)
     _write_names(axes, side, 4)
+
+
+def _short(title: str) -> str:
+    return title if len(title) <= _TITLE else "..." + title[3 - _TITLE :]
 
 
 def _marker_area(count: int) -> float:

@@ -49,3 +49,22 @@ def test_many_sets_say_which_two_and_say_it_once():
     with pytest.warns(CoterieWarning, match="Sets 0 and 2: The match holds only locally"):
         found = match_many([POINTS, POINTS + 1, POINTS * 1.01], tolerance=0.002)
     assert len(found.warnings) == 1
+
+
+@pytest.mark.parametrize(("tolerance", "advice"), [(1.5, "has 150 pairs"), (None, "")])
+def test_a_stretched_axis_is_pointed_out(tolerance, advice):
+    random = np.random.default_rng(0)
+    beads = random.random((150, 3)) * [500, 500, 200]
+    target = beads * [1, 1, 1.1] + random.normal(0, 0.3, beads.shape)
+    with pytest.warns(CoterieWarning, match=f'"affine", which {advice}'):
+        match_points(beads, target, tolerance=tolerance)
+
+
+def test_a_bend_is_pointed_out():
+    with pytest.warns(CoterieWarning, match='"deformable"'):
+        match_points(POINTS, POINTS + 0.01 * np.sin(7 * POINTS[:, ::-1]), tolerance=0.006)
+
+
+def test_another_unit_is_pointed_out():
+    with pytest.warns(CoterieWarning, match="similarity.*scale of 25.4"):
+        assert not match_points(POINTS[:20], 25.4 * POINTS[:20], tolerance=0.01).significant

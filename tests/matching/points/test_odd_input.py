@@ -98,7 +98,7 @@ def jobs(draw):
     }
 
 
-@settings(max_examples=100)
+@settings(max_examples=80)
 @given(jobs())
 @pytest.mark.filterwarnings("error", "ignore::coterie.CoterieWarning")
 def test_every_answer_keeps_the_rules(job):

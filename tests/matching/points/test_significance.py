@@ -54,3 +54,25 @@ def test_more_shared_points_are_more_significant():
         mixed = np.vstack([source[:shared], target[shared:]])
         found.append(match_points(source, mixed, tolerance=0.012).p_value)
     assert found[0] > 0.01 > found[1] > found[2] > found[3]
+
+
+@pytest.mark.parametrize("turn", [np.eye(2), [[0.8, 0.6], [-0.6, 0.8]]])
+def test_whole_numbers_coincide_by_chance(turn):
+    for source, target in np.random.default_rng(0).integers(30, size=(3, 2, 40, 2)):
+        assert not match_points(source, target @ turn, tolerance=0.01).significant
+    assert match_points(source[:25], source[10:] @ turn + 3, tolerance=0.01).significant
+
+
+@pytest.mark.filterwarnings("ignore:A mirror image")
+def test_a_set_is_no_match_for_its_mirror_image():
+    random = np.random.default_rng(0)
+    for points in random.random((8, 20, 3)):
+        target = points * [-1, 1, 1] + random.normal(0, 0.002, points.shape)
+        assert not match_points(points, target, tolerance=0.008).significant
+
+
+@pytest.mark.filterwarnings("ignore:The match holds")
+def test_unrelated_hills_on_one_raster():
+    ground = np.indices((9, 9)).reshape(2, -1).T / 9
+    hills = [np.c_[ground, 0.06 * np.sin(ground @ wave)] for wave in ([4, 1], [2, -5])]
+    assert not match_points(*hills, tolerance=0.03).significant

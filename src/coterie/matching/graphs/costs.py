@@ -22,7 +22,9 @@ _LEAST_STRENGTH = 0.3
 
 def fitted_costs(gains: Gains, pairs: Indices) -> Costs:
     """`pairs` may include outliers: only its part that agrees best is believed."""
-    core = _core(replace(gains, costs=Costs()), pairs)
+    # Noisy weights would leave no core, so they are consulted only where nothing else tells.
+    dense = 2 * len(gains.source.edges) > gains.source.size**2
+    core = _core(replace(gains, edges=gains.edges if dense else [], costs=Costs()), pairs)
     own, other = gains.tables(core)
     left, right = gains.common_edges(core)
     if len(left) * gains.per_arc < _FEWEST_EDGES:

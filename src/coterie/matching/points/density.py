@@ -17,6 +17,9 @@ _NEIGHBOURS = (3, 10)
 _THRESHOLDS = (1.3, 2.55)
 """Above these, an estimated dimension counts as 2 and as 3. Rounding down is conservative."""
 
+_FLAT = (0.15, 0.4)
+"""Along a curve and on a surface, a neighbourhood's next axis is at most this share of the last."""
+
 
 class Density:
     """The null model's density of partners. A target point counts as often as it is a candidate."""
@@ -55,6 +58,15 @@ def _filled_dimensions(points: Floats) -> int:
     most = max(motions.span(points), 1)
     if len(points) < 16:
         return most
+    # Evenly spaced samples defeat the count below, but their neighbourhoods are flat.
+    sample = points[:: len(points) // 400 + 1]
+    around = points[KDTree(points).query(sample, 4 * points.shape[1] - 3)[1]]
+    spreads = np.linalg.svd(around - around.mean(axis=1, keepdims=True), compute_uv=False)
+    flat = (
+        np.median(spreads[:, 1:] / spreads[:, :-1].clip(1e-12), axis=0)
+        < _FLAT[: points.shape[1] - 1]
+    )
+    most = min(most, 1 + int(flat.argmax())) if flat.any() else most
     # Within a radius r, the number of neighbours grows as r to the power of the dimension.
     if len(points) <= 400:
         lengths = np.sort(pdist(points))[: 3 * len(points)]

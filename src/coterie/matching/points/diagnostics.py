@@ -1,5 +1,6 @@
 """Warnings about a match that meets its arguments, but suggests that they should be others."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,6 +17,8 @@ from coterie.matching.points.refinement import extend
 from coterie.matching.points.sets import Alignment, PointSets, radius, squares
 from coterie.matching.points.significance import CERTAIN, NullModel
 from coterie.matching.points.stages import Job, probe
+from coterie.matching.points.verdict import log_p_value
+from coterie.matching.results import SIGNIFICANCE
 
 _GROWTH, _MORE = 1.25, 5
 """Another motion is pointed out if it has so many times the pairs, and so many more."""
@@ -26,6 +29,7 @@ _CLOSER = 0.3
 _FEW, _CORRELATED = 30, 0.2
 """Past so many pairs, a misfit shows in neighbours' residuals, by at least this correlation."""
 
+_OUTER, _SYMMETRIC = 6, 3.0
 _LISTED = 5
 
 
@@ -43,28 +47,46 @@ def missed_pins(found: Hypothesis) -> Iterator[CoterieWarning]:
 def mirror_image(found: Hypothesis) -> CoterieWarning | None:
     """A set matches its mirror image in whatever part happens to be symmetric, which is no match.
 
-    That part's principal axes show the reflection that was left out, so no search is needed.
+    That part's own symmetry shows the reflection that was left out, so no search is needed.
     """
     sets, match, count = found.sets, found.match, len(found.match.pairs)
-    enough = max(_GROWTH * count, count + 2)
-    if not found.significant or enough > min(len(sets.source), len(sets.target)):
+    enough = count + 1 if count <= 2 * _MORE else _GROWTH * count
+    if sets.motion == "translation" or enough > min(len(sets.source), len(sets.target)):
         return None
-    matched = match.places[match.pairs[:, 0]]
-    centre, mirrored = matched.mean(axis=0), sets.in_mirror()
-    axes = np.linalg.eigh((matched - centre).T @ (matched - centre))[1]
-    flips = [np.eye(sets.dimension) - 2 * np.outer(axis, axis) for axis in axes.T]
-    for flip in [*flips, -np.eye(3)] if sets.dimension == 3 else flips:
-        pairs = sets.near((match.places - centre) @ flip + centre, 1.5)[0]
-        if sets.motion != "translation" and len(pairs) >= count / 2:
-            other, log_p = _refitted(mirrored, found.null, pairs)
-            if len(other.pairs) >= enough and log_p <= found.log_p_value + CERTAIN:
-                return CoterieWarning(
-                    f"A mirror image has {len(other.pairs)} pairs in place of {count}, and "
-                    "explains them. If a set is mirrored, or two of its axes are exchanged, pass ",
-                    Argument("mirror", True),
-                    ".",
-                )
+    for pairs in _reflected(sets, match) if found.significant else ():
+        other = _refitted(sets.in_mirror(), found.null, pairs)
+        size = len(other.match.pairs)
+        if size >= enough and other.log_p_value <= found.log_p_value + math.log(SIGNIFICANCE):
+            return CoterieWarning(
+                f"A mirror image has {size} pairs in place of {count}, and explains "
+                "them. If a set is mirrored, or two of its axes are exchanged, pass ",
+                Argument("mirror", True),
+                ".",
+            )
     return None
+
+
+def _reflected(sets: PointSets, match: Alignment) -> Iterator[Indices]:
+    """For each reflection that maps most matched points to each other, the pairs that it makes."""
+    points = sets.target[match.pairs[:, 1]]
+    points = points - points.mean(axis=0)
+    tree, radii = KDTree(points), np.sqrt(squares(points))
+    # The mirror is across a principal axis, or halfway between two points equally far out.
+    normals = list(np.linalg.eigh(points.T @ points)[1].T)
+    outer = points[np.argsort(-radii)[:_OUTER]]
+    normals += [
+        a - b
+        for a, b in itertools.combinations(outer, 2)
+        if 0 < abs(a @ a - b @ b) < 2 * radii.max()
+    ]
+    flips = [np.eye(len(n)) - 2 * np.outer(n, n) / (n @ n) for n in normals]
+    seen = set()
+    for flip in [*flips, -np.eye(3)] if sets.dimension == 3 else flips:
+        gaps, nearest = tree.query(points @ flip, distance_upper_bound=_SYMMETRIC)
+        close = np.isfinite(gaps)
+        if close.mean() >= 0.5 and (key := nearest.tobytes()) not in seen:
+            seen.add(key)
+            yield np.column_stack([match.pairs[close, 0], match.pairs[nearest[close], 1]])
 
 
 def freer_motion(found: Hypothesis, *, estimated: bool) -> Iterator[CoterieWarning]:
@@ -79,12 +101,14 @@ def freer_motion(found: Hypothesis, *, estimated: bool) -> Iterator[CoterieWarni
         if motion == "deformable" and not (misfit and len(sets.source) <= MAX_DEFORMABLE_POINTS):
             break
         start = best[1] if best else match
-        freer, log_p = _refitted(replace(sets, motion=motion), found.null, start.pairs)
-        size = len(start.pairs)
+        other = _refitted(replace(sets, motion=motion), found.null, start.pairs)
+        freer, size = other.match, len(start.pairs)
         more = len(freer.pairs) >= max(_GROWTH * size, size + _MORE)
         closer = estimated and len(freer.pairs) >= size > 2 * _MORE
-        closer = closer and _residual(sets, freer) < _CLOSER * _residual(sets, start)
-        if (more or closer) and log_p <= CERTAIN + (
+        # A warp absorbs part of any noise.
+        share = _CLOSER / 2 if freer.field else _CLOSER
+        closer = closer and _residual(sets, freer) < share * _residual(sets, start)
+        if (more or closer) and log_p_value(other) <= CERTAIN + (
             found.log_p_value if freer.field is None else 0
         ):
             best = motion, freer
@@ -118,16 +142,13 @@ def other_scale(job: Job) -> Iterator[CoterieWarning]:
         )
 
 
-def _refitted(sets: PointSets, null: NullModel, pairs: Indices) -> tuple[Alignment, float]:
-    """The match that some pairs lead to under the motion of `sets`, and its log p-value."""
+def _refitted(sets: PointSets, null: NullModel, pairs: Indices) -> Hypothesis:
+    """What some pairs lead to under the motion of `sets`."""
     null = null.of(sets)
     if sets.motion != "deformable":
-        match = extend(sets, pairs)
-        return match, null.log_p_value(match) if len(match.pairs) > len(pairs) / 2 else 0.0
+        return Hypothesis(extend(sets, pairs), sets, null, null.log_p_value)
     growth = WarpGrowth(sets, null)
-    grown = growth.grow(pairs)
-    assert grown is not None
-    return grown, growth.log_p_value(grown) if len(grown.pairs) else 0.0
+    return Hypothesis(growth.grow(pairs) or growth.fitted(pairs), sets, null, growth.log_p_value)
 
 
 def _residual(sets: PointSets, match: Alignment) -> float:

@@ -108,6 +108,8 @@ def match_points(
         seconds = finite_number(time_limit, "time_limit", positive=True)
         job = replace(job, deadline=clock.now() + seconds)
     match = best_match(job)
+    if not (match.significant or match.warnings) and 0 < len(match.pairs) < max(sizes):
+        match = replace(match, warnings=tuple(diagnostics.other_scale(job)))
     for warning in match.warnings:
         warn(*warning.parts)
     return match
@@ -137,9 +139,7 @@ def best_match(job: Job) -> Matching:
     warnings = tuple(diagnostics.missed_pins(best))
     if not job.mirror and (mirrored := diagnostics.mirror_image(best)):
         return replace(match, p_value=1.0, warnings=(*warnings, mirrored))
-    freer = tuple(diagnostics.freer_motion(best, estimated=job.tolerance is None))
-    if not freer and not best.informative:
-        freer = tuple(diagnostics.other_scale(job))
+    freer = diagnostics.freer_motion(best, estimated=job.tolerance is None)
     return replace(
         match,
         alternative=_matching(job, outcome, other, log_p_value(other)) if other else None,

@@ -69,8 +69,14 @@ class PointSearch:
                 break
             points = self._anchor_order()
         if sets.motion == "deformable" and sets.few_candidates is None:
-            self._drift()
-            self._unslide()
+            order, large = (
+                outline_order(sets),
+                max(len(sets.source), len(sets.target)) > _FEW_TO_DRIFT,
+            )
+            if not self._certain or (order is not None and not large):
+                self._drift()
+            if order is not None and self._best and self._best.significant:
+                self._unslide(order)
         if self._best and not sets.mirrored and self._hypotheses.outcome()[1]:
             self._try_unturned(self._best.match)
         return [self._best or self._lone_pair(int(points[0])), *self._hypotheses.others]
@@ -86,9 +92,9 @@ class PointSearch:
         """Move the sets onto each other as wholes, and restart until the best is found again."""
         sets = self._sets
         sizes = len(sets.source), len(sets.target)
-        if min(sizes) <= sets.dimension or (self._certain and max(sizes) > _FEW_TO_DRIFT):
+        if min(sizes) <= sets.dimension or self._late:
             return
-        if self._late or not (starts := (drift := Drift(sets, self._random)).from_every_side()):
+        if not (starts := (drift := Drift(sets, self._random)).from_every_side()):
             return
         assert self._growth is not None
         soft, before = starts[0], self._best
@@ -122,14 +128,12 @@ class PointSearch:
             kept.append(pairs[np.sort(order[int(share * len(pairs)) :])])
         return kept
 
-    def _unslide(self) -> None:
+    def _unslide(self, order: Indices) -> None:
         """Move stretches of an outline back for as long as that gives a better match."""
         sets, growth = self._sets, self._growth
-        if not (self._best and self._best.significant) or (order := outline_order(sets)) is None:
-            return
         assert growth is not None
         before = None
-        while (best := self._best) is not before and not self._late:
+        while (best := self._best) and best is not before and not self._late:
             moved = map(growth.fitted, slides(sets, best.match, order, self._random))
             for match in heapq.nlargest(_SLIDES, moved, key=lambda match: match.value):
                 self._offer(match.pairs)
