@@ -255,3 +255,10 @@ def test_unrelated_geometric_graphs_are_not_significant(weighted, monkeypatch):
     source, target = lengths if weighted else (lengths < 0.25) & (lengths > 0)
     assert not match_graphs(source, target).significant
     assert match_graphs(source, source[::-1, ::-1]).significant
+
+
+@pytest.mark.parametrize("mismatch", [None, 1])
+def test_a_small_graph_inside_a_larger_one(mismatch):
+    for seed in range(2):
+        source, target, truth = planted(random_graph(30, 0.35, seed), (15, 0), seed)
+        assert match_graphs(source, target, mismatch=mismatch).labels.tolist() == truth

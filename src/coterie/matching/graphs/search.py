@@ -17,11 +17,14 @@ from coterie.matching.graphs.costs import fitted_costs
 from coterie.matching.graphs.gains import Gains
 from coterie.matching.graphs.isomorphism import isomorphism
 from coterie.matching.graphs.relaxed import ANNEALED, CLIMBING, CONVEX, SoftMatching
+from coterie.matching.graphs.significance import p_value
+from coterie.matching.results import SIGNIFICANCE
 from coterie.search.solver import solve_step
 
 _WHOLE_ENTRIES, _SHORTLIST_ENTRIES, _LONGEST_SHORTLIST = 1_500_000, 200_000, 4
 _DEFAULT_NANOSECONDS, _MOST_HYPOTHESES, _CONFIRMATIONS = 1.5e9, 40, 3
 _PROJECTIONS, _MOST_ROUNDS, _REFITS = 8, 6, 3
+_CONTENDER = 0.9
 _ROUNDING, _LEAST_SECONDS = 1e-9, 1e-3
 
 
@@ -47,13 +50,17 @@ class GraphSearch:
     def everywhere(self) -> None:
         if self._run(self._start) == "proved":
             return
+        fitted = self.gains
         if self._fit_costs:
-            self._adopt(replace(self.gains, costs=fitted_costs(self.gains, self._first)))
+            fitted = replace(fitted, costs=fitted_costs(fitted, self._first))
+        # Costs that were fitted to a chance matching would be too lenient to guide the search.
+        trusted = self._fit_costs and p_value(fitted, self._first) <= SIGNIFICANCE
+        self._adopt(fitted if trusted else self.gains)
         reason = self._run(self._explore)
         for _ in range(_REFITS):
             if reason == "proved" or not self._refit():
                 break
-            reason = self._run(lambda: [self._step(self._improved(self.pairs))])
+            reason = self._run(self._improve)
 
     def _run(self, search: Callable[[], Iterable[Step]]) -> StopReason:
         def steps() -> Generator[Step, None, None]:
@@ -77,6 +84,11 @@ class GraphSearch:
         logits[self._pinned[:, 0], self._pinned[:, 1]] = 1e9
         self._first = np.column_stack(linear_sum_assignment(logits, maximize=True))
         yield self._step(self._first)
+
+    def _improve(self) -> Iterator[Step]:
+        yield (step := self._step(self._improved(self.pairs)))
+        if self._step(self._first).value > _CONTENDER * step.value:
+            yield self._step(self._improved(self._first))
 
     def _explore(self) -> Iterator[Step]:
         yield self._step(self._improved(self._first))

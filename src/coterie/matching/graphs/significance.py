@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.linalg import orth
 from scipy.special import expit, ndtri
 from scipy.stats import entropy, rankdata
 
@@ -47,10 +48,7 @@ def p_value(gains: Gains, pairs: Indices) -> float:
     if len(slots.tails):
         graphs = gains.source, gains.target
         own, other = (_Context(g, pairs[:, k], slots) for k, g in enumerate(graphs))
-        degrees = [graph.degrees[pairs[:, k]] for k, graph in enumerate(graphs)]
-        evidence += _information(
-            _normal_scores(degrees[0]), _normal_scores(degrees[1]), degrees[1], count, 0.95
-        )
+        evidence += _of_degrees(gains, pairs)
         evidence += _of_weights(gains, own, other, slots)
         of_slots = _of_arcs(gains, own, other, slots)
     # Leaves and the members of a clique tell less than their choice costs, so they are peeled off.
@@ -172,16 +170,42 @@ def _of_weights(gains: Gains, own: _Context, other: _Context, slots: Slots) -> f
     for left, right in columns[:_COLUMNS] if both.any() else []:
         scores = own.surprises(left, both), other.surprises(right, both)
         count = float(slots.weights[both].sum())
-        best = max(best, _information(*scores, right[other.edges[both]], count, 0.999))
+        best = max(
+            best,
+            _information(
+                scores[0][:, None], scores[1][:, None], right[other.edges[both], None], count, 0.999
+            ),
+        )
     return best
 
 
+def _of_degrees(gains: Gains, pairs: Indices) -> float:
+    """The null model knows each node's degrees and mean weights. Few matchings keep those alike."""
+    tables = []
+    for side, graph in enumerate((gains.source, gains.target)):
+        columns = []
+        for ends in (graph.tails, graph.heads)[: int(2 * gains.per_arc)]:
+            columns.append(degrees := np.bincount(ends, minlength=graph.size))
+            # In a dense graph the mean weights show hidden positions, which unrelated ones share.
+            for attribute in (
+                gains.edges[:1] if 2 * len(gains.source.edges) < gains.source.size**2 else ()
+            ):
+                scores = _normal_scores((attribute.source, attribute.target)[side][graph.edges, 0])
+                columns.append(np.bincount(ends, scores, graph.size) / degrees.clip(1))
+        tables.append(np.column_stack([_normal_scores(own[pairs[:, side]]) for own in columns]))
+    return _information(tables[0], tables[1], tables[1], len(pairs), 0.95)
+
+
 def _information(first: Floats, second: Floats, values: Any, count: float, most: float) -> float:
-    """What `count` normal scores say of their partners; at most the entropy of the `values`."""
-    lengths = float(np.linalg.norm(first) * np.linalg.norm(second))
-    correlation = min(max(float(first @ second) / (lengths or 1.0), 0.0), most)
-    limit = entropy(np.unique(values, return_counts=True)[1])
-    return max(count - 3, 0) * float(min(-math.log1p(-(correlation**2)) / 2, limit))
+    """What `count` rows of normal scores say of their partners, by canonical correlations.
+
+    No correlation counts as over `most`, and no row tells more than the entropy of the `values`.
+    """
+    own, other = (orth(scores, 1e-6) for scores in (first, second))
+    correlations = np.linalg.svd(own.T @ other, compute_uv=False).clip(max=most)
+    limit = entropy(np.unique(values, axis=0, return_counts=True)[1])
+    spare = max(count - 3 * first.shape[1], 0)
+    return spare * float(min(-np.log1p(-(correlations**2)).sum() / 2, limit))
 
 
 def _of_nodes(gains: Gains, pairs: Indices) -> float:
