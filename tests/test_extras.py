@@ -40,7 +40,7 @@ def test_solving_and_matching_import_no_extra():
     assert not imported & (optional | {"dask", "networkx", "pandas", "supervision"})
 
 
-@pytest.mark.parametrize("extra", ["vision", "deep", "cluster", "ply"])
+@pytest.mark.parametrize("extra", ["vision", "deep", "cluster", "ply", "pcd"])
 def test_the_install_command_names_what_the_extra_declares(extra, monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     with pytest.raises(ImportError, match=re.escape(sys.executable)) as refusal:

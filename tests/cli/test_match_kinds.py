@@ -74,7 +74,7 @@ def test_a_warped_photo(run):
 
 @pytest.mark.parametrize("directed", [False, True])
 def test_edge_tables(run, directed):
-    graph = nx.gnp_random_graph(25, 0.25, 0, directed)
+    graph = nx.gnp_random_graph(25, 0.35, 1, directed)
     rows = [(u, v, 1 + k % 7) for k, (u, v) in enumerate(graph.edges)]
     Path("a.csv").write_text("".join(f"a{u},a{v},{w}\n" for u, v, w in rows))
     rows = [(u, v, w) if directed or w % 2 else (v, u, w) for u, v, w in rows[::-1] if (u + v) % 20]
