@@ -5,11 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 
-def data_parser(description: str | None) -> argparse.ArgumentParser:
+def data_parser(description: str | None, suite: str = "problems") -> argparse.ArgumentParser:
+    def data_folder(text: str) -> Path:
+        if not (Path(text) / suite / "suite.csv").is_file():
+            raise argparse.ArgumentTypeError(f"{text} holds no {suite}/suite.csv")
+        return Path(text)
+
     parser = argparse.ArgumentParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("data", type=_data_folder, help="the folder that holds problems/suite.csv")
+    parser.add_argument("data", type=data_folder, help=f"the folder that holds {suite}/suite.csv")
     return parser
 
 
@@ -19,9 +24,3 @@ def add_choice(parser: argparse.ArgumentParser, flag: str, choices: Iterable[str
     parser.add_argument(
         flag, nargs="+", choices=names, default=names, metavar="NAME", help=", ".join(names)
     )
-
-
-def _data_folder(text: str) -> Path:
-    if not (Path(text) / "problems" / "suite.csv").is_file():
-        raise argparse.ArgumentTypeError(f"{text} holds no problems/suite.csv")
-    return Path(text)

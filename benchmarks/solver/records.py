@@ -46,18 +46,18 @@ class Record:
         return self.value / self.best if self.value > 0 else 0.0
 
 
-def read_records(path: Path) -> list[Record]:
+def read_records(path: Path, kind: type = Record) -> list:
     with path.open(newline="") as file:
         return [
-            Record(*(field.type(row[field.name]) for field in fields(Record)))
+            kind(*(field.type(row[field.name]) for field in fields(kind)))
             for row in csv.DictReader(file)
         ]
 
 
-def write_records(path: Path, records: list[Record]) -> None:
+def write_records(path: Path, records: list, kind: type = Record) -> None:
     """Replace the file in one step, so that an interrupted run leaves it whole."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(field.name for field in fields(Record))
+    writer.writerow(field.name for field in fields(kind))
     writer.writerows(map(astuple, records))
     files.write_bytes(path, text.getvalue().encode())

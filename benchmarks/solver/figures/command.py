@@ -39,15 +39,18 @@ def solve_file(path: Path, *flags: str, **environment: str) -> Call:
 
 
 def run(*arguments: object, **environment: str) -> Call:
-    command = [Path(sysconfig.get_path("scripts")) / "coterie", *map(str, arguments)]
+    return launch(Path(sysconfig.get_path("scripts")) / "coterie", *arguments, **environment)
+
+
+def launch(*command: object, **environment: str) -> Call:
     with tempfile.NamedTemporaryFile("r") as usage:
         done = subprocess.run(
-            [sys.executable, "-c", _LAUNCHER, usage.name, *command],
+            [sys.executable, "-c", _LAUNCHER, usage.name, *map(str, command)],
             env=os.environ | environment,
             capture_output=True,
             text=True,
         )
         if done.returncode:
-            raise RuntimeError(f"coterie {arguments} exited with {done.returncode}: {done.stderr}")
+            raise RuntimeError(f"{command} exited with {done.returncode}: {done.stderr}")
         seconds, peak = map(float, usage.read().split())
     return Call(done.stdout, done.stderr, seconds, peak * _RSS_UNIT / 1e6)

@@ -21,8 +21,17 @@ _NO_PRESOLVE = "cp_model_presolve: false cp_model_probing_level: 0 symmetry_leve
 
 
 def solve(task: Task, goal: Goal, settings: Settings) -> Answer:
+    return search(*cp_sat_model.build(task, settings.get("products", "per-pair")), goal, settings)
+
+
+def search(
+    model: cp_model.CpModel,
+    chosen: list[cp_model.IntVar],
+    scale: int,
+    goal: Goal,
+    settings: Settings,
+) -> Answer:
     """The clock runs from the call of `solve` on the finished model to the target's callback."""
-    model, chosen, scale = cp_sat_model.build(task, settings.get("products", "per-pair"))
     solver = cp_model.CpSolver()
     solver.parameters.merge_text_format(_SEARCHES[settings["search"]])
     if not settings["presolve"]:

@@ -1,0 +1,1 @@
+"""Figures beside the suite: a million items, small calls, and real tables."""
