@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from coterie._base import clock
 from coterie._base.arguments import one_of
-from coterie._base.arrays import Floats, Indices, sample
+from coterie._base.arrays import Floats, Indices, Singles, sample
 from coterie._base.errors import Argument, InputError
 from coterie.problem import matrices, stored_arrays
 from coterie.problem.features import checked_rows
@@ -20,7 +20,8 @@ from coterie.problem.features import checked_rows
 METRICS = ("euclidean", "cosine", "precomputed")
 
 _BAND_ENTRIES = 2**20
-_EXACT_PRODUCTS = 3e7
+_KEPT_BYTES = 3 * 10**8
+_EXACT_PRODUCTS = 2e6
 """Up to so many, differences are summed directly. Beyond, a matrix product is far quicker."""
 
 
@@ -70,7 +71,7 @@ class Distances:
         """More than the error of `between` at short distances."""
         return float(self._from_squares(np.array(1e-5 * self.rows.shape[1] * self._frame[1] ** 2)))
 
-    def points(self, items: Indices | slice, dtype: Any = np.float64) -> Floats:
+    def points(self, items: Indices) -> Floats:
         """Rows as points whose Euclidean distances rise with the metric, centred and of size 1."""
         centre, size = self._frame
         points = self.rows[items].astype(np.float64)
@@ -78,7 +79,7 @@ class Distances:
             points /= self.lengths[items, None]
         points -= centre
         points /= size
-        return points.astype(dtype, copy=False)
+        return points
 
     def exact(self, first: Indices, second: Indices) -> Floats:
         """All with all, to the last digit or so."""
@@ -97,14 +98,24 @@ class Distances:
         """All with all. A large block has float32's precision, relative to the rows' spread."""
         if self.is_exact(len(first) * len(second)):
             return self.exact(first, second)
-        squares = _squares(self.points(first, np.float32), self.points(second, np.float32))
-        return self._from_squares(np.maximum(squares, 0).astype(np.float64) * self._frame[1] ** 2)
+        squares = _squares(self._singles(first), self._singles(second))
+        shape = self._from_squares(np.maximum(squares, 0, out=squares))
+        return np.multiply(shape, self._frame[1] ** (1 + (self.metric == "cosine")), dtype=float)
 
     def bands(self, items: Indices, others: int) -> Iterator[Indices]:
         """`items` in pieces whose blocks with so many `others` stay small."""
         width = max(others, 1 if self.metric == "precomputed" else self.rows.shape[1])
         height = max(_BAND_ENTRIES // width, 64)
         return (items[top : top + height] for top in range(0, len(items), height))
+
+    def closest(self, items: Indices, centres: Indices) -> tuple[Floats, Indices]:
+        """As `nearest`, in less time, with the precision of `between`."""
+        gaps, owners = np.empty(len(items)), np.empty(len(items), np.int64)
+        for band in self.bands(np.arange(len(items)), len(centres)):
+            table = self.between(items[band], centres)
+            best = table.argmin(axis=1)
+            gaps[band], owners[band] = table[np.arange(len(band)), best], centres[best]
+        return gaps, owners
 
     def nearest(
         self, items: Indices, centres: Indices, *, apart: bool = False
@@ -138,6 +149,19 @@ class Distances:
                 gaps[band] = self._from_squares(np.einsum("ij,ij->i", steps, steps))
             owners[band] = centres[best]
         return gaps, owners
+
+    def _singles(self, items: Indices) -> Any:
+        """`points` in float32. A large block keeps those of all rows for the next, if they fit."""
+        if 4 * self.rows.size > _KEPT_BYTES:
+            return self.points(items).astype(np.float32)
+        return self._all_singles.take(items, axis=0)
+
+    @cached_property
+    def _all_singles(self) -> Singles:
+        singles = np.empty(self.rows.shape, np.float32)
+        for band in self.bands(np.arange(len(self)), 1):
+            singles[band] = self.points(band)
+        return singles
 
     def _plain(self, items: Indices) -> Floats:
         rows = self.rows[items].astype(np.float64, copy=False)

@@ -25,11 +25,11 @@ _MOST_ENTRIES = 2**23
 
 _STREAMS = 4
 _DEFAULT_WORK, _LARGE_WORK = 1.5e9, 7e9
-_FIRST_SIZE = 32
+_FIRST_SIZE, _PROGRESS = 32, 1e-4
 _SMALL, _MOST_PROVED = 60**2, 300**2
 """Distances up to which a call without a limit waits for a proof, and up to which "exact" tries."""
 
-_SUBGRADIENT_STEPS, _BOUND_SHARE = 400, 0.15
+_SUBGRADIENT_STEPS, _BOUND_SHARE = 400, 0.06
 
 
 def _entries(search: Search) -> int:
@@ -69,8 +69,10 @@ class Covering(Engine):
             return
         regions, left = Regions(self.search, self._cover, start, self._random), moves or math.inf
         yield Step(0, start, regions.value)
-        while left > 0:
-            step = regions.improve()
+        idle, patient = 0, self.search.settings.patient
+        while left > 0 and not (patient and idle >= 3 + len(start) // 30):
+            before, step = regions.value, regions.improve()
+            idle = 0 if step.value > before + _PROGRESS * abs(before) else idle + 1
             made = int(min(1 + step.work / self.move_work, left))
             left -= made
             yield step._replace(moves=made)
@@ -133,7 +135,7 @@ class CoverBound(Prover):
     def turn(self, step: Step) -> Steps:
         self._credit += _BOUND_SHARE * step.work
         while self._credit > 0 and (bound := next(self._bounds, None)):
-            self._credit -= 2e4 + 2 * _entries(self.search)
+            self._credit -= 4e4 + 2 * _entries(self.search)
             yield bound
 
     def _subgradient_steps(self) -> Steps:

@@ -19,6 +19,7 @@ NOW = np.dtype(
         ("random", "i8"),
         ("site", "i8"),  # The next to try.
         ("size", "i8"),
+        ("flips", "i8"),
         ("broken", "i8"),
         ("value", "f8"),
         ("best", "f8"),
@@ -165,6 +166,7 @@ def _flip(sites: Sites, plan: Plan, site: int) -> None:
     sign, last, cap = -1 if gone >= 0 else 1, plan.now.size - 1, len(plan.slot)
     now.value += sign * rules.scores[site]
     now.size += sign
+    now.flips += 1
     _shift(rules, plan, site, sign, False)
     for k in range(rules.conflicts.starts[site], rules.conflicts.starts[site + 1]):
         plan.blockers[rules.conflicts.columns[natural(k)]] += sign

@@ -14,7 +14,9 @@ from coterie.search.shortlists import shortlist
 
 _SITES, _MOST_CLIENTS = 1500, 8000
 _LEAST_CENTRES, _MOST_CENTRES = 24, 500
-_SWEEPS = 30
+_FIRST_SWEEPS, _LATER_SWEEPS = 3, 15
+"""A region's first search is a plain descent; later ones also anneal."""
+
 _BATCHES = 8
 
 
@@ -28,10 +30,8 @@ def seeded(
     pool = np.sort(random.permutation(free)[: max(20_000, 20 * wanted)])
     gaps, fresh = np.full(len(pool), np.inf), chosen
     for batch in np.array_split(np.arange(wanted), min(max(wanted, 1), _BATCHES)):
-        for band in cover.distances.bands(np.arange(len(pool)), len(fresh)) if len(fresh) else ():
-            gaps[band] = np.minimum(
-                gaps[band], cover.distances.between(pool[band], fresh).min(axis=1)
-            )
+        if len(fresh):
+            gaps = np.minimum(gaps, cover.distances.closest(pool, fresh)[0])
         odds = cover.demand[pool] * (gaps if len(fresh) else 1) + 1e-300
         keys = np.where(
             np.isin(pool, chosen), -np.inf, np.log(odds) + random.gumbel(size=len(pool))
@@ -53,13 +53,13 @@ class Regions:
         self._chosen, self._visits = chosen, np.zeros(len(self._rows))
         self._gaps, self._owners = np.zeros(len(self._rows)), self._rows.copy()
         others = np.setdiff1d(self._rows, chosen, assume_unique=True)
-        self._gaps[others], self._owners[others] = self._distances.nearest(others, chosen)
+        self._gaps[others], self._owners[others] = self._distances.closest(others, chosen)
         self.value = self._value(chosen, self._gaps)
 
     def improve(self) -> Step:
         """Solve the least visited region afresh, with all chosen rows outside it held fixed."""
         cover, rules, distances = self._cover, self._rules, self._distances
-        centres = self._region()
+        centres, visits = self._region()
         clients = np.flatnonzero(rules.mask(centres)[self._owners])
         opened = centres[self._free[centres]]
         kept = np.setdiff1d(self._chosen, opened, assume_unique=True)
@@ -69,31 +69,34 @@ class Regions:
             draws = self._random.choice(clients, _MOST_CLIENTS, p=demand / demand.sum())
             clients, demand = draws, np.full(_MOST_CLIENTS, demand.sum() / _MOST_CLIENTS)
         clients, demand = clients[:_MOST_CLIENTS], demand[:_MOST_CLIENTS]
-        caps = demand * distances.nearest(clients, kept)[0] if len(kept) else demand + np.inf
+        caps = demand * distances.closest(clients, kept)[0] if len(kept) else demand + np.inf
         costs = distances.between(items, clients)
         costs *= demand
         sites = sites_of(costs, caps, cover.scores[items], rules.restricted(items, kept))
         seed, turn = self._random.integers(2**62, size=2).tolist()
         stream = Exchanges(sites, items.searchsorted(opened), seed, turn)
         left = self._search.run.seconds_left
-        step = stream.run_slice(_SWEEPS * len(items), math.inf, left) if len(items) else Step()
-        work = step.moves * move_work(sites, len(opened))
+        sweeps = _LATER_SWEEPS if visits else _FIRST_SWEEPS
+        step = stream.run_slice(sweeps * len(items), math.inf, left) if len(items) else Step()
+        work = step.moves * move_work(sites, len(opened)) + stream.flips * 8 * len(clients)
         work += distances.work * len(clients) * (2 * len(items) + len(kept)) + 100 * len(self._rows)
+        fresh = np.setdiff1d(items, self._chosen, assume_unique=True)
+        self._visits[fresh] = self._visits[centres] = visits + 1
         if step.items is not None and left() > 0:
             work += self._accept_if_better(np.union1d(kept, items[step.items]))
         return Step(0, self._chosen, self.value, work=work)
 
-    def _region(self) -> Indices:
-        """A chosen row and the chosen rows nearest to it, until they serve enough clients."""
+    def _region(self) -> tuple[Indices, float]:
+        """A chosen row and those nearest to it, until they serve enough clients; and its visits."""
         chosen, visits = self._chosen, self._visits
         seed = chosen[[(visits[chosen] + self._random.random(len(chosen))).argmin()]]
         near = chosen[self._distances.between(seed, chosen)[0].argsort(kind="stable")]
+        near = near if visits[seed[0]] else near[visits[near] == 0]
         served = np.bincount(self._owners, minlength=len(self._rows))[near].cumsum()
         centres = np.union1d(
             near[: np.clip(served.searchsorted(_SITES), _LEAST_CENTRES, _MOST_CENTRES)], seed
         )
-        visits[centres] += 1
-        return centres
+        return centres, visits[seed[0]]
 
     def _sites(self, clients: Indices, centres: Indices, kept: Indices) -> Indices:
         """The region's rows or, of too many, those nearest the middle of their clusters."""
@@ -104,7 +107,7 @@ class Regions:
         items = clients[usable[clients]]
         if len(items) < _SITES // 10:
             others = np.flatnonzero(usable)
-            gaps = distances.nearest(others, centres[:: 1 + len(centres) // 8])[0]
+            gaps = distances.closest(others, centres[:: 1 + len(centres) // 8])[0]
             return np.union1d(items, shortlist(rules, others, -gaps, _SITES // 10))
         if len(items) <= _SITES:
             return items
@@ -140,16 +143,12 @@ class Regions:
             return 0.0
         gaps, owners = self._gaps.copy(), self._owners.copy()
         orphans = np.flatnonzero(~self._rules.mask(chosen)[owners])
-        for band in distances.bands(self._rows, len(new)) if len(new) else ():
-            table = distances.between(band, new)
-            best = table.argmin(axis=1)
-            least = table[np.arange(len(band)), best]
-            closer = least < gaps[band]
-            gaps[band[closer]], owners[band[closer]] = least[closer], new[best[closer]]
-        gaps[orphans], owners[orphans] = distances.nearest(orphans, chosen)
+        if len(new):
+            least, nearest = distances.closest(self._rows, new)
+            gaps, owners = np.minimum(gaps, least), np.where(least < gaps, nearest, owners)
+        gaps[orphans], owners[orphans] = distances.closest(orphans, chosen)
         gaps[new], owners[new] = 0.0, new
         if (value := self._value(chosen, gaps)) > self.value:
-            self._visits[new] = self._visits[self._chosen].mean()
             self._chosen, self._gaps, self._owners, self.value = chosen, gaps, owners, value
         return distances.work * (len(self._rows) * (len(new) + 50) + len(orphans) * len(chosen))
 

@@ -64,7 +64,7 @@ class Exchanges(Stream):
             loads=np.zeros(len(rules.lower)),
             penalties=np.zeros(len(rules.lower)),
             best=np.zeros(count, bool),
-            now=new_record(NOW, seed, 0, 0, broken, -sites.caps.sum(), -np.inf, 0, 0, 0, 0),
+            now=new_record(NOW, seed, 0, 0, 0, broken, -sites.caps.sum(), -np.inf, 0, 0, 0, 0),
         )
         anneal(sites, self._plan, 0, np.ascontiguousarray(start, np.int64))
         rows = rules.rows_of.columns
@@ -93,6 +93,11 @@ class Exchanges(Stream):
                 if self._phases:
                     now["slope"] = now["refused"] = 0
         return made
+
+    @property
+    def flips(self) -> int:
+        """How often a site was opened or closed. Each time costs a pass over the clients."""
+        return int(self._plan.now["flips"])
 
     @property
     def best_value(self) -> float:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from coterie._base.arrays import Floats, Indices, Rows
+from coterie._base.arrays import Floats, Indices
 from coterie._base.errors import NoSolutionError
 from coterie._runtime.runner import Step, Steps
 from coterie.problem import assembled
@@ -27,7 +27,8 @@ _SMALL = 60
 
 _FIRST_MOVES, _MOST_MOVES = 2000, 500_000
 _DEFAULT_WORK, _LARGE_WORK = 1.5e9, 6e9
-_PAIR_WORK = 150
+_LEAST_LISTED, _MOST_LEVELS, _IDLE_ROUNDS = 1000, 20_000, 3
+_PAIR_WORK = 60
 _REACH = 1.25
 """A shortlist's pairs go up to this many times the present spread."""
 
@@ -86,8 +87,13 @@ class Dispersion(Engine):
         if self._whole:
             yield from self._improve(search.free, bound, rounds=math.inf)
             return
-        count, extra = max(_WHOLE, _LISTED_A_PICK * size), np.setdiff1d(wanted, rules.include)
-        while self._left > 0:
+        count, extra = (
+            max(_LEAST_LISTED, _LISTED_A_PICK * size),
+            np.setdiff1d(wanted, rules.include),
+        )
+        idle = 0
+        while self._left > 0 and not (search.settings.patient and idle >= _IDLE_ROUNDS):
+            before = self._gap
             chosen = np.union1d(self._picks, rules.include)
             guide = max(self._gap, reach) if len(extra) else self._gap
             merits = -crowding(distances, search.free, chosen, guide)
@@ -99,18 +105,22 @@ class Dispersion(Engine):
                 distances.work * (len(search.free) * (len(chosen) + 50) + len(items) ** 2 / 2)
             )
             yield from self._improve(items, _REACH * guide, rounds=3)
-            extra = extra[:0]
+            extra, idle = extra[:0], 0 if self._gap > before else idle + 1
 
     def _improve(self, items: Indices, reach: float, rounds: float) -> Steps:
         """Bisect with short searches, and again with longer ones, between the best and `reach`."""
         distances, settings = self._distances, self.search.settings
         exact = self._whole and len(items) <= _MOST_PROVED
-        pairs = close_pairs(distances, items, reach, exact)
+        rules = self._rules.restricted(items, self._rules.include)
+        pairs = close_pairs(distances, items, rules.conflicts, reach, exact)
         near = np.full(len(items), np.inf)
         if len(self._rules.include):
             near = distances.nearest(items, self._rules.include)[0]
-        levels = np.unique(np.concatenate([pairs.lengths, near[near <= pairs.reach]]))
-        rules, top = self._rules.restricted(items, self._rules.include), len(levels)
+        lengths = pairs.lengths[pairs.lengths >= 0]
+        # Where nothing is proved, a sample of the distances serves as well.
+        lengths = lengths if exact else lengths[:: 1 + len(lengths) // _MOST_LEVELS]
+        levels = np.unique(np.concatenate([lengths, near[near <= pairs.reach]]))
+        top = len(levels)
         proving = exact and settings.method != "tabu" and len(items) <= _SMALL
         for lap in itertools.takewhile(lambda lap: lap < rounds, itertools.count()):
             moves, high = min((_FIRST_MOVES + len(items)) * 4**lap, _MOST_MOVES), top
@@ -143,12 +153,9 @@ class Dispersion(Engine):
         self, rules: Rules, pairs: ClosePairs, near: Floats, radius: float, moves: int | None
     ) -> tuple[Indices | None, Step]:
         """A valid selection with no two items within `radius`. `Contradiction` if there is none."""
-        ends = np.vstack(
-            [rules.conflict_pairs, pairs.ends[: pairs.lengths.searchsorted(radius, "right")]]
-        )
         rules = replace(
             rules,
-            conflicts=Rows.from_pairs(rules.count, *ends.T),
+            conflicts=pairs.within(radius),
             exclude=np.flatnonzero(near <= radius),
         )
         # Counting items tells the search how near it is, and lets its bounds end the matter.
@@ -172,8 +179,12 @@ class Dispersion(Engine):
                 expired=self.search.run.late,
             )
         except NoSolutionError:
-            return None, self._spent(self.move_work * (moves or 0) + _PAIR_WORK * len(ends))
-        step = self._spent(self.move_work * result.moves + _PAIR_WORK * len(ends) + 5e5)
+            return None, self._spent(
+                self.move_work * (moves or 0) + _PAIR_WORK * len(rules.conflicts.columns)
+            )
+        step = self._spent(
+            self.move_work * result.moves + _PAIR_WORK * len(rules.conflicts.columns) + 5e5
+        )
         if result.value >= wanted:
             return np.asarray(result.selected[: wanted if counting else None]), step
         if result.bound < wanted:

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie._base.arrays import Floats, Indices, largest
+from coterie._base import clock
+from coterie._base.arrays import Floats, Indices, Rows, largest
 from coterie.problem.distances import Distances
 
-_FARTHEST = 2000
+_FARTHEST = 1500
 _MOST_PAIRS = 4_000_000
 
 
@@ -20,12 +21,11 @@ def farthest_first(
     other item could be farther.
     """
     if not len(chosen):
-        chosen = items[[distances.nearest(items, items[:1])[0].argmax()]]
+        chosen = items[[distances.closest(items, items[:1])[0].argmax()]]
     picks, fresh, reach = chosen.tolist(), chosen, np.inf
     gaps = np.where(np.isin(items, chosen), -1.0, np.inf)
     while len(picks) < size and gaps.max(initial=-1) >= 0:
-        for band in distances.bands(np.arange(len(items)), len(fresh)):
-            gaps[band] = np.minimum(gaps[band], distances.between(items[band], fresh).min(axis=1))
+        gaps = np.minimum(gaps, distances.closest(items, fresh)[0])
         few = largest(gaps, _FARTHEST)
         own, before = gaps[few], len(picks)
         floor, table = (
@@ -50,26 +50,39 @@ def crowding(distances: Distances, items: Indices, chosen: Indices, reach: float
 
 
 class ClosePairs(NamedTuple):
-    """Pairs of positions, closest first. All pairs that are closer than `reach` are here."""
+    """For each item, the positions of all that lie within `reach` of it, and their distances."""
 
-    ends: Indices
+    rows: Rows
     lengths: Floats
     reach: float
-    exact: bool
+
+    def within(self, radius: float) -> Rows:
+        kept = np.flatnonzero(self.lengths <= radius)
+        return Rows(kept.searchsorted(self.rows.starts), self.rows.columns[kept])
 
 
-def close_pairs(distances: Distances, items: Indices, reach: float, exact: bool) -> ClosePairs:
-    """Those up to `reach`, or if they are too many, the closest."""
-    keys, lengths = np.zeros(0, np.int64), np.zeros(0)
+def close_pairs(
+    distances: Distances, items: Indices, conflicts: Rows, reach: float, exact: bool
+) -> ClosePairs:
+    """Those up to `reach` or, of too many, the closest. `conflicts` count as a distance of -1."""
+    with clock.paused():
+        from scipy.sparse import csr_array
+
+    first, second = (ends.astype(np.int32) for ends in conflicts.pairs().T)
+    lengths = np.full(len(first), -1.0)
     for band in distances.bands(np.arange(len(items)), len(items)):
         table = (distances.exact if exact else distances.between)(items[band], items[band[0] :])
-        rows, columns = np.nonzero(table <= reach)
-        rows, columns = rows[rows < columns], columns[rows < columns]
-        keys = np.append(keys, band[rows] << 32 | band[0] + columns)
+        owners, positions = conflicts.entries(band)
+        later = conflicts.columns[positions] > owners
+        table[owners[later] - band[0], conflicts.columns[positions[later]] - band[0]] = np.nan
+        rows, columns = np.nonzero(np.triu(table <= reach, 1))
+        first = np.append(first, (band[0] + rows).astype(np.int32))
+        second = np.append(second, (band[0] + columns).astype(np.int32))
         lengths = np.append(lengths, table[rows, columns])
-        if len(keys) > _MOST_PAIRS:
-            reach = float(np.nextafter(np.median(lengths), -np.inf))
-            keys, lengths = keys[lengths <= reach], lengths[lengths <= reach]
-    order = lengths.argsort()
-    ends = np.column_stack([keys[order] >> 32, keys[order] & 0xFFFFFFFF])
-    return ClosePairs(ends, lengths[order], reach, exact)
+        if np.count_nonzero(lengths >= 0) > _MOST_PAIRS:
+            reach = float(np.nextafter(np.median(lengths[lengths >= 0]), -np.inf))
+            first, second, lengths = (part[lengths <= reach] for part in (first, second, lengths))
+    ends = np.append(first, second), np.append(second, first)
+    matrix = csr_array((np.tile(lengths, 2), ends), shape=(len(items), len(items)))
+    listed = Rows(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32))
+    return ClosePairs(listed, matrix.data, reach)
