@@ -1,9 +1,10 @@
 """One search from start to end: its steps, in the order in which the runner takes them."""
 
 import math
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, islice
 
 import numpy as np
 
@@ -13,9 +14,9 @@ from coterie._base.warnings import collected, warn
 from coterie._runtime.result import Result
 from coterie._runtime.runner import Checker, Runner, Step, Steps
 from coterie.problem import Problem, assembled
-from coterie.search.engine import Engine, Prover, Search
+from coterie.search import routes
+from coterie.search.engine import TINY, Engine, Prover, Search
 from coterie.search.presolve import Contradiction
-from coterie.search.routes import openers, routed, routes
 from coterie.search.settings import Settings
 
 _HEAD_START, _FOLLOWER_COST = 5e7, 5
@@ -96,41 +97,50 @@ def _steps(search: Search) -> Generator[Step, None, None]:
 def _own_steps(search: Search) -> Steps:
     """Given answers, openers, reductions, and then the engines with the provers between."""
     provers = yield from _opened(search)
-    reduce = routes()[search.settings.method].reduction
+    reduce = routes.routes()[search.settings.method].reduction
     if reduction := reduce and (yield from reduce(search)):
         search.run.narrow(reduction.lift, reduction.offset)
         settings = replace(search.settings, start=None)
         search = Search(reduction.problem, settings, search.run, has_greedy=search.has_greedy)
         provers = yield from _opened(search)
-    engines, others = routed(search, provers)
-    for prover in others[len(provers) :]:
+    engines = routes.engines(search)
+    lead = next(engines)
+    search.default_moves, search.move_work = lead.default_moves, lead.move_work
+    steps = _noted(search, _shared(search, lead, engines))
+    # The first slice often reaches the goal. Only a tiny problem is proved sooner than that.
+    first = list(islice(steps, int(len(search.free) > TINY)))
+    yield from (step._replace(urgent=True) for step in first)
+    for prover in routes.provers(search):
+        provers.append(prover)
         yield from _noted(search, prover.opening())
-    for step in _noted(search, _shared(search, engines)):
+    for step in chain((step._replace(moves=0) for step in first), steps):
         # Without an answer, the provers get their turn however late it is.
         yield step._replace(urgent=True) if step.items is None and not search.run.found else step
-        for prover in others:
+        for prover in provers:
             yield from _noted(search, prover.turn(step))
-    for prover in others:
+    for prover in provers:
         yield from _noted(search, prover.closing())
 
 
 def _opened(search: Search) -> Generator[Step, None, list[Prover]]:
     yield from _noted(search, _given_answers(search))
-    provers = openers(search)
+    provers = routes.openers(search)
     for prover in provers:
         yield from _noted(search, prover.opening())
     return provers
 
 
-def _shared(search: Search, engines: list[Engine]) -> Steps:
+def _shared(search: Search, lead: Engine, others: Iterator[Engine]) -> Steps:
     """The engines take turns, and the one with the better answer gets most of the work.
 
-    The search ends when that one does.
+    The `others` join after a head start. The search ends when the one with that answer does.
     """
-    streams = [_lazily(e, search.settings.engine_moves(e.default_moves)) for e in engines]
-    spent = [0.0] + [_HEAD_START] * (len(engines) - 1)
-    best = [-math.inf] * len(engines)
+    streams = [lead.steps(search.settings.engine_moves(lead.default_moves))]
+    spent, best = [0.0], [-math.inf]
     while True:
+        for engine in others if spent[0] >= _HEAD_START else ():
+            streams.append(engine.steps(search.settings.engine_moves(engine.default_moves)))
+            spent, best = [*spent, spent[0]], [*best, -math.inf]
         turn, leader = spent.index(min(spent)), best.index(max(best))
         if (step := next(streams[turn], None)) is None:
             if turn == leader or sum(work < math.inf for work in spent) == 1:
@@ -141,10 +151,6 @@ def _shared(search: Search, engines: list[Engine]) -> Steps:
         if step.value > best[leader] + _ROUNDING * abs(step.value) or turn <= leader:
             best[turn] = max(best[turn], step.value)
         spent[turn] += max(step.work, 1.0) * (1 if turn == leader else _FOLLOWER_COST)
-
-
-def _lazily(engine: Engine, moves: int | None) -> Steps:
-    yield from engine.steps(moves)
 
 
 def _noted(search: Search, steps: Steps) -> Steps:

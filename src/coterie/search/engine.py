@@ -23,6 +23,9 @@ BASIC_RULES = frozenset(
     {"include", "exclude", "sets", "conflicts", "compatible", "min_size", "max_size"}
 )
 
+TINY = 20
+"""With so few items left to decide, branch and bound from scratch is as quick as any search."""
+
 _ALWAYS_GREEDY = 4e6
 """The greedy selections of so many entries take about a second."""
 

@@ -1,6 +1,6 @@
 """Which engines a problem gets. These tables are all that a method means."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -45,15 +45,15 @@ def routes() -> dict[str, Route]:
     from coterie.search.tabu.engine import Tabu
 
     validity, bounds = (Feasibility, TightRules), (Relaxations, TangentBound, CoverBound)
-    provers = (Greedy, *validity, *bounds, BranchAndBound, CoverProof)
+    beside = (Greedy, *validity, *bounds, BranchAndBound, CoverProof)
     diversity = Dispersion, Covering
     provable = (
         "scores alone, a sparse clique problem, up to 4,096 undecided items with pairs or in a "
         "spread, or a cover of up to 300 rows"
     )
     return {
-        "auto": Route((*diversity, Shortlists, Annealing, Tabu), provers, reduced),
-        "exact": Route((*diversity, Annealing, Tabu), provers, reduced, reach=provable),
+        "auto": Route((*diversity, Shortlists, Annealing, Tabu), beside, reduced),
+        "exact": Route((*diversity, Annealing, Tabu), beside, reduced, reach=provable),
         "tabu": Route((*diversity, Shortlists, Tabu), (*validity, *bounds)),
         "particle-filter": Route(
             (Particles,), (Feasibility, *bounds), reach="pair weights, or up to 4,096 embeddings"
@@ -67,25 +67,29 @@ def openers(search: Search) -> list[Prover]:
     ]
 
 
-def routed(search: Search, opened: list[Prover]) -> tuple[list[Engine], list[Prover]]:
-    """The engines, the leading one first; and the provers, after those that have `opened`."""
-    method = search.settings.method
-    route = routes()[method]
+def engines(search: Search) -> Iterator[Engine]:
+    """The leading engine, and then those that join it. Each is made only when it is asked for."""
+    route = routes()[search.settings.method]
     lead = next((kind for kind in route.engines if kind.leads(search)), None)
-    provers = [kind for kind in route.provers if kind.supports(search)]
-    provable = any(one.proves for one in opened) or any(
-        kind.proves for kind in (lead, *provers) if kind
-    )
-    if lead is None or (method == "exact" and not provable):
+    if lead is None or (search.settings.method == "exact" and not _provable(search, route, lead)):
         raise InputError(
             Argument("method"),
-            f': "{method}" takes {route.reach}; this problem has {len(search.free):,} undecided. ',
+            f': "{search.settings.method}" takes {route.reach}; ',
+            f"this problem has {len(search.free):,} undecided. ",
             *(Argument("method", "auto"), " takes any problem, and gives a bound"),
         )
-    engines = [lead(search)]
+    yield lead(search)
     # A count of moves is one engine's, since the moves of two cannot be compared.
-    if search.settings.iterations is None:
-        others = (kind for kind in route.engines if kind is not lead and kind.supports(search))
-        engines += [kind(search) for kind in others if kind.joins(search)]
-    search.default_moves, search.move_work = engines[0].default_moves, engines[0].move_work
-    return engines, [*opened, *(kind(search) for kind in provers)]
+    for kind in route.engines if search.settings.iterations is None else ():
+        if kind is not lead and kind.supports(search) and kind.joins(search):
+            yield kind(search)
+
+
+def provers(search: Search) -> list[Prover]:
+    route = routes()[search.settings.method]
+    return [kind(search) for kind in route.provers if kind.supports(search)]
+
+
+def _provable(search: Search, route: Route, lead: type[Engine]) -> bool:
+    kinds = (*OPENERS[search.settings.method], *route.provers)
+    return lead.proves or any(kind.proves and kind.supports(search) for kind in kinds)

@@ -102,6 +102,6 @@ def subsearch(problem: Problem, **settings: Any) -> Result:
 
 def search(problem: Problem, settings: Settings, *, nested: bool = False) -> Result:
     """`solve`, for checked settings."""
-    from coterie.search.driver import drive  # This loads Numba, which takes half a second.
+    from coterie.search.driver import drive  # Its engines call this function in turn.
 
     return drive(problem, settings, nested=nested)

@@ -31,7 +31,7 @@ def test_ctrl_c_in_a_search_ends_the_learning(job, monkeypatch):
 
     patches = random_patches(4, 5)
     parts = find_parts(job, patches)
-    monkeypatch.setattr("coterie.search.driver.routed", interrupted)
+    monkeypatch.setattr("coterie.search.routes.engines", interrupted)
     with pytest.raises(KeyboardInterrupt):
         salient_parts(replace(job, recipe=replace(job.recipe, part_distance=8)), patches, parts)
 

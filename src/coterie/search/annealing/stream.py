@@ -112,7 +112,7 @@ class Annealer(Stream):
     def _sweeps_at(self, temperature: float, sweeps: int, cooling: float = 0.0) -> None:
         now = self._replicas.now
         now["temperature"], now["cooling"], now["measuring"] = temperature, cooling, 0
-        self._pending = sweeps * self._count - now["item"]
+        self._pending = sweeps * self._count - int(now["item"])
 
     def _plan_quench(self, stiffnesses: Sequence[float]) -> None:
         self._tasks += [partial(self._quench, factor) for factor in stiffnesses]

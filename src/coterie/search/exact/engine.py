@@ -7,16 +7,13 @@ import numpy as np
 from coterie._runtime.runner import Step, Steps
 from coterie.problem.features import FeaturePairs
 from coterie.problem.rules import LINEAR
-from coterie.search.engine import BASIC_RULES, Prover, Search
+from coterie.search.annealing.engine import Annealing
+from coterie.search.engine import BASIC_RULES, TINY, Prover, Search
 from coterie.search.exact.decomposition import suits_decomposition
 from coterie.search.exact.proof import Proof
 from coterie.search.exact.tree import MOST_ITEMS, Avoided, Tree
 from coterie.search.layout import side_rows
 from coterie.search.presolve import Contradiction
-from coterie.search.tabu.engine import Tabu
-
-TINY = 20
-"""With so few items left to decide, a proof from scratch is as quick as a search."""
 
 SMALL = 40
 """With so few, a proof usually takes some milliseconds, and a call with no limit waits for it."""
@@ -51,7 +48,7 @@ class BranchAndBound(Prover):
     def suits(cls, search: Search) -> bool:
         if isinstance(search.pairs.pairs, FeaturePairs):
             return False
-        if search.settings.method != "exact" and not Tabu.joins(search):
+        if search.settings.method != "exact" and Annealing.leads(search):
             return False
         clique = search.problem.rules.kinds & (LINEAR | {"compatible"}) == {"compatible"}
         return len(search.free) <= MOST_ITEMS or (clique and suits_decomposition(search.model))
@@ -127,7 +124,7 @@ class Feasibility(Prover):
     def suits(cls, search: Search) -> bool:
         if search.run.found or isinstance(search.pairs.pairs, FeaturePairs):
             return False
-        return Tabu.joins(search) or search.settings.method != "auto"
+        return search.settings.method != "auto" or not Annealing.leads(search)
 
     def turn(self, step: Step) -> Steps:
         if not self.search.run.found:

@@ -86,6 +86,30 @@ class Program:
             other = other.restricted(self._positions, np.zeros(self._rules.count, bool))
             self._rows = Inequalities.stacked([self._rows, other])
 
+    def without_hopeless(self, value: float) -> Indices:
+        """The free items that a selection worth `value` could hold, by their reduced costs."""
+        highs, rows = self._model(None, relaxed=True), self._rows
+        highs.run()
+        if highs.getModelStatus().name != "kOptimal":
+            return self._free
+        # Any prices give a valid bound, so HiGHS's tolerances cannot make this wrong.
+        prices = -np.array(highs.getSolution().row_dual) * self._shrinkage() / self._scale
+        limits = np.where(prices > 0, rows.upper, rows.lower)
+        prices[np.isinf(limits)] = limits[np.isinf(limits)] = 0
+        charges = rows.costs * prices[rows.members.owners()]
+        gains = self._scores[self._free] - np.bincount(
+            rows.members.columns, charges, len(self._free)
+        )
+        terms = np.concatenate([[self._base], prices * limits, np.maximum(gains, 0)])
+        bound = float(terms.sum() + 1e-9 * np.abs(terms).sum())
+        return np.compress(bound + np.minimum(gains, 0) >= value, self._free)
+
+    def _shrinkage(self) -> Floats:
+        """Whole-number rows help HiGHS, but not those so large that its tolerances mean nothing."""
+        largest = np.ones(len(self._rows.lower))
+        np.maximum.at(largest, self._rows.members.owners(), np.abs(self._rows.costs))
+        return np.exp2(-np.maximum(0, np.ceil(np.log2(largest / _LARGEST_SCORE))))
+
     def _step(self, chosen: Indices) -> Step:
         selected = np.append(self._free[chosen], self._rules.include)
         value = float(self._scores[selected].sum())
@@ -101,16 +125,12 @@ class Program:
         bound = self._base + (scaled + _TOLERANCE * (1 + 1e-3 * abs(scaled))) / self._scale
         return math.floor(bound) if self._whole and math.isfinite(bound) else bound
 
-    def _model(self, start: Indices | None) -> Any:
+    def _model(self, start: Indices | None, *, relaxed: bool = False) -> Any:
         with clock.paused():
             import highspy
 
         (members, costs, lower, upper), count = self._rows, len(self._free)
-        # Whole-number rows help HiGHS, but not those so large that its tolerances mean nothing.
-        largest = np.ones(len(lower))
-        np.maximum.at(largest, members.owners(), np.abs(costs))
-        shrink = 2.0 ** -np.maximum(0, np.ceil(np.log2(largest / _LARGEST_SCORE)))
-        highs = highspy.Highs()
+        highs, shrink = highspy.Highs(), self._shrinkage()
         options: dict[str, object] = {
             "output_flag": False,
             "threads": 1,
@@ -127,7 +147,7 @@ class Program:
             *(int(highspy.ObjSense.kMinimize), 0.0, -self._scale * self._scores[self._free]),
             *(np.zeros(count), np.ones(count), lower * shrink, upper * shrink),
             *(members.starts.astype(np.int32), members.columns, costs * shrink[members.owners()]),
-            np.ones(count, np.int32),
+            np.full(count, not relaxed, np.int32),
         )
         if start is not None:
             values = self._rules.mask(start)[self._free].astype(np.float64)

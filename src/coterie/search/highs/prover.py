@@ -7,11 +7,8 @@ import numpy as np
 
 from coterie._runtime.runner import Step, Steps
 from coterie.problem.rules import LINEAR, Rules
-from coterie.search.engine import BASIC_RULES, Prover, Search
+from coterie.search.engine import BASIC_RULES, TINY, Prover, Search
 from coterie.search.highs.program import Effort, Program, costs_of
-
-TINY = 20
-"""Up to so many items, branch and bound is quicker, and its arithmetic is exact."""
 
 _DEFAULT_WORK = 2e9
 _SHARE, _GROWTH = 0.15, 4

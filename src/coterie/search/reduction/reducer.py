@@ -22,7 +22,7 @@ _WORK_AN_ENTRY, _LEAST_WORK, _WORK_A_STEP = 60, 10**6, 10**6
 """In visits to half-edges."""
 
 _SECONDS_AN_ENTRY = 2e-7
-_LEAST_ITEMS = 100
+_LEAST_ITEMS, _MANY_ITEMS = 100, 10_000
 _SPARSEST_COMPLEMENT = 0.02
 
 
@@ -39,6 +39,8 @@ def reduced(search: Search) -> Generator[Step, None, Reduction | None]:
     if not isinstance(objective, PairObjective) or len(search.free) < _LEAST_ITEMS:
         return None
     if objective.features or rules.sets.exact.any():
+        return None
+    if "sets" in rules.kinds and not objective.linear and not _is_pressing(search):
         return None
     kinds = rules.kinds - {"include", "exclude", "sets", "conflicts", "compatible"}
     if kinds == {"max_size"} and rules.largest_size < len(rules.include) + len(search.free):
@@ -87,6 +89,11 @@ def reduced(search: Search) -> Generator[Step, None, Reduction | None]:
     return Reduction(problem, offset, lift)
 
 
+def _is_pressing(search: Search) -> bool:
+    """Whether even a small gain pays. The tabu search settles most other problems sooner."""
+    return search.settings.method == "exact" or len(search.free) > _MANY_ITEMS
+
+
 def _worth_reducing(search: Search) -> bool:
     """Dense problems hardly shrink, and a short limit is better spent on searching."""
     rules, pairs, settings = search.problem.rules, search.pairs.pairs, search.settings
@@ -103,6 +110,8 @@ def _worth_reducing(search: Search) -> bool:
 def _without_losers(search: Search) -> Reduction | None:
     """Where no rule asks for items, those that can only lose are out."""
     objective, rules, free = search.pairs, search.problem.rules, search.free
+    if not _is_pressing(search):
+        return None
     pairs = objective.max_gain[free] - objective.scores[free]
     kept = free[objective.scores[free] + 2 * pairs > 0]
     if len(kept) > 0.7 * len(free):

@@ -105,7 +105,7 @@ class Tabu(Engine):
         search, rows = self.search, self._rows
         load_kernel(rows is not None)
         model, settings, start = search.model, search.settings, search.settings.start
-        if start is None and search.has_greedy:
+        if start is None and search.has_greedy and search.incumbent.value > model.base:
             start = search.incumbent.items
         mix, step = WITH_ROWS if rows else parameters_for(model), moves_per_step(self.move_work)
         # Every stream builds a selection of its own. Where that takes long, two must do.

@@ -33,14 +33,18 @@ class Diversifier:
         self._random = np.random.default_rng(search.settings.seed)
         self._pool = SolutionPool(search.problem)
 
+    def remembered(self, avoided: Avoided) -> Step:
+        """The best that is far enough, of the answers' neighbours and all else that was met."""
+        self._pool.meet_neighbours(avoided.selections[-1])
+        return self._pool.best(avoided)
+
     def steps(self, avoided: Avoided, run: Runner, *, endless: bool) -> Steps:
         """The best that is remembered, and then the outcomes of searches.
 
         They keep to the budget, unless they are to be `endless` or have found nothing yet.
         """
         answers = avoided.selections
-        self._pool.meet_neighbours(answers[-1])
-        yield self._pool.best(avoided)
+        yield self.remembered(avoided)
         each = max(self._moves // _SEARCHES_AN_ANSWER, _LEAST_MOVES + 2 * len(answers[-1]))
         searches = itertools.chain.from_iterable(
             self._escape(answers[-1 - turn // 2 % len(answers)], avoided, turn, each, run)

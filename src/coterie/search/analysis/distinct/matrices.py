@@ -5,8 +5,8 @@ from collections.abc import Generator
 
 from coterie._runtime.runner import Runner, Step, Steps
 from coterie.search.analysis.distinct.diversify import Diversifier
-from coterie.search.engine import Search
-from coterie.search.exact.engine import HIGHEST_PRICE, SMALL, TINY
+from coterie.search.engine import TINY, Search
+from coterie.search.exact.engine import HIGHEST_PRICE, SMALL
 from coterie.search.exact.proof import Proof
 from coterie.search.exact.tree import Avoided
 from coterie.search.highs.program import Effort, Program, different_from
@@ -48,13 +48,18 @@ class MatrixRunnersUp:
         search, count = self._search, len(self._search.problem)
         far = [different_from(answer, count, avoided.difference) for answer in avoided.selections]
         program = Program(search.pairs.scores, search.problem.rules, search.free, far)
+        known = self._diversifier.remembered(avoided)
+        if known.items is not None:
+            yield known
+            hopeful = program.without_hopeless(known.value)
+            program = Program(search.pairs.scores, search.problem.rules, hopeful, far)
         checks = (
             math.inf
             if self._settings.method == "exact" and not self._settings.iterations
             else _HIGHS_CHECKS
         )
         try:
-            yield from program.steps(Effort(0.7 * run.seconds_left(), checks))
+            yield from program.steps(Effort(0.7 * run.seconds_left(), checks), known.items)
         except Contradiction:
             self.exhausted = True
 
