@@ -16,6 +16,8 @@ class Family(NamedTuple):
     others: dict[str, Callable[[Case, Goal], Answer]]
     tolerance: float = 0.0
     """How far the published values may be off, through rounding."""
+    building: float = 6.0
+    """Seconds for a model. After those and twice the limit, a run is killed and has no answer."""
 
     @property
     def solvers(self) -> dict[str, Callable[[Case, Goal], Answer]]:
@@ -35,37 +37,16 @@ FAMILIES = {
     "densest-subgraph": Family(
         2, {UNLIMITED: ours.by_default, "peeling": baselines.peeling}, tolerance=1e-4
     ),
-    "qubo": Family(5, {"dwave-tabu": partial(peers.dwave_tabu, tenure=20, restart_moves=10000)}),
-    "quadratic-knapsack": Family(
-        2,
-        {
-            "cp-sat": partial(peers.cp_sat, search="local", presolve=False),
-            "greedy": baselines.greedy,
-        },
-    ),
+    "qubo": Family(5, {"dwave-annealing": partial(peers.dwave_restarts, sweeps=300)}, building=20),
+    "quadratic-knapsack": Family(2, {"cp-sat": peers.cp_sat, "greedy": baselines.greedy}),
     "conflict-knapsack": Family(
-        2,
-        {
-            "highs": peers.highs,
-            "cp-sat": partial(peers.cp_sat, search="local", presolve=False),
-            "greedy": baselines.greedy,
-        },
+        2, {"highs": peers.highs, "cp-sat": peers.cp_sat, "greedy": baselines.greedy}
     ),
     "multi-knapsack": Family(
-        2,
-        {
-            "highs": peers.highs,
-            "cp-sat": partial(peers.cp_sat, search="default", presolve=False),
-            "greedy": baselines.greedy,
-        },
+        2, {"highs": peers.highs, "cp-sat": peers.cp_sat, "greedy": baselines.greedy}
     ),
     "max-min": Family(
-        2,
-        {
-            "max-div": partial(peers.max_div, preset="default"),
-            "farthest-first": baselines.farthest_first,
-        },
-        tolerance=0.01,
+        2, {"max-div": peers.max_div, "farthest-first": baselines.farthest_first}, tolerance=0.01
     ),
     "p-median": Family(
         1,

@@ -10,10 +10,15 @@ from scipy import sparse
 
 from benchmarks.hard.case import Case, symmetric
 from benchmarks.solver.peers.clique_cover import clique_cover
-from benchmarks.solver.task import Answer, Goal, Task
+from benchmarks.solver.task import Answer, Floats, Goal, Task
 
 _MOST_COVERED = 5000
 """Up to this many items, conflicts are merged into cliques, which tightens the relaxation."""
+
+_MOST_PRODUCTS = 50_000
+"""Up to this many pairs CP-SAT does best with a Boolean for each, and then with a compact model."""
+
+_MOST_READS = 5000
 
 
 def dwave_annealing(case: Case, goal: Goal, *, tuned: bool = False) -> Answer:
@@ -27,8 +32,7 @@ def dwave_annealing(case: Case, goal: Goal, *, tuned: bool = False) -> Answer:
     edges = sparse.triu(case.matrix / -2).tocoo()
     couplings = edges.row, edges.col, edges.data
     model = dimod.BQM.from_numpy_vectors(np.zeros(len(case)), couplings, 0, "SPIN")
-    typical_field = np.sqrt(2 * (edges.data**2).sum() / len(case))
-    betas = (1 / (0.7 * typical_field), 1 / (0.07 * typical_field)) if tuned else None
+    betas = _beta_range(edges.data, len(case)) if tuned else None
     sweeps = 100
     for share in (0.1, 1.0, 1.0):
         reads = SimulatedAnnealingSampler().sample(
@@ -39,16 +43,31 @@ def dwave_annealing(case: Case, goal: Goal, *, tuned: bool = False) -> Answer:
     return Answer(np.array(reads.variables)[reads.record.sample[0] > 0], seconds)
 
 
-def dwave_tabu(case: Case, goal: Goal, *, tenure: int, restart_moves: int) -> Answer:
-    """The class that `TabuSampler` wraps. It copies the matrix on top of the limit."""
-    from dwave.samplers.tabu import TabuSearch
+def dwave_restarts(case: Case, goal: Goal, *, sweeps: int) -> Answer:
+    """Short reads of a QUBO, through the function that the sampler wraps.
 
-    matrix = case.matrix / -2 - np.diag(case.scores)
-    start, milliseconds = np.zeros(len(case), np.intc), round(1000 * goal.limit)
-    looks = restart_moves * len(case)
-    started = time.perf_counter()
-    run = TabuSearch(matrix, start, tenure, milliseconds, 10**9, goal.seed, None, 0, 0, looks)
-    return Answer(np.flatnonzero(run.bestSolution()), time.perf_counter() - started)
+    The first read is neither timed nor used, since the conversion of the model comes with it.
+    """
+    from dwave.samplers.sa.simulated_annealing import simulated_annealing
+
+    # The sampler minimises, and takes spins: x = (s + 1) / 2.
+    fields = case.scores / -2 - case.matrix.sum(axis=1) / 4
+    edges = sparse.triu(case.matrix).tocoo()
+    couplings = edges.data / -4
+    model = map(memoryview, (fields, edges.row, edges.col, couplings))
+    betas = np.geomspace(*_beta_range(couplings, len(case)), sweeps)
+    states, ends = np.full((_MOST_READS, len(case)), -1, np.int8), []
+
+    def over() -> bool:
+        """Whether the end of this read is the nearest to the limit."""
+        ends.append(time.perf_counter())
+        return len(ends) > 1 and ends[-1] + (ends[-1] - ends[-2]) / 2 > ends[0] + goal.limit
+
+    _, energies = simulated_annealing(
+        _MOST_READS, *model, 1, betas, goal.seed + 1, states, False, "Metropolis", over
+    )
+    best = 1 + np.argmin(energies[1 : len(ends)])
+    return Answer(np.flatnonzero(states[best] > 0), ends[-1] - ends[0])
 
 
 def chils(case: Case, goal: Goal) -> Answer:
@@ -67,12 +86,14 @@ def chils(case: Case, goal: Goal) -> Answer:
     return Answer(np.flatnonzero(chosen), seconds)
 
 
-def highs(case: Case, goal: Goal, **options: object) -> Answer:
+def highs(case: Case, goal: Goal) -> Answer:
+    """Its presolve is off for merged conflicts, on which it would take the whole limit."""
     import highspy
 
     solver, count = highspy.Highs(), len(case)
     limits = {"time_limit": goal.limit, "mip_rel_gap": 0.0, "threads": 1, "random_seed": goal.seed}
-    for name, value in {"output_flag": False, **limits, **options}.items():
+    presolve = "off" if len(case.conflicts) and count <= _MOST_COVERED else "on"
+    for name, value in {"output_flag": False, "presolve": presolve, **limits}.items():
         solver.setOptionValue(name, value)
     solver.addBinaries(count, obj=(-case.scores).tolist())
     for costs, capacity in zip(case.costs, case.capacities, strict=True):
@@ -86,7 +107,8 @@ def highs(case: Case, goal: Goal, **options: object) -> Answer:
     return Answer(np.flatnonzero(np.round(solution.col_value)) if found else None, seconds)
 
 
-def cp_sat(case: Case, goal: Goal, **settings: object) -> Answer:
+def cp_sat(case: Case, goal: Goal) -> Answer:
+    """Its own local search for pairs or dense conflicts, and otherwise its default search."""
     from ortools.sat.python.cp_model import LinearExpr
 
     from benchmarks.solver.peers import cp_sat, cp_sat_model
@@ -94,20 +116,23 @@ def cp_sat(case: Case, goal: Goal, **settings: object) -> Answer:
     upper = sparse.triu(case.matrix).tocoo()
     pairs = np.column_stack(upper.coords)
     task = Task(case.scores, pairs, upper.data, case.conflicts, None, [], case.size, None)
-    model, chosen, scale = cp_sat_model.build(task, "per-item")
+    products = "per-pair" if len(pairs) <= _MOST_PRODUCTS else "per-item"
+    local = len(pairs) or len(case.conflicts) > 0.06 * len(case) ** 2 / 2
+    settings = {"search": "local" if local else "default", "presolve": False}
+    model, chosen, scale = cp_sat_model.build(task, products)
     for costs, capacity in zip(case.costs.astype(int), case.capacities, strict=True):
         model.add(LinearExpr.weighted_sum(chosen, costs.tolist()) <= int(capacity))
     return cp_sat.search(model, chosen, scale, goal, settings)
 
 
-def max_div(case: Case, goal: Goal, *, preset: str) -> Answer:
+def max_div(case: Case, goal: Goal) -> Answer:
     import max_div as md
 
     problem = md.MaxDivProblem.from_distances(
-        case.matrix, case.size, md.DiversityMetric.MIN_SEPARATION
+        case.matrix.astype(np.float32), case.size, md.DiversityMetric.MIN_SEPARATION
     )
     builder = md.MaxDivSolverBuilder(problem).with_seed(goal.seed)
-    solver = builder.with_preset(md.seconds(goal.limit), md.SolverPreset(preset)).build()
+    solver = builder.with_preset(md.seconds(goal.limit), md.SolverPreset.SMART).build()
     started = time.perf_counter()
     solution = solver.solve(verbosity=0)
     return Answer(np.asarray(solution.i_selected), time.perf_counter() - started)
@@ -122,6 +147,12 @@ def fasterpam(case: Case, goal: Goal, *, restarts: bool) -> Answer:
         runs.append(kmedoids.fasterpam(case.matrix, case.size, random_state=seeds, n_cpu=1))
     best = min(runs, key=lambda run: run.loss)
     return Answer(best.medoids.astype(int), time.perf_counter() - started)
+
+
+def _beta_range(couplings: Floats, count: int) -> tuple[float, float]:
+    """Inverse temperatures, on the scale of the field that a spin typically feels."""
+    field = np.sqrt(2 * (couplings @ couplings) / count)
+    return 1 / (0.7 * field), 1 / (0.07 * field)
 
 
 def _at_most_one(case: Case) -> list[list[int]]:

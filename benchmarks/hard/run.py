@@ -3,7 +3,7 @@
 import csv
 import math
 from collections.abc import Container, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.hard import families
@@ -23,9 +23,11 @@ def family_runs(
     """Solvers take turns on each instance, so that a slow spell of the machine hits all alike."""
     with (data / "hard" / "suite.csv").open(newline="") as file:
         listed = [line for line in csv.DictReader(file) if line["family"] == family]
-    tolerance = families.FAMILIES[family].tolerance
+    own = families.FAMILIES[family]
     with ExitStack() as stack:
-        workers = {name: stack.enter_context(closing(Worker(families.__name__))) for name in names}
+        workers = {name: Worker(families.__name__, own.building) for name in names}
+        for worker in workers.values():
+            stack.callback(worker.close)
         for row, line in enumerate(listed):
             path = data / "hard" / line["file"]
             instance = path.with_suffix("").stem
@@ -40,7 +42,7 @@ def family_runs(
                     answer, failure = workers[name].solve(family, case, goal, settings), None
                 except NoReplyError as error:
                     answer, failure = Answer(None, math.nan), str(error)
-                outcome, value, gap = judge(case, answer.selected, best, tolerance)
+                outcome, value, gap = judge(case, answer.selected, best, own.tolerance)
                 outcome = "crashed" if failure == "crashed" else outcome
                 result = outcome, value, best, gap, round(answer.seconds, 4)
                 yield Run(family, instance, name, seed, row, len(case), limit, *result)

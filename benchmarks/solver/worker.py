@@ -11,8 +11,6 @@ from benchmarks.solver.task import Answer, Goal, Settings, Task
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _WARM_UP_LIMIT = 0.02
-_BUILDING = 6.0
-"""Seconds that a solver gets for its model, on top of twice the limit, before it is killed."""
 _COMPILING = 300.0
 
 
@@ -21,8 +19,9 @@ class NoReplyError(Exception):
 
 
 class Worker:
-    def __init__(self, module: str) -> None:
-        self._module = module
+    def __init__(self, module: str, building: float = 6.0) -> None:
+        """The solver is killed after twice its limit, and `building` seconds for its model."""
+        self._module, self._building = module, building
         self._process: BaseProcess | None = None
         self._warm: set[str] = set()
         self._compiled: set[str] = set()
@@ -30,7 +29,7 @@ class Worker:
     def solve(self, family: str, task: Task, goal: Goal, settings: Settings) -> Answer:
         if self._process is None:
             self._start()
-        patience = 2 * goal.limit + _BUILDING
+        patience = 2 * goal.limit + self._building
         if family not in self._warm:
             # Imports, compiling and first calls are nobody's search time.
             warm_up = task, goal._replace(limit=_WARM_UP_LIMIT), settings

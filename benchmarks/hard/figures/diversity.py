@@ -112,7 +112,10 @@ def _sampled_medoids(rows: np.ndarray, size: int) -> np.ndarray:
 
 
 def _apricot(rows: np.ndarray, size: int) -> np.ndarray:
-    """Lazy greedy facility location, which needs similarities that are not negative."""
+    """Lazy greedy facility location, which needs similarities that are not negative.
+
+    It compiles anew for each fit, so its time includes that.
+    """
     from apricot import FacilityLocationSelection
 
     similarities = (rows @ rows.T.copy()).astype(float)
