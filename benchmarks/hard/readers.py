@@ -70,7 +70,8 @@ def _palubeckis_draws(count: int, density: int, seed: int):
     for i in range(count):
         scores[i] = np.floor(201 * draw() - 100)
         for j in range(i + 1, count):
-            if 100 * draw() <= density:
+            # In single precision, or two of the matrices are not the published ones.
+            if np.float32(100 * draw()) <= density:
                 upper[i, j] = np.floor(201 * draw() - 100)
     return scores, upper
 
