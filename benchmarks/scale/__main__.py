@@ -9,7 +9,7 @@ from benchmarks.solver.arguments import add_choice
 def main() -> None:
     # A child inherits its parent's peak memory, so the parts that load data here come last.
     parts = {
-        "diverse": embeddings.diverse,
+        "balanced": embeddings.balanced,
         "growth": embeddings.growth,
         "others": embeddings.others,
         "command": embeddings.command,

@@ -22,7 +22,7 @@ def report() -> str:
     upper = np.triu(np.random.default_rng(0).integers(-10, 11, (2000, 2000)))
     dense = coterie.Problem(upper + upper.T, size=200)
     vectors, groups = embeddings("unit", 100_000)
-    diverse = coterie.Problem.from_features(vectors, scale=-1, groups=groups, size=50)
+    balanced = coterie.Problem.from_features(vectors, scale=-1, groups=groups, size=50)
     batch = [dense.with_rules(include=[item]) for item in range(100)]
     with (
         LocalCluster(
@@ -41,7 +41,7 @@ def report() -> str:
             "200 of 2,000 items, 3 million moves": lambda **where: [
                 coterie.solve(dense, iterations=3_000_000, **where)
             ],
-            "50 of 100,000 embeddings": lambda **where: [coterie.solve(diverse, **where)],
+            "50 of 100,000 embeddings": lambda **where: [coterie.solve(balanced, **where)],
             "100 problems, 20,000 moves each": lambda **where: coterie.solve_many(
                 batch, iterations=20_000, **where
             ),

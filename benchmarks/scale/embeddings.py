@@ -27,9 +27,9 @@ class Case(NamedTuple):
     iterations: int | None = None
 
 
-def diverse() -> str:
+def balanced() -> str:
     rows = [[kind, *_apart(Case(kind, 1_000_000, -1))] for kind in KINDS]
-    return table("The 50 most diverse of 1,000,000", ["Rows", *_HEADER], rows)
+    return table("The 50 most balanced of 1,000,000", ["Rows", *_HEADER], rows)
 
 
 def growth() -> str:

@@ -9,7 +9,7 @@ from coterie.formats.tables import TableStyle
 TURN = Rotation.from_rotvec([2, -1, 0.5]).as_matrix()
 
 
-def terrain(seed, west=0.0, height=0.03):
+def landscape(seed, west=0.0, height=0.03):
     """Each `west` gives other samples of the seed's hills."""
     random = np.random.default_rng(seed)
     waves, phases = random.normal(0, 6, (2, 12)), 6 * random.random(12)
@@ -18,7 +18,7 @@ def terrain(seed, west=0.0, height=0.03):
 
 
 def test_a_pose_with_gaps_and_map_coordinates():
-    source, target = terrain(0, 0.3), terrain(0) + 5e6
+    source, target = landscape(0, 0.3), landscape(0) + 5e6
     moved = source @ TURN - 100
     moved[::10], target[5] = np.nan, np.inf
     match = match_scans(moved, target)
@@ -31,12 +31,12 @@ def test_a_pose_with_gaps_and_map_coordinates():
 
 @pytest.mark.parametrize("height", [0.0, 0.003, 0.03])
 def test_unrelated_surfaces(height):
-    assert not match_scans(terrain(1, 0, height), terrain(2, 0, height)).significant
+    assert not match_scans(landscape(1, 0, height), landscape(2, 0, height)).significant
 
 
 def test_a_mirror_image_is_no_match():
     with pytest.warns(CoterieWarning, match="mirror image"):
-        assert not match_scans(terrain(0, 0.1) * [-1, 1, 1], terrain(0)).significant
+        assert not match_scans(landscape(0, 0.1) * [-1, 1, 1], landscape(0)).significant
 
 
 @pytest.mark.parametrize(
@@ -45,13 +45,13 @@ def test_a_mirror_image_is_no_match():
         ({"source": np.ones((50, 2))}, r"source: expected a scan of shape \(n, 3\)"),
         ({"target": np.full((50, 3), np.nan)}, "target: expected a scan of at least 30 points"),
         ({"source": np.ones((50, 3))}, "source thins to 1 points"),
-        ({"target": 1000 * terrain(0)}, "check that the scans have one unit"),
+        ({"target": 1000 * landscape(0)}, "check that the scans have one unit"),
         ({"voxel": -1}, "voxel: expected a positive"),
     ],
 )
 def test_bad_input(change, message):
     with pytest.raises(InputError, match=message):
-        match_scans(**{"source": terrain(0), "target": terrain(0), **change})
+        match_scans(**{"source": landscape(0), "target": landscape(0), **change})
 
 
 def test_lidar(data):

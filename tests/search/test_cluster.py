@@ -25,6 +25,11 @@ def embeddings():
     return Problem.from_features(rows, scale=-1, groups=np.arange(5000) % 500, size=20)
 
 
+def sparse():
+    edges = np.random.default_rng(0).integers(6000, size=(30_000, 2))
+    return Problem(np.arange(6000) % 97 + 1, conflicts=edges[edges[:, 0] != edges[:, 1]])
+
+
 def summary(result):
     return result.selected.tolist(), result.history[:, 1].tolist(), result.moves, result.bound
 
@@ -41,6 +46,17 @@ def replies(monkeypatch):
 
     monkeypatch.setattr(Pool, "outcome", noting)
     return replies
+
+
+@pytest.mark.parametrize("kind", ["sparse", "cover"])
+def test_anneals_keep_their_state_from_worker_to_worker(cluster, replies, kind):
+    rows = np.random.default_rng(0).random((500, 8))
+    problem, moves = (
+        (sparse(), 5_000_000) if kind == "sparse" else (Problem.cover(rows, size=12), 200_000)
+    )
+    there = solve(problem, iterations=moves, executor=cluster)
+    assert len(replies) > 2
+    assert summary(there) == summary(solve(problem, iterations=moves, threads=1))
 
 
 @pytest.mark.parametrize("make", [dense, clique, embeddings])

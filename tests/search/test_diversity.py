@@ -1,5 +1,7 @@
 """Spreads and covers, against brute force and the usual greedy picks."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist, pdist
@@ -97,11 +99,39 @@ def test_many_rows_keep_budgets_and_quotas(clusters, kind):
     assert sorted(labels[result.selected]) == list(range(10))
 
 
-def test_new_picks_keep_away_from_earlier_ones_that_are_close_together():
+@pytest.mark.parametrize(
+    "settings", [{}, {"method": "exact"}, {"time_limit": 20}, {"callback": lambda result: False}]
+)
+def test_new_picks_keep_away_from_earlier_ones_that_are_close_together(settings):
     line = np.append(np.arange(101.0), 0.001)[:, None]
-    result = solve(Problem.spread(line, include=[0, 101], size=6))
-    assert result.value == pytest.approx(0.001)
+    result = solve(Problem.spread(line, include=[0, 101], size=6), **settings)
+    assert (result.value, result.status) == (pytest.approx(0.001), "optimal")
     assert np.diff(result.selected[:-1]).min() >= 24
+
+
+@pytest.mark.parametrize("kind", ["spread", "cover"])
+@pytest.mark.parametrize("rule", [{"size": 2}, {"exclude": range(2, 100)}])
+def test_nothing_left_to_choose_is_proved_at_once(kind, rule):
+    rows = np.random.default_rng(0).random((100, 3))
+    result = solve(getattr(Problem, kind)(rows, include=[0, 1], **rule))
+    assert (result.selected.tolist(), result.status, result.moves) == ([0, 1], "optimal", 0)
+
+
+def test_a_far_included_site_is_not_taken_for_a_near_one():
+    rows = np.random.default_rng(0).random((200, 2))
+    rows[0] = 100
+    problem = Problem.cover(rows, include=[0], scores=np.full(200, -150.0))
+    assert solve(problem).value == pytest.approx(max(problem.value([0, k]) for k in range(1, 200)))
+
+
+@pytest.mark.parametrize("far", [1e9, 1e12, 1e15])
+def test_huge_distances_for_unreachable_sites_hide_no_better_cover(far):
+    for seed in range(4):
+        rows = np.random.default_rng(seed).random((16, 2))
+        table = np.where(cdist(rows, rows) > 0.8, far, cdist(rows, rows))
+        best = max(-table[:, own].min(axis=1).sum() for own in combinations(range(16), 3))
+        result = solve(Problem.cover(table, metric="precomputed", size=3))
+        assert result.value == pytest.approx(best) and result.bound >= result.value
 
 
 @pytest.mark.parametrize(

@@ -184,3 +184,10 @@ def test_many_embeddings_keep_the_rules_and_beat_greedy(scale):
         assert costs[result.selected].sum() <= 100
         assert np.bincount(sources[result.selected]).max() <= 2 and 0 in sources[result.selected]
         assert result.bound >= result.value >= problem.value(chosen)
+
+
+@pytest.mark.parametrize("method", ["auto", "exact"])
+def test_an_answer_that_is_over_by_rounding_costs_no_other_answer(method):
+    budget = Budget([0.1 + 0.2, 0.1, 0.2, 0.15, 0.15], at_most=0.3)
+    results = solve_distinct(Problem([10, 1, 2, 3, 4.0], budgets=[budget]), 5, method=method)
+    assert [(r.value, r.status) for r in results] == [(v, "optimal") for v in (7, 5, 4, 4, 3)]

@@ -13,6 +13,7 @@ from coterie.search import routes
 from coterie.search.adjacency import adjacency
 from coterie.search.annealing import engine as annealing
 from coterie.search.greedy.construction import from_both_ends
+from coterie.search.highs.program import Effort, Program
 from oracle import indicator, keeps_rules, optimum, random_limited_case
 
 
@@ -57,7 +58,7 @@ def test_the_annealer_alone_agrees_with_brute_force(monkeypatch):
     monkeypatch.setattr(annealing.Annealing, "suits", lambda search: True)
     monkeypatch.setattr(annealing, "_MOST_FOR_TABU", 0)
     monkeypatch.setattr("coterie.problem.weights._DENSE_SHARE", 2)
-    monkeypatch.setattr("coterie.search.engine.Search.first_answers", lambda _: iter(()))
+    monkeypatch.setattr("coterie.search.context.Search.first_answers", lambda _: iter(()))
     monkeypatch.setitem(routes.routes(), "auto", routes.Route((annealing.Annealing,), ()))
     hits = []
     for seed in range(250):
@@ -146,3 +147,25 @@ def test_ctrl_c_stops_highs():
         if thread.name == "coterie-highs":
             thread.join(60)
             assert not thread.is_alive()
+
+
+@pytest.mark.parametrize("penalty", [1e9, 1e12, 1e14])
+@pytest.mark.parametrize("unit", [1, 0.013])
+def test_a_huge_penalty_makes_highs_prove_nothing_false(penalty, unit):
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        costs = random.integers(10, 100, 40)
+        scores, best = unit * (costs + random.integers(0, 10, 40)), np.zeros(501)
+        scores = np.append(-penalty * unit, scores[1:])
+        for cost, score in zip(costs[1:], scores[1:], strict=True):
+            best[cost:] = np.maximum(best[cost:], best[:-cost] + score)
+        rules = Problem(scores, budgets=[Budget(costs, at_most=500)]).rules
+        last = list(Program(scores, rules, np.arange(40)).steps(Effort()))[-1]
+        assert last.value == pytest.approx(best[-1]) and last.bound >= last.value
+
+
+def test_a_time_limit_holds_on_one_thread_while_there_is_no_answer():
+    edges = np.random.default_rng(0).integers(20_000, size=(60_000, 2))
+    problem = Problem(np.ones(20_000), conflicts=edges[edges[:, 0] != edges[:, 1]], min_size=9500)
+    with pytest.raises(NoSolutionError):
+        solve(problem, time_limit=0.3, threads=1)

@@ -31,6 +31,8 @@ class Step(NamedTuple):
     """The next step must follow, whatever the clock and the callback would say."""
     last: bool = False
     """Its stream has finished."""
+    preferred: bool = False
+    """Its answer is to replace one of the same value, being better in some second respect."""
 
 
 Steps = Iterator[Step]
@@ -87,14 +89,16 @@ class Runner:
         # What threads found by running ahead is used only where the clock has decided anyway.
         for step in filter(None, last_steps) if reason in ("time", "interrupted") else ():
             self._take(step)
+        self.best()
         if reason == "interrupted" and not self.found:
             raise KeyboardInterrupt
         return self._goal_reason() or reason
 
     def narrow(self, lift: Callable[[Indices], Indices], offset: float) -> None:
-        """Take all later steps, and speak, in the terms of a smaller problem with the same optimum.
+        """Go on with a smaller problem that has the same optimum.
 
-        `lift` turns its answers into the earlier problem's, which are worth `offset` more.
+        `lift` turns its answers into the earlier problem's, which are worth `offset` more. From now
+        on, steps, `value` and `goal` are the smaller problem's; results stay the caller's.
         """
         check = self.checker.check
         self.checker = self.checker._replace(check=lambda items: check(lift(items)))
@@ -143,6 +147,7 @@ class Runner:
                 history.pop()
             if value > self._value:
                 history.append((seconds, value))
+            if value >= self._value and value > -math.inf:
                 self._selected, self._value = selected, value
             self._unchecked, self._history = None, history
         return self._selected, self._value
@@ -169,7 +174,8 @@ class Runner:
 
     def _take(self, step: Step) -> None:
         self.moves += step.moves
-        if step.items is not None and self._lenient(step.value + self._offset) > self._claimed:
+        better = step.preferred or self._lenient(step.value + self._offset) > self._claimed
+        if step.items is not None and better:
             history = [*self._history, (clock.now() - self.began, step.value + self._offset)]
             self._unchecked, self._history = (self.checker, step.items), history
             if self.checker.distrust:

@@ -5,6 +5,7 @@ Pickles pass only between a caller and its own workers, as with any executor. No
 
 import hashlib
 import io
+import operator
 import pickle
 from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
@@ -37,6 +38,12 @@ class _KeyPickler(_Pickler):  # type: ignore[misc]
         if (key := self.key_of(part)) is not None:
             self.needs[key] = None
         return key
+
+    def reducer_override(self, part: object) -> Any:
+        # NumPy would unpickle a record as a copy that silently drops what is written to it.
+        if isinstance(part, np.void):
+            return operator.getitem, (np.array([part]), 0)
+        return getattr(super(), "reducer_override", lambda _: NotImplemented)(part)
 
 
 class Pickled(NamedTuple):

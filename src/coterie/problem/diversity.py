@@ -39,8 +39,6 @@ class Spread(Objective):
 
     def bound(self, rules: Rules, free: Indices) -> float:
         distances = self.distances
-        if len(rules.include) >= 2:
-            return self.value(rules.include)
         if distances.metric == "euclidean":
             return 2.000001 * float(distances.lengths.max(initial=0))
         return 2.000001 if distances.metric == "cosine" else float(distances.rows.max(initial=0))

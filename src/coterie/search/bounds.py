@@ -10,7 +10,8 @@ from coterie._runtime.runner import Step, Steps
 from coterie.problem.features import FeaturePairs
 from coterie.problem.rules import LINEAR, Rules
 from coterie.problem.weights import DensePairs, PairObjective, SparsePairs
-from coterie.search.engine import BASIC_RULES, Prover, Search
+from coterie.search.context import Search
+from coterie.search.engine import BASIC_RULES, Prover
 from coterie.search.reduction.kernels import cover_by_cliques
 
 _ENTRY_WORK, _LEAST_WORK, _DELAY = 20, 2e5, 20

@@ -15,7 +15,8 @@ from coterie._runtime.result import Result
 from coterie._runtime.runner import Checker, Runner, Step, Steps
 from coterie.problem import Problem, assembled
 from coterie.search import routes
-from coterie.search.engine import TINY, Engine, Prover, Search
+from coterie.search.context import Search
+from coterie.search.engine import TINY, Engine, Prover
 from coterie.search.presolve import Contradiction
 from coterie.search.settings import Settings
 
@@ -23,6 +24,7 @@ _HEAD_START, _FOLLOWER_COST = 5e7, 5
 """The work of the leading engine before another joins, and how much dearer a follower's work is."""
 
 _ROUNDING = 1e-9
+_MOST_DROPPED = 8
 
 
 def drive(problem: Problem, settings: Settings, *, nested: bool = False) -> Result:
@@ -74,17 +76,21 @@ def checker_for(problem: Problem) -> Checker:
 def _steps(search: Search) -> Generator[Step, None, None]:
     """All steps. Where budgets were rounded for the engines, one of their answers may be over.
 
-    The checker then drops it, and the search starts again under budgets rounded the other way.
+    The checker then drops it, and the search starts again with that answer forbidden. If that
+    happens often, it goes on under budgets rounded the other way, and proves nothing.
     """
     problem, rules, settings = search.problem, search.problem.rules, search.settings
-    for step in _own_steps(search):
-        yield step
-        if not rules.rounded or step.items is None or step.value <= search.run.value:
-            continue
-        if not rules.allows(np.union1d(step.items, rules.include)):
-            break
-    else:
-        return
+    for _ in range(_MOST_DROPPED):
+        for step in _own_steps(search):
+            yield step
+            if not rules.rounded or step.items is None or step.value <= search.run.value:
+                continue
+            if not rules.allows(dropped := np.union1d(step.items, rules.include)):
+                break
+        else:
+            return
+        rules = rules.different_from([dropped])
+        search = Search(assembled(problem.objective, rules, problem.names), settings, search.run)
     narrower = assembled(problem.objective, rules.in_whole_numbers(cautious=True), problem.names)
     settings = replace(settings, method="auto") if settings.method == "exact" else settings
     with suppress(Contradiction):
@@ -115,9 +121,12 @@ def _own_steps(search: Search) -> Steps:
         yield from _noted(search, prover.opening())
     for step in chain((step._replace(moves=0) for step in first), steps):
         # Without an answer, the provers get their turn however late it is.
-        yield step._replace(urgent=True) if step.items is None and not search.run.found else step
+        urgent = step.items is None and not search.run.found
+        yield step._replace(urgent=True) if urgent else step
         for prover in provers:
             yield from _noted(search, prover.turn(step))
+        if urgent:
+            yield Step()
     for prover in provers:
         yield from _noted(search, prover.closing())
 
@@ -167,8 +176,9 @@ def _given_answers(search: Search) -> Steps:
     candidates = [rules.include] if len(rules.include) >= rules.min_size else []
     if start is not None:
         candidates.append(np.union1d(np.intersect1d(start, search.free, True), rules.include))
-    for selected in candidates:
-        if rules.allows(selected):
-            yield Step(0, selected, objective.value(selected), urgent=True)
-    if not search.run.found and (not len(search.free) or len(rules.include) == rules.largest_size):
+    decided = not len(search.free) or len(rules.include) == rules.largest_size
+    for selected in filter(rules.allows, candidates):
+        value = objective.value(selected)
+        yield Step(0, selected, value, value if decided else math.inf, urgent=True)
+    if decided and not search.run.found:
         raise Contradiction

@@ -1,4 +1,4 @@
-"""Which engines a problem gets. These tables are all that a method means."""
+"""Which engines and provers a problem gets under each method."""
 
 from collections.abc import Callable, Generator, Iterator
 from functools import cache
@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from coterie._base import clock
 from coterie._base.errors import Argument, InputError
 from coterie._runtime.runner import Step
-from coterie.search.engine import Engine, Prover, Search
+from coterie.search.context import Search
+from coterie.search.engine import Engine, Prover
 from coterie.search.highs.prover import Highs, TightRules
 from coterie.search.sorting import Sorting
 
@@ -35,7 +36,9 @@ def routes() -> dict[str, Route]:
     """These imports load Numba, which takes half a second."""
     from coterie.search.annealing.engine import Annealing
     from coterie.search.bounds import Relaxations
-    from coterie.search.cover.engine import CoverBound, Covering, CoverProof
+    from coterie.search.cover.bound import CoverBound
+    from coterie.search.cover.engine import Covering
+    from coterie.search.cover.proof import CoverProof
     from coterie.search.exact.engine import BranchAndBound, Feasibility
     from coterie.search.features.engine import Shortlists, TangentBound
     from coterie.search.greedy.prover import Greedy

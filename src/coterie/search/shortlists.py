@@ -8,7 +8,7 @@ from coterie._base.arrays import Floats, Indices, distinct, largest
 from coterie.problem import assembled
 from coterie.problem.rules import LINEAR, Rules
 from coterie.problem.weights import PairObjective
-from coterie.search.engine import Search
+from coterie.search.context import Search
 from coterie.search.solver import subsearch
 
 _MOST_ROWS = 300

@@ -4,7 +4,8 @@ import numpy as np
 
 from coterie._base.arrays import champions, largest
 from coterie._runtime.runner import Step, Steps
-from coterie.search.engine import BASIC_RULES, Prover, Search
+from coterie.search.context import Search
+from coterie.search.engine import BASIC_RULES, Prover
 
 
 class Sorting(Prover):

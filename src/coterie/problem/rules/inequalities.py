@@ -31,6 +31,14 @@ class Inequalities(NamedTuple):
         return cls(members, np.ones(len(members.columns)), zeros + lower, zeros + upper)
 
     @classmethod
+    def different_from(cls, selected: Indices, count: int, difference: int) -> Inequalities:
+        """The row that makes a selection differ from this one in at least so many items."""
+        costs = np.ones(count)
+        costs[selected] = -1
+        limits = np.full(1, float(difference - len(selected))), np.full(1, np.inf)
+        return cls(Rows.from_lists([np.arange(count)]), costs, *limits)
+
+    @classmethod
     def stacked(cls, blocks: Sequence[Inequalities]) -> Inequalities:
         members = Rows.empty(0)
         for block in blocks:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -149,6 +149,11 @@ class Rules:
     def linear(self) -> Inequalities:
         """Budgets, quotas and requirements as engines see them: one block, in whole numbers."""
         return Inequalities.stacked([self.whole_budgets[0], self.quotas.rows, self.requires.rows])
+
+    def different_from(self, selections: Iterable[Indices], difference: int = 1) -> Rules:
+        """These rules, and that an answer differs from each selection in so many items."""
+        rows = (Inequalities.different_from(one, self.count, difference) for one in selections)
+        return replace(self, budgets=Linear.stacked([self.budgets, *map(Linear.unlabelled, rows)]))
 
     def without_clique(self) -> Rules:
         """The same rules, with the pairs that a clique's graph lacks listed as conflicts."""

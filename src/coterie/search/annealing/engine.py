@@ -12,9 +12,10 @@ from coterie._runtime.streams import StreamPlan, moves_per_step, stream_seed
 from coterie.problem.rules import LINEAR
 from coterie.problem.weights import SparsePairs
 from coterie.search.adjacency import Adjacency, adjacency
+from coterie.search.annealing.scaling import KICK_SHARE, scaled_problem
 from coterie.search.annealing.stream import Annealer, crossed, load_kernels
-from coterie.search.annealing.terrain import KICK_SHARE, terrain
-from coterie.search.engine import BASIC_RULES, Engine, Search
+from coterie.search.context import Search
+from coterie.search.engine import BASIC_RULES, Engine
 
 _DEFAULT_WORK = 7e8
 """For each of two streams."""
@@ -80,7 +81,7 @@ class Annealing(Engine):
             search.problem.rules.mask(items[:0] if start is None else start)[items],
             worth - base,
         )
-        shared = terrain(problem, elite.copy(), value, kicking=self._kicking)
+        shared = scaled_problem(problem, elite.copy(), value, kicking=self._kicking)
         # With a count of moves, the answer must not depend on who makes them.
         streams = 2
         if settings.time_limit is not None and settings.iterations is None:

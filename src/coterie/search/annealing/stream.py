@@ -16,7 +16,7 @@ from coterie.problem.rules import Rules
 from coterie.problem.weights import PairObjective
 from coterie.search.adjacency import Adjacency, adjacency
 from coterie.search.annealing.kernels import NOW, Replicas, cross, sweep
-from coterie.search.annealing.terrain import Terrain, terrain
+from coterie.search.annealing.scaling import ScaledProblem, scaled_problem
 from coterie.search.greedy.construction import repaired
 
 _FIRST_SWEEPS, _GROWTH = 12, 3
@@ -48,9 +48,11 @@ class Annealer(Stream):
     the `budget` of moves. A `patient` stream ends when longer anneals stop paying.
     """
 
-    shared: Terrain
+    shared: ScaledProblem
 
-    def __init__(self, shared: Terrain, seed: int, step: int, budget: float, patient: bool) -> None:
+    def __init__(
+        self, shared: ScaledProblem, seed: int, step: int, budget: float, patient: bool
+    ) -> None:
         self.shared, self.step, self._budget, self._patient = shared, step, budget, patient
         self._most, land = _LONGEST * budget, shared.land
         self._count = count = len(land.scores)
@@ -214,5 +216,5 @@ def crossed(problem: Adjacency, elite: Mask, other: Mask) -> float:
 def load_kernels() -> None:
     problem = adjacency(PairObjective.from_matrix(np.ones(2)), Rules.none(2), expand=False)
     Annealer(
-        terrain(problem, np.zeros(2, bool), 0.0, kicking=False), 0, 1, math.inf, False
+        scaled_problem(problem, np.zeros(2, bool), 0.0, kicking=False), 0, 1, math.inf, False
     ).advance(100, math.inf)

@@ -1,42 +1,36 @@
-"""Which search a cover gets, and its proofs and bounds."""
+"""Which search a cover gets: anneals of one table, or of one region after another."""
 
 import math
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from coterie._base.arrays import Floats, Indices, Rows, largest
+from coterie._base.arrays import Floats, Indices
 from coterie._runtime.runner import Step, Steps
 from coterie._runtime.schedule import Schedule
 from coterie._runtime.settling import while_unsettled
 from coterie._runtime.streams import StreamPlan, moves_per_step, stream_seed
 from coterie.problem.diversity import Cover
-from coterie.problem.rules import LINEAR, Inequalities
-from coterie.search.adjacency import size_row
+from coterie.problem.rules import LINEAR
+from coterie.search.context import Search
 from coterie.search.cover.regions import Regions, seeded
 from coterie.search.cover.stream import Exchanges, load_kernel, move_work, sites_of
-from coterie.search.engine import BASIC_RULES, Engine, Prover, Search
-from coterie.search.highs.program import Effort, Program
+from coterie.search.engine import BASIC_RULES, Engine
 from coterie.search.shortlists import valid_selection
 
-_MOST_ENTRIES = 2**23
+LARGEST_TABLE = 2**23
 """Up to so many distances between rows and free items are kept in one table."""
 
 _STREAMS = 4
 _DEFAULT_WORK, _LARGE_WORK = 1.5e9, 7e9
 _FIRST_SIZE, _PROGRESS = 32, 1e-4
-_SMALL, _MOST_PROVED = 60**2, 300**2
-"""Distances up to which a call without a limit waits for a proof, and up to which "exact" tries."""
-
-_SUBGRADIENT_STEPS, _BOUND_SHARE = 400, 0.06
 
 
-def _entries(search: Search) -> int:
+def table_size(search: Search) -> int:
     return len(search.free) * len(search.problem)
 
 
-def _table(search: Search, cover: Cover) -> tuple[Floats, Floats]:
+def cost_table(search: Search, cover: Cover) -> tuple[Floats, Floats]:
     """What each row pays at each free item, and at the nearest included one."""
     rows, include = np.arange(len(cover.demand)), search.problem.rules.include
     caps = np.full(len(rows), np.inf)
@@ -55,7 +49,7 @@ class Covering(Engine):
             search.problem.objective,
             np.random.default_rng(search.settings.seed),
         )
-        self._whole, count = _entries(search) <= _MOST_ENTRIES, len(search.free)
+        self._whole, count = table_size(search) <= LARGEST_TABLE, len(search.free)
         self.move_work = 100.0 + min(len(search.problem), 1500)
         work = min(_DEFAULT_WORK, 3000 * self.move_work * count) if self._whole else _LARGE_WORK
         self.default_moves: int = int(work / self.move_work)
@@ -95,7 +89,7 @@ class Covering(Engine):
             np.flatnonzero(np.isin(free, start)),
         )
         sites = sites_of(
-            *_table(search, self._cover),
+            *cost_table(search, self._cover),
             self._cover.scores[free],
             rules.restricted(free, rules.include),
         )
@@ -117,108 +111,3 @@ class Covering(Engine):
             plans, search.run, None if settings.patient else moves, base, outward
         ).steps()
         return while_unsettled(steps, _STREAMS, self.default_moves) if settings.patient else steps
-
-
-class CoverBound(Prover):
-    """The Lagrangian bound in which each row may be served any number of times, at a price."""
-
-    objective, keeps = Cover, Covering.keeps
-
-    @classmethod
-    def suits(cls, search: Search) -> bool:
-        return _entries(search) <= _MOST_ENTRIES
-
-    def __init__(self, search: Search) -> None:
-        super().__init__(search)
-        self._bounds, self._credit = self._subgradient_steps(), 0.0
-
-    def turn(self, step: Step) -> Steps:
-        self._credit += _BOUND_SHARE * step.work
-        while self._credit > 0 and (bound := next(self._bounds, None)):
-            self._credit -= 4e4 + 2 * _entries(self.search)
-            yield bound
-
-    def _subgradient_steps(self) -> Steps:
-        search, rules, cover = self.search, self.search.problem.rules, self.search.problem.objective
-        assert isinstance(cover, Cover)
-        (costs, caps), scores = _table(search, cover), cover.scores[search.free]
-        base, least, most = cover.scores[rules.include].sum(), rules.min_size, rules.largest_size
-        assert search.incumbent.items is not None
-        chosen = np.union1d(search.incumbent.items, rules.include)
-        prices = cover.demand * cover.distances.nearest(np.arange(len(caps)), chosen)[0]
-        pace, lowest, idle = 1.0, math.inf, 0
-        for _ in range(_SUBGRADIENT_STEPS):
-            savings = np.maximum(prices - costs, 0)
-            worth = scores + savings.sum(axis=1)
-            size = min(
-                max(int((worth > 0).sum()), least - len(rules.include)), most - len(rules.include)
-            )
-            opened = largest(worth, size)
-            terms = np.concatenate([worth[opened], -prices, [base]])
-            bound = float(terms.sum() + 1e-12 * np.abs(terms).sum())
-            yield Step(bound=math.floor(bound) if cover.whole else bound)
-            idle, lowest = 0 if bound < lowest else idle + 1, min(bound, lowest)
-            pace *= 0.5 if idle % 8 == 7 else 1
-            slack = 1.0 - (savings[opened] > 0).sum(axis=0)
-            slack[(prices >= caps) & (slack > 0)] = 0
-            if not slack.any():
-                return
-            step = pace * (bound - search.incumbent.value) / np.square(slack).sum()
-            prices = np.clip(prices + step * slack, 0, caps)
-
-
-class CoverProof(Prover):
-    """HiGHS, on a program with an item for each row at each site, which requires that site."""
-
-    objective, keeps, proves = Cover, Covering.keeps, True
-
-    @classmethod
-    def suits(cls, search: Search) -> bool:
-        settings = search.settings
-        if settings.method == "exact":
-            return _entries(search) <= _MOST_PROVED
-        return _entries(search) <= _SMALL and settings.iterations is None
-
-    _due = 2e7
-
-    def turn(self, step: Step) -> Steps:
-        self._due -= step.work
-        if self._due <= 0:
-            yield from self.closing()
-
-    def closing(self) -> Steps:
-        search, cover, exact = (
-            self.search,
-            self.search.problem.objective,
-            self.search.settings.method == "exact",
-        )
-        assert isinstance(cover, Cover)
-        if self._due == math.inf:
-            return
-        self._due, count = math.inf, len(search.problem)
-        checks = (search.settings.iterations or math.inf) if exact else 300
-        for step in _program(search, cover).steps(
-            Effort(search.run.seconds_left() / (2 - exact), checks)
-        ):
-            if step.items is not None:
-                chosen = step.items[step.items < count]
-                value = cover.value(chosen)
-                step = Step(0, chosen, value, value if step.bound <= step.value else step.bound)
-            yield step
-
-
-def _program(search: Search, cover: Cover) -> Program:
-    rules, count = search.problem.rules, len(search.problem)
-    sites, rows = np.union1d(search.free, rules.include), np.arange(count)
-    costs = (cover.demand[:, None] * cover.distances.exact(rows, sites)).ravel()
-    services = count + np.arange(len(costs))
-    once = Rows(len(sites) * np.arange(count + 1), services.astype(np.int32))
-    wider = replace(
-        rules,
-        count=count + len(costs),
-        conflicts=rules.conflicts.stacked(Rows.empty(len(costs))),
-        min_size=0,
-        max_size=None,
-    ).extended(requires=np.column_stack([services, np.tile(sites, count)]))
-    more = [Inequalities.counting(once, 1, 1), *size_row(rules)]
-    return Program(np.append(cover.scores, -costs), wider, np.append(search.free, services), more)

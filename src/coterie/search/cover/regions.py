@@ -8,8 +8,8 @@ from coterie._base.arrays import Floats, Indices, largest
 from coterie._runtime.runner import Step
 from coterie.problem.diversity import Cover
 from coterie.problem.rules import Rules
+from coterie.search.context import Search
 from coterie.search.cover.stream import Exchanges, move_work, sites_of
-from coterie.search.engine import Search
 from coterie.search.shortlists import shortlist
 
 _SITES, _MOST_CLIENTS = 1500, 8000

@@ -28,8 +28,8 @@ def sites_of(costs: Floats, caps: Floats, scores: Floats, rules: Rules) -> Sites
     unsized = replace(rules, min_size=0, max_size=None)
     lists = adjacency(PairObjective.from_matrix(scores), unsized, expand=True)
     lists = lists._replace(min_size=rules.min_size, max_size=rules.largest_size)
-    # With no site open anyway, a client's cap need only be as high as its dearest site.
-    return Sites(padded, np.minimum(caps, costs.max(axis=0, initial=0.0)), lists)
+    # Where no site is open anyway, a client's cap need only be as high as its dearest site.
+    return Sites(padded, np.where(np.isinf(caps), costs.max(axis=0, initial=0.0), caps), lists)
 
 
 def move_work(sites: Sites, size: int) -> float:

@@ -8,7 +8,8 @@ from coterie._runtime.runner import Step, Steps
 from coterie.problem.features import FeaturePairs
 from coterie.problem.rules import LINEAR
 from coterie.search.annealing.engine import Annealing
-from coterie.search.engine import BASIC_RULES, TINY, Prover, Search
+from coterie.search.context import Search
+from coterie.search.engine import BASIC_RULES, TINY, Prover
 from coterie.search.exact.decomposition import suits_decomposition
 from coterie.search.exact.proof import Proof
 from coterie.search.exact.tree import MOST_ITEMS, Avoided, Tree
@@ -21,8 +22,8 @@ SMALL = 40
 HIGHEST_PRICE = 3e7
 """`auto` builds no tree that costs more: that of about 2,200 items."""
 
-_SMALL_IF_UNRULED, _WORTH_A_GLANCE = 32, 300
-_TINY_WORK, _SMALL_WORK, _GLANCE_WORK, _LONGEST_GLANCE = 2e7, 2e7, 1.1e5, 6e6
+_SMALL_IF_UNCONSTRAINED, _WORTH_AN_ATTEMPT = 32, 300
+_TINY_WORK, _SMALL_WORK, _LEAST_ATTEMPT, _LONGEST_ATTEMPT = 2e7, 2e7, 1.1e5, 6e6
 _FEW_MOVES = 4000
 """A call with no more moves is over before it could pay for a tree, ..."""
 
@@ -99,11 +100,11 @@ class BranchAndBound(Prover):
     def _last_effort(self) -> float:
         """Without conflicts or a tight size bounds are weakest, so fewer items are waited for."""
         model, count = self.search.model, len(self.search.free)
-        unruled = not model.conflicts.any and 3 * model.max_size > count
-        if count <= (_SMALL_IF_UNRULED if unruled else SMALL):
+        unconstrained = not model.conflicts.any and 3 * model.max_size > count
+        if count <= (_SMALL_IF_UNCONSTRAINED if unconstrained else SMALL):
             return _SMALL_WORK
-        glance = min(max(self._done / 10, _GLANCE_WORK), _LONGEST_GLANCE)
-        return self._proof.price + glance if count <= _WORTH_A_GLANCE else 0.0
+        attempt = min(max(self._done / 10, _LEAST_ATTEMPT), _LONGEST_ATTEMPT)
+        return self._proof.price + attempt if count <= _WORTH_AN_ATTEMPT else 0.0
 
     def _prove(self, work: float) -> Steps:
         if work:

@@ -4,7 +4,7 @@ import math
 import sys
 
 from coterie._runtime.runner import Runner, Step, Steps
-from coterie.search.engine import Search
+from coterie.search.context import Search
 from coterie.search.exact.decomposition import Decomposition, suits_decomposition
 from coterie.search.exact.parallel import ParallelTree
 from coterie.search.exact.tree import MOST_ITEMS, STEP, Avoided, Tree, load_kernels

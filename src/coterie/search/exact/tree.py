@@ -180,8 +180,8 @@ def first_fit_size(model: Model) -> int:
     """How many items are chosen by taking each in turn unless something blocks it."""
     if not model.conflicts.any:
         return model.max_size
-    unruled = model._replace(min_size=0, uncovered=model.uncovered[:0])
-    tree = Tree.counting(unruled, renumber=False)
+    unconstrained = model._replace(min_size=0, uncovered=model.uncovered[:0])
+    tree = Tree.counting(unconstrained, renumber=False)
     tree.advance(math.inf)
     return int(tree.best_value)
 

@@ -1,6 +1,6 @@
-"""Drop a few items of a diverse selection, and rebuild it by beam search over all items.
+"""Drop a few items of a balanced selection, and rebuild it by beam search over all items.
 
-Diverse vectors nearly cancel. The few items that cancel what is left of their sum are needles among
+Its vectors nearly cancel. The few items that cancel what is left of their sum are needles among
 all items, and change with every step, so no shortlist made beforehand holds them.
 """
 

@@ -14,7 +14,7 @@ _MOST_STEPS = 30
 def ascend(indexed: IndexedProblem, selected: Indices, late: Late) -> Indices:
     """Choose afresh by each item's gain, for as long as that pays. The result is no worse.
 
-    Diverse items would overshoot, all leaning the same way. So present items get a bonus for
+    Balancing items would overshoot, all leaning the same way. So present items get a bonus for
     staying, which is bisected between one that changes too much and one that changes nothing.
     """
     value, gains = indexed.value(selected), indexed.gains(selected)

@@ -12,7 +12,8 @@ from coterie._runtime.pool import Pool
 from coterie._runtime.runner import Step, Steps
 from coterie.problem.features import FeaturePairs
 from coterie.problem.rules import LINEAR
-from coterie.search.engine import BASIC_RULES, Engine, Prover, Search
+from coterie.search.context import Search
+from coterie.search.engine import BASIC_RULES, Engine, Prover
 from coterie.search.features.budget import CHECK_MOVES, ROUND_MOVES, MoveBudget
 from coterie.search.features.bulk import ascend
 from coterie.search.features.exchanges import best_exchange

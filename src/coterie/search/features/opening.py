@@ -7,7 +7,7 @@ import numpy as np
 from coterie._base.arrays import Floats, Indices
 from coterie.problem import assembled
 from coterie.problem.weights import PairObjective
-from coterie.search.engine import Search
+from coterie.search.context import Search
 from coterie.search.features.indexed import IndexedProblem
 from coterie.search.features.picks import fill
 from coterie.search.features.scan import Late

@@ -16,8 +16,8 @@ MOST_FREED = 192
 """Of a larger selection only so many items are put in question at a time."""
 
 
-_DIVERSE_BY_GAIN, _COHERENT_BY_GAIN = 128, 640
-"""Gains say much about coherent items; those of diverse ones turn with every exchange."""
+_BALANCED_BY_GAIN, _COHERENT_BY_GAIN = 128, 640
+"""Gains say much about coherent items; those of balanced ones turn with every exchange."""
 
 _MOST_FELLOWS = 12
 _ALL_FELLOWS = 600
@@ -54,7 +54,7 @@ def around(
     choice = Choice.beside(indexed, kept)
     gains = indexed.gains(selected)[choice.items]
     gains[np.searchsorted(choice.items, freed)] = -np.inf
-    count = _DIVERSE_BY_GAIN if indexed.pairs.scale < 0 else _COHERENT_BY_GAIN
+    count = _BALANCED_BY_GAIN if indexed.pairs.scale < 0 else _COHERENT_BY_GAIN
     listed = [freed, choice.items[choice.promising(gains, count)]]
     if indexed.rules.kinds & LINEAR:
         listed += _within_rows(indexed, selected, freed, choice.items, count)

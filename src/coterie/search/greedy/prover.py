@@ -3,7 +3,8 @@
 from coterie._runtime.runner import Step, Steps
 from coterie.problem.features import FeaturePairs
 from coterie.problem.rules import LINEAR
-from coterie.search.engine import BASIC_RULES, Prover, Search
+from coterie.search.context import Search
+from coterie.search.engine import BASIC_RULES, Prover
 
 _ENTRY_WORK, _LEAST_WORK = 30, 3e5
 _DELAY = 20

@@ -22,7 +22,11 @@ _PATIENCE_SECONDS = 0.05
 _LARGEST_SCORE = 2.0**20
 """HiGHS's tolerances are absolute, about 1e-6. Scaled to this, they are one part in 10^12."""
 
-_TOLERANCE = 1e-6
+_TOLERANCE, _TOLERANCE_AN_ITEM = 1e-6, 1e-7
+_NEGLIGIBLE = 1e-9
+"""With fractional scores, an answer is proved if HiGHS can have missed only this share of it."""
+
+_DWARFING = 1e3
 _MOST_REJECTIONS = 20
 
 
@@ -52,11 +56,25 @@ class Program:
         )
         self._base = float(scores[rules.include].sum())
         self._whole = bool((scores == np.rint(scores)).all())
-        largest = float(np.abs(scores[free]).max(initial=0.0)) or 1.0
-        natural = self._whole and largest <= _LARGEST_SCORE
-        self._scale = 1.0 if natural else 2.0 ** math.floor(math.log2(_LARGEST_SCORE / largest))
+        self._aim_at(_clipped(scores[free]))
         self.finished = False
         """Whether the last run has proved its answer best."""
+
+    def _aim_at(self, scores: Floats) -> None:
+        """Give HiGHS these scores for the free items. `_margin` is how far off it may then be."""
+        largest = float(np.abs(scores).max(initial=0.0)) or 1.0
+        natural = self._whole and largest <= _LARGEST_SCORE
+        self._scale = 1.0 if natural else 2.0 ** math.floor(math.log2(_LARGEST_SCORE / largest))
+        self._aim = scores
+        self._margin = (_TOLERANCE + _TOLERANCE_AN_ITEM * len(scores)) / self._scale
+
+    def _trusts(self, value: float) -> bool:
+        """Whether HiGHS's tolerances are too fine to hide an answer better than `value`."""
+        if self._whole:
+            return self._margin < 0.5
+        sizes = np.abs(self._aim[self._aim != 0])
+        typical = float(np.median(sizes)) if len(sizes) else math.inf
+        return self._margin <= _NEGLIGIBLE * max(abs(value), typical)
 
     def steps(self, effort: Effort, start: Indices | None = None) -> Generator[Step, None, None]:
         """Valid answers as they are found, and then a bound. `Contradiction` if there is none."""
@@ -77,13 +95,18 @@ class Program:
             if run.infeasible:
                 raise Contradiction
             last = Step() if run.best is None else self._step(run.best)
-            self.finished = run.optimal and last.items is not None
+            own = self._scores[self._free]
+            clipped = run.best is not None and (self._aim != own)[run.best].any()
+            valid = last.items is not None
+            self.finished = run.optimal and valid and not clipped and self._trusts(last.value)
             yield last._replace(bound=last.value if self.finished else self._bound(run.bound))
-            if self.finished or not run.optimal or run.best is None:
+            if not run.optimal or run.best is None or (valid and not clipped):
                 return
+            if clipped:
+                self._aim_at(own)
+                continue
             # Its answer keeps the rules only within its tolerance. Forbid just that one.
-            other = different_from(self._free[run.best], self._rules.count, 1)
-            other = other.restricted(self._positions, np.zeros(self._rules.count, bool))
+            other = Inequalities.different_from(run.best, len(self._free), 1)
             self._rows = Inequalities.stacked([self._rows, other])
 
     def without_hopeless(self, value: float) -> Indices:
@@ -122,7 +145,7 @@ class Program:
         return more and self._rules.allows(selected)
 
     def _bound(self, scaled: float) -> float:
-        bound = self._base + (scaled + _TOLERANCE * (1 + 1e-3 * abs(scaled))) / self._scale
+        bound = self._base + (scaled + _NEGLIGIBLE * abs(scaled)) / self._scale + self._margin
         return math.floor(bound) if self._whole and math.isfinite(bound) else bound
 
     def _model(self, start: Indices | None, *, relaxed: bool = False) -> Any:
@@ -144,7 +167,7 @@ class Program:
             highs.setOptionValue(name, value)
         highs.passModel(
             *(count, len(lower), len(costs), int(highspy.MatrixFormat.kRowwise)),
-            *(int(highspy.ObjSense.kMinimize), 0.0, -self._scale * self._scores[self._free]),
+            *(int(highspy.ObjSense.kMinimize), 0.0, -self._scale * self._aim),
             *(np.zeros(count), np.ones(count), lower * shrink, upper * shrink),
             *(members.starts.astype(np.int32), members.columns, costs * shrink[members.owners()]),
             np.full(count, not relaxed, np.int32),
@@ -155,12 +178,14 @@ class Program:
         return highs
 
 
-def different_from(selected: Indices, count: int, difference: int) -> Inequalities:
-    """The row that makes a selection differ from this one in at least so many items."""
-    costs = np.ones(count)
-    costs[selected] = -1
-    limits = np.full(1, float(difference - len(selected))), np.full(1, np.inf)
-    return Inequalities(Rows.from_lists([np.arange(count)]), costs, *limits)
+def _clipped(scores: Floats) -> Floats:
+    """Penalties that dwarf all smaller scores are cut to twice their sum. No value falls by it."""
+    sizes = np.sort(np.abs(scores[scores != 0]))
+    sums = np.cumsum(sizes)
+    jumps = np.flatnonzero(
+        sizes[1:] > np.maximum(_DWARFING * sums[:-1], _LARGEST_SCORE * sizes[:1])
+    )
+    return np.maximum(scores, -2 * sums[jumps[-1]]) if len(jumps) else scores
 
 
 class _Run:

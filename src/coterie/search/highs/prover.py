@@ -7,7 +7,8 @@ import numpy as np
 
 from coterie._runtime.runner import Step, Steps
 from coterie.problem.rules import LINEAR, Rules
-from coterie.search.engine import BASIC_RULES, TINY, Prover, Search
+from coterie.search.context import Search
+from coterie.search.engine import BASIC_RULES, TINY, Prover
 from coterie.search.highs.program import Effort, Program, costs_of
 
 _DEFAULT_WORK = 2e9

@@ -16,7 +16,8 @@ from coterie.problem import Problem
 from coterie.problem.features import FeaturePairs
 from coterie.problem.rules import LINEAR, Inequalities
 from coterie.problem.weights import PairObjective
-from coterie.search.engine import BASIC_RULES, Engine, Search
+from coterie.search.context import Search
+from coterie.search.engine import BASIC_RULES, Engine
 from coterie.search.exact.tree import first_fit_size
 from coterie.search.layout import build_model, sample_model, sample_rows, side_rows
 from coterie.search.model import Model, SideRows, flip_work

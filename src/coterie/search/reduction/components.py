@@ -12,7 +12,7 @@ from coterie._runtime.runner import Step
 from coterie.problem import Problem, assembled
 from coterie.problem.features import FeaturePairs
 from coterie.problem.weights import PairObjective
-from coterie.search.engine import Search
+from coterie.search.context import Search
 from coterie.search.reduction.graph import CONFLICT
 from coterie.search.reduction.kernels import SMALL_COMPONENT, enumerate_components
 from coterie.search.solver import subsearch

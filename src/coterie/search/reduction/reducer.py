@@ -13,7 +13,7 @@ from coterie.problem import Problem, assembled
 from coterie.problem.rules import Rules
 from coterie.problem.weights import DensePairs, PairObjective, SparsePairs
 from coterie.search.adjacency import conflicts_and_rows
-from coterie.search.engine import Search
+from coterie.search.context import Search
 from coterie.search.reduction.components import solved_components
 from coterie.search.reduction.graph import CONFLICT, LinkedGraph, linked_graph
 from coterie.search.reduction.kernels import reduce, undo
@@ -72,6 +72,11 @@ def reduced(search: Search) -> Generator[Step, None, Reduction | None]:
     items = np.flatnonzero(graph.alive & (graph.score > -np.inf))
     problem, log = _remainder(graph, items), graph.log[: graph.now["logged"]].copy()
     open_items, fixed = yield from solved_components(problem, search)
+    # A smaller problem cannot use the caller's start, so it must then be much smaller.
+    keeps_start = search.settings.start is not None and search.settings.method != "exact"
+    is_clique = search.problem.rules.compatible is not None
+    if len(open_items) > (0.5 if keeps_start else 1 if is_clique else 0.98) * len(search.free):
+        return None
     offset = base + float(graph.now["offset"]) + problem.objective.value(fixed)
     if len(open_items) < len(problem):
         assert isinstance(problem.objective, PairObjective)

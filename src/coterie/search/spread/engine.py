@@ -13,7 +13,8 @@ from coterie.problem import assembled
 from coterie.problem.diversity import Spread
 from coterie.problem.rules import LINEAR, Rules
 from coterie.problem.weights import PairObjective
-from coterie.search.engine import BASIC_RULES, Engine, Search
+from coterie.search.context import Search
+from coterie.search.engine import BASIC_RULES, Engine
 from coterie.search.presolve import Contradiction
 from coterie.search.shortlists import shortlist, valid_selection
 from coterie.search.solver import subsearch
@@ -53,23 +54,26 @@ class Dispersion(Engine):
         self._distances, include = self._spread.distances, self._rules.include
         self._ceiling = self._spread.value(include) if len(include) > 1 else math.inf
         self._whole = len(search.free) <= max(_WHOLE, _LISTED_A_PICK * self._rules.min_size)
-        self._whole |= search.settings.method == "exact"
-        self.default_moves = int((_DEFAULT_WORK if self._whole else _LARGE_WORK) / self.move_work)
+        self._exact = search.settings.method == "exact"
+        self._whole |= self._exact
+        self.default_moves: int = int(
+            (_DEFAULT_WORK if self._whole else _LARGE_WORK) / self.move_work
+        )
         self._random = np.random.default_rng(search.settings.seed)
         self._picks, self._gap, self._left = include[:0], -math.inf, math.inf
         """The best selection without the included items; its spread; and the moves left."""
 
     def steps(self, moves: int | None) -> Steps:
-        """An answer that reaches the included items' own spread is held back until the end."""
-        self._left, held = moves or math.inf, Step()
-        self.search.run.at_stop(lambda: held)
+        """The included items' own spread is a bound too. It comes last, or it would end all."""
+        self._left, last = moves or math.inf, Step(bound=self._ceiling)
+        self.search.run.at_stop(lambda: last)
         for step in self._steps():
             if step.items is not None and step.value >= self._ceiling:
-                held, step = step._replace(moves=0, value=self._ceiling), Step(step.moves)
-                if self.search.settings.callback or self.search.settings.target is not None:
-                    break
+                step = step._replace(value=self._ceiling, preferred=True)
+                if self._exact:  # The value is proved, so the rest gets a limited effort.
+                    self._exact, self._left = False, min(self._left, self.default_moves)
             yield step
-        yield held
+        yield last
 
     def _steps(self) -> Steps:
         search, rules, distances = self.search, self._rules, self._distances
@@ -121,10 +125,9 @@ class Dispersion(Engine):
         lengths = lengths if exact else lengths[:: 1 + len(lengths) // _MOST_LEVELS]
         levels = np.unique(np.concatenate([lengths, near[near <= pairs.reach]]))
         top = len(levels)
-        proving = exact and settings.method != "tabu" and len(items) <= _SMALL
+        small = exact and settings.method != "tabu" and len(items) <= _SMALL
         for lap in itertools.takewhile(lambda lap: lap < rounds, itertools.count()):
             moves, high = min((_FIRST_MOVES + len(items)) * 4**lap, _MOST_MOVES), top
-            proving |= settings.method == "exact" and lap >= 3
             # A longer search may pass where a shorter one failed, but seldom far beyond.
             stride, low = 1 if lap else top, -1
             while (low := max(low, int(levels.searchsorted(self._gap, "right")) - 1)) < high:
@@ -132,6 +135,7 @@ class Dispersion(Engine):
                     return
                 level = min(low + stride - 1, (low + high - 1) // 2)
                 radius = levels[level] if level >= 0 else -1.0
+                proving = small or (self._exact and lap >= 3)
                 try:
                     found, step = self._attempt(
                         rules, pairs, near, radius, None if proving else moves
@@ -167,11 +171,12 @@ class Dispersion(Engine):
         )
         settings, seed = self.search.settings, int(self._random.integers(2**62))
         method = "exact" if moves is None else "tabu" if settings.method == "tabu" else "auto"
+        most = min(moves or math.inf, self._left if moves or settings.iterations else math.inf)
         try:
             result = subsearch(
                 problem,
                 method=method,
-                iterations=moves and int(max(1, min(moves, self._left))),
+                iterations=int(max(1, most)) if most < math.inf else None,
                 target=float(wanted),
                 floor=float(wanted),
                 seed=seed,

@@ -16,7 +16,8 @@ from coterie.problem.features import FeaturePairs
 from coterie.problem.rules import LINEAR
 from coterie.search.adjacency import size_row
 from coterie.search.annealing.engine import Annealing
-from coterie.search.engine import BASIC_RULES, Engine, Search
+from coterie.search.context import Search
+from coterie.search.engine import BASIC_RULES, Engine
 from coterie.search.layout import sample_model, sample_rows, side_rows
 from coterie.search.model import Model, SideRows, flip_work
 from coterie.search.tabu.kernels.loads import new_loads

@@ -12,10 +12,8 @@ from coterie._base.errors import NoSolutionError
 from coterie._runtime.result import uninterrupted
 from coterie._runtime.runner import Runner, Step
 from coterie.problem import assembled
-from coterie.problem.rules.linear import Linear
-from coterie.search.engine import Search
+from coterie.search.context import Search
 from coterie.search.exact.tree import Avoided
-from coterie.search.highs.program import different_from
 from coterie.search.presolve import Contradiction
 from coterie.search.solver import search
 
@@ -32,10 +30,7 @@ class AnyRunnersUp:
         if not avoided.selections:
             return
         problem, rules, seconds = self._problem, self._problem.rules, run.deadline - clock.now()
-        far = (different_from(one, rules.count, avoided.difference) for one in avoided.selections)
-        rules = replace(
-            rules, budgets=Linear.stacked([rules.budgets, *map(Linear.unlabelled, far)])
-        )
+        rules = rules.different_from(avoided.selections, avoided.difference)
         limit = max(seconds, 1e-3) if seconds < math.inf else None
         settings = replace(self._settings, time_limit=limit, start=None, callback=None)
         try:

@@ -13,7 +13,7 @@ from coterie.problem import Problem, assembled
 from coterie.problem.rules import LINEAR
 from coterie.search.analysis.distinct.pool import SolutionPool
 from coterie.search.analysis.neighbours import Neighbours
-from coterie.search.engine import Search
+from coterie.search.context import Search
 from coterie.search.exact.tree import Avoided
 from coterie.search.solver import subsearch
 from coterie.search.tabu.engine import Tabu

@@ -12,7 +12,7 @@ from coterie._base.errors import InfeasibleError, NoSolutionError
 from coterie._runtime.runner import Runner, Step
 from coterie.problem import Problem
 from coterie.search.analysis.distinct.pool import SolutionPool
-from coterie.search.engine import Search
+from coterie.search.context import Search
 from coterie.search.exact.tree import Avoided
 from coterie.search.features.engine import Shortlists
 from coterie.search.features.indexed import IndexedProblem

@@ -4,12 +4,14 @@ import math
 from collections.abc import Generator
 
 from coterie._runtime.runner import Runner, Step, Steps
+from coterie.problem.rules import Inequalities
 from coterie.search.analysis.distinct.diversify import Diversifier
-from coterie.search.engine import TINY, Search
+from coterie.search.context import Search
+from coterie.search.engine import TINY
 from coterie.search.exact.engine import HIGHEST_PRICE, SMALL
 from coterie.search.exact.proof import Proof
 from coterie.search.exact.tree import Avoided
-from coterie.search.highs.program import Effort, Program, different_from
+from coterie.search.highs.program import Effort, Program
 from coterie.search.highs.prover import Highs
 from coterie.search.presolve import Contradiction
 
@@ -46,7 +48,10 @@ class MatrixRunnersUp:
 
     def _by_highs(self, run: Runner, avoided: Avoided) -> Steps:
         search, count = self._search, len(self._search.problem)
-        far = [different_from(answer, count, avoided.difference) for answer in avoided.selections]
+        far = [
+            Inequalities.different_from(answer, count, avoided.difference)
+            for answer in avoided.selections
+        ]
         program = Program(search.pairs.scores, search.problem.rules, search.free, far)
         known = self._diversifier.remembered(avoided)
         if known.items is not None:

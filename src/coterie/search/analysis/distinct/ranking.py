@@ -12,8 +12,8 @@ from coterie.problem.weights import PairObjective
 from coterie.search.analysis.distinct.any_objective import AnyRunnersUp
 from coterie.search.analysis.distinct.embeddings import FeatureRunnersUp
 from coterie.search.analysis.distinct.matrices import MatrixRunnersUp
+from coterie.search.context import Search
 from coterie.search.driver import checker_for, drive
-from coterie.search.engine import Search
 from coterie.search.exact.tree import Avoided
 from coterie.search.features.engine import Shortlists
 from coterie.search.settings import Settings
@@ -41,8 +41,10 @@ def _answers(
         return [first], False
     source: AnyRunnersUp | FeatureRunnersUp | MatrixRunnersUp = AnyRunnersUp(whole)
     if isinstance(problem.objective, PairObjective):
-        many = Shortlists.suits(whole)
-        source = FeatureRunnersUp(whole) if many else MatrixRunnersUp(whole, count)
+        if Shortlists.suits(whole):
+            source = FeatureRunnersUp(whole)
+        elif not problem.rules.rounded:
+            source = MatrixRunnersUp(whole, count)
     found = list[Result]()
 
     def steps(run: Runner) -> Generator[Step, None, None]:

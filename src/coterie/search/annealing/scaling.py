@@ -17,7 +17,7 @@ _STIFFNESS = 0.5
 """Over the root of a row's length: the price of one typical cost of excess, in typical gains."""
 
 
-class Terrain(NamedTuple):
+class ScaledProblem(NamedTuple):
     problem: Adjacency
     land: Landscape
     start: Mask
@@ -25,7 +25,9 @@ class Terrain(NamedTuple):
     """Minus infinity if `start` is not valid."""
 
 
-def terrain(problem: Adjacency, start: Mask, start_value: float, *, kicking: bool) -> Terrain:
+def scaled_problem(
+    problem: Adjacency, start: Mask, start_value: float, *, kicking: bool
+) -> ScaledProblem:
     unit, rows = _typical_gain(problem), problem.rows_of.columns
     weights = 2 * problem.halves / unit
     if len(weights) and len(problem.conflicts.columns):
@@ -52,7 +54,7 @@ def terrain(problem: Adjacency, start: Mask, start_value: float, *, kicking: boo
         thresholds=_singles(np.log(odds)),
         kicks=_kicks(problem) if kicking else np.zeros(0, np.uint8),
     )
-    return Terrain(problem, land, start, start_value)
+    return ScaledProblem(problem, land, start, start_value)
 
 
 def _singles(values: Floats) -> Singles:
