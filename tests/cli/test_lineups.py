@@ -102,7 +102,10 @@ def test_limits_follow_names_and_not_the_order_of_rows(answer):
         ("--budget Salary<=1,000", "could be 1000 or 1;"),
         ("--budget Salary<=1e999", "a finite number"),
         ("--budget Wage<=70", '--budget: "Wage" is no column of examples/players.csv: columns "Pl'),
-        ("--budget Club<=70", 'line 2: expected a number in column "Club", found "Rovers"'),
+        ("--budget Club<=70", "has no numbers to sum; to count the items per label, use --quota"),
+        ("--budget Salary>70", "so write >="),
+        ("--quota Salary<=32", "to limit their sum, use --budget"),
+        ("--quota Points>=400", "to limit their sum, use --budget"),
         ("--quota Team:City<=1", '--quota: "Team" is no column'),
         ("--quota Position:ST>=1", '"ST" is no label in column "Position"'),
         ("--quota Club<=1.5", "a whole number"),
@@ -222,3 +225,27 @@ def test_an_empty_answer_is_written_too(answer):
     answer(PLAYERS, "--score", "Points", "--size", 0, "--report", "a.html", "-o", "a.xlsx")
     assert "Nothing is chosen." in Page("a.html").texts
     assert openpyxl.load_workbook("a.xlsx").active.max_row == 1
+
+
+def test_numbers_may_be_the_labels_of_a_quota(answer):
+    write("a.csv", [["name", "score", "week"], *zip("abcd", "4321", "5567", strict=True)])
+    assert answer("a.csv", "--quota", "week<=1")["selected"] == ["a", "c", "d"]
+    assert answer("a.csv", "--quota", "week<=3")["objective"] == 10
+
+
+@pytest.mark.parametrize(
+    ("fees", "message"),
+    [
+        (["$1,200.50", "$900", "-$100"], None),
+        (["1.200,50 €", "900 €", "-100"], None),
+        (["$1200.50", "900 €", "-100"], "as plain numbers, in one unit"),
+        (["$1.2k", "$900", "-100"], 'found "$1.2k"; write the column as plain numbers'),
+        (["1.200 €", "900 €", "-100 €"], "could be 1.2 or 1200"),
+    ],
+)
+def test_amounts_may_share_one_currency_sign(run, answer, fees, message):
+    write("a.csv", [["name", "score", "fee"], *zip("abc", "531", fees, strict=True)])
+    if message is None:
+        assert answer("a.csv", "--budget", "fee<=1150")["budgets"][0]["used"] == 1100.5
+    else:
+        assert message in run("solve", "a.csv", "--budget", "fee<=1150").errors[-1]

@@ -115,3 +115,9 @@ def test_a_projection_keeps_the_distances_of_rows_that_lie_in_a_plane():
     for rows, metric in (PLACES @ turn.T + 5, "euclidean"), (DISTANCES, "precomputed"):
         points, _ = in_plane(rows, metric, (), np.arange(len(rows)))
         assert cdist(points, points) == pytest.approx(DISTANCES, abs=1e-6)
+
+
+def test_a_row_of_zeros_is_named_by_its_line(run, folder):
+    (folder / "a.csv").write_text("name,x,y\na,1,2\nb,0,0\nc,2,1")
+    ran = run("solve", "a.csv", "--spread", "--columns", "x,y", "--size", 2, "--metric", "cosine")
+    assert "a.csv, line 3: a row of zeros" in ran.errors[-1]

@@ -30,7 +30,8 @@ def test_every_suite_file_is_recognised(data):
     with (data / "problems/suite.csv").open() as suite:
         for row in csv.DictReader(suite):
             content = unpacked(data / "problems" / row["file"])
-            assert recognise(content, row["file"], TableStyle()) == row["format"], row["file"]
+            found = recognise(content, row["file"], TableStyle(), None, None)
+            assert found == row["format"], row["file"]
 
 
 @pytest.mark.parametrize("name", SAMPLES)

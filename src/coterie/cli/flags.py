@@ -18,6 +18,7 @@ SEED = flag("N", "The random seed; 0 by default.")
 THREADS = flag("N", "Use at most N threads.")
 ENCODING = flag("E", "The encoding of the text files, if not UTF-8.")
 DECIMAL = flag("MARK", "point or comma, if a table's numbers leave it open.")
+SHEET = flag("NAME", "The sheet of an .xlsx file with several.")
 VERBATIM = Option(
     "--verbatim", help="Take names and rows as written, even Total or ana beside Ana."
 )

@@ -22,6 +22,7 @@ def read_dataset(
     columns: str | None = None,
     encoding: str = "UTF-8",
     decimal: str | None = None,
+    sheet: str | None = None,
 ) -> "Dataset":
     """Read boxes as a labelling tool saved them. The kind is recognised from the file or folder.
 
@@ -46,6 +47,8 @@ def read_dataset(
         That of files which do not declare their own.
     decimal
         ``"point"`` or ``"comma"``, for a table whose numbers do not show which they use.
+    sheet
+        The sheet of a workbook that has several, by its name or its number from 1, as text.
     """
     from coterie.parts.checks import check_annotations  # noqa: I001  (It names a missing extra.)
     from coterie.formats.annotations import reading, splits
@@ -58,7 +61,7 @@ def read_dataset(
             Argument("split", "all"),
         )
     options = DatasetOptions(
-        split, images, kind, unlabelled, class_column, columns, encoding, decimal
+        split, images, kind, unlabelled, class_column, columns, encoding, decimal, sheet
     )
     dataset = reading.read(Path(path), options, splits.FOR_LEARNING)
     check_annotations(dataset)

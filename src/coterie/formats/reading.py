@@ -50,7 +50,6 @@ _SUITED = {
 }
 """The formats in which each goal can be sought."""
 _FIXED_SIGNS = {"features": 1, "json": 1, "dimacs": 1, "dimacs-mis": 1, "dd": -1, "qaplib": -1}
-_SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
 
 
 class ReadOptions(NamedTuple):
@@ -133,9 +132,7 @@ class _File:
 
     def __init__(self, path: str | os.PathLike[str], style: TableStyle) -> None:
         self.content, self.place, self.style = files.read_bytes(path), str(path), style
-        workbook = is_workbook(self.content)
-        if not workbook and self.place.lower().endswith(_SPREADSHEETS):
-            raise InputError(f"{path}: save the spreadsheet as CSV, or as .xlsx with no password")
+        workbook = is_workbook(self.content, self.place)
         self.sheet = read_table(self.content, self.place, style) if workbook else None
         self.is_array = not workbook and self.content.startswith(numpy_files.MAGIC)
 
@@ -387,7 +384,11 @@ def _vectors(
     if format == "items":
         table, measured = tables[0].table, tables[0].measured
         titles = [table.title(column) for column in measured]
-        return _items(tables[0]), Vectors(table.numbers(measured), metric, titles)
+        rows = table.numbers(measured)
+        for row in np.flatnonzero(~rows.any(axis=1))[:1].tolist() if metric == "cosine" else ():
+            fault = "a row of zeros has no direction; delete it, or use "
+            table.refuse(row, fault, Argument("metric", "euclidean"))
+        return _items(tables[0]), Vectors(rows, metric, titles)
     if format == "matrix" and not file.is_array:
         matrix = _matrix(file, Stated(sign=1))
         items = Problem(np.zeros(len(matrix)), names=matrix.names)

@@ -56,9 +56,9 @@ def recognise(
         raise InputError(
             f"{place}: cannot tell what a table holds that starts with "
             f"{', '.join(map(shown, table.without_title().rows[0][:20]))} and has a row "
-            f"{shown(table.rows[-1][0])}; for items give ",
-            *(Argument("score", ...), " or ", Argument("format", "items"), ", and else "),
-            *(Argument("format", "edges"), " or ", Argument("format", "matrix")),
+            f"{shown(table.rows[-1][0])}; for pairs give ",
+            *(Argument("format", "edges"), " or ", Argument("format", "matrix"), ", and for "),
+            *("items ", Argument("score", ...), " or ", Argument("format", "items")),
         )
     opening = _by_opening(content, suffix, graph)
     if graph and opening == "gset":

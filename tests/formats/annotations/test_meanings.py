@@ -146,6 +146,27 @@ def test_two_lists_of_classes_must_agree():
     assert read_dataset(".").class_names == ["egg"]
 
 
+@pytest.mark.parametrize("place", ["classes.txt", "labels/train/classes.txt", "labels/obj.names"])
+@pytest.mark.parametrize("path", [".", "data.yaml"])
+def test_a_list_of_classes_must_not_contradict_the_configuration(place, path):
+    config = "train: images/train\nnames: [cat, dog]"
+    labels = {"images/train/b.jpg": "", "labels/train/b.txt": "0 .5 .5 .2 .2"}
+    save(".", {**labels, "data.yaml": config, place: "dog\ncat"})
+    with pytest.raises(InputError, match=rf'0 is "cat" in data\.yaml, but "dog" in {place}'):
+        read_dataset(path)
+    save(".", {place: "Cat\nunused\nextra"})
+    assert read_dataset(path).class_names == ["cat"]
+    save(".", {"data.yaml": "train: images/train\nnc: 3"})
+    assert read_dataset(path).class_names == ["Cat"]
+
+
+def test_a_configuration_without_sets_is_not_contradicted_either():
+    save(".", {"b.jpg": "", "b.txt": "0 .5 .5 .2 .2", "data.yaml": "names: [cat]"})
+    save(".", {"classes.txt": "dog"})
+    with pytest.raises(InputError, match="correct one"):
+        read_dataset(".")
+
+
 def table(header, *rows):
     save(".", photos() | {"x.csv": "\n".join([header, *rows])})
     return "x.csv"

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import openpyxl
 import pytest
 from PIL import Image
 
@@ -45,9 +46,58 @@ def test_a_box_without_its_class_is_refused(folder):
         read_dataset(folder(t_csv=table.format("")))
 
 
-def test_a_workbook_is_told_how_to_come(folder):
-    with pytest.raises(InputError, match="save the sheet as CSV"):
-        read_dataset(folder(t_xlsx="PK") / "t.xlsx")
+@pytest.mark.parametrize("ending", ["xlsx", "ods"])
+def test_an_unreadable_spreadsheet_is_told_how_to_come(folder, ending):
+    with pytest.raises(InputError, match="sheet as CSV"):
+        read_dataset(folder(**{f"t_{ending}": "PK"}) / f"t.{ending}")
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+
+
+def test_a_sheet_of_boxes_is_found_and_other_workbooks_are_not(folder):
+    home, notes = folder(), [["who", "hours"], ["ana", 3]]
+    header = ["image", "class", "x", "y", "w", "h", "difficult"]
+    boxes = [["Boxes"], header, ["a.jpg", 7, 1.5, 2, 9, 9, False], ["b.jpg", 7, 1, 1, 9, 9, True]]
+    workbook("notes.xlsx", May=notes, June=notes)
+    workbook("t.xlsx", Notes=notes, Boxes=boxes)
+    for path in home, home / "t.xlsx":
+        with pytest.raises(InputError, match='"Notes", "Boxes"; give sheet='):
+            read_dataset(path)
+        read = read_dataset(path, sheet="boxes")
+        assert [some.tolist() for some in read.boxes("7")] == [[[1.5, 2, 10.5, 11]], []]
+        assert list(map(type, read.class_names)) == [str]
+
+
+@pytest.mark.parametrize(
+    ("titles", "first", "second"),
+    [
+        ("fold", "train", "test"),
+        ("fold", "train", "unused"),
+        ("CV fold", "train_fold_1", "test_fold_1"),
+        ("part", "Train 1", "Test 1"),
+        ("subset,fold", "day,train", "day,test"),
+        ("split,fold", ",train", ",test"),
+    ],
+)
+def test_a_column_of_train_and_test_divides_under_any_heading(folder, titles, first, second):
+    rows = f"a.jpg,cat,1,1,9,9,{first}\nb.jpg,dog,1,1,9,9,{second}"
+    assert read_dataset(folder(t_csv=f"image,class,x,y,w,h,{titles}\n{rows}")).class_names == [
+        "cat"
+    ]
+
+
+def test_numbered_folds_divide_only_beside_a_test_set(folder):
+    table = "image,class,x,y,w,h,fold\na.jpg,cat,1,1,9,9,0\nb.jpg,dog,1,1,9,9,{}"
+    assert read_dataset(folder(t_csv=table.format(1))).class_names == ["cat", "dog"]
+    with pytest.raises(InputError, match=r"several sets \(0, test\)"):
+        read_dataset(folder(t_csv=table.format("test")))
 
 
 @pytest.mark.parametrize(("yes", "no"), [("1,0", "0,0"), ("x", ""), ("Y", "N"), ("TRUE", "-1")])

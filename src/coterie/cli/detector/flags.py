@@ -8,14 +8,14 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from coterie.cli.flags import DECIMAL, ENCODING, flag
+from coterie.cli.flags import DECIMAL, ENCODING, SHEET, flag
 from coterie.formats.annotations.options import DatasetOptions
 
 MODEL = Argument(metavar="MODEL", help="A file from coterie learn.")
 DATA = Argument(
     metavar="DATA",
     help="A file or folder of boxes: COCO, Pascal VOC, YOLO, LabelMe, dlib imglab, PASCAL text, "
-    "CSV, TUD .idl or ETHZ.",
+    "CSV or .xlsx, TUD .idl or ETHZ.",
 )
 SKIP_BAD = Option("--skip-bad", help="Leave out unreadable images and those with bad annotations.")
 MIN_SIZE = flag("PIXELS", "Seek objects down to this size, the root of a box's area.")
@@ -33,6 +33,7 @@ _OF_DATASETS = {
     "unlabelled": flag("HOW", "background or skip, for photos without an annotation file."),
     "class_column": flag("COLUMN", "The column of a table that holds the classes, or none."),
     "columns": flag("A,B,...", "A table's headings in order, if it has none or others."),
+    "sheet": SHEET,
     "encoding": ENCODING,
     "decimal": DECIMAL,
 }

@@ -5,11 +5,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from coterie._base.errors import InputError
 from coterie._base.messages import shown
 from coterie.formats import columns
 from coterie.formats.items import ItemsTable, column_of
-from coterie.formats.names import folded
+from coterie.formats.names import VERBATIM, folded
 from coterie.formats.tables import Table, numerals
 from coterie.problem import Budget, Quota
 from coterie.problem.names import Names
@@ -40,7 +42,8 @@ class Limit(NamedTuple):
             hint = "; put it in quotes, or the shell takes < and > for files"
             raise InputError(f"{expected}, found {shown(text)}" + hint * ("=" not in text))
         if not parts[1] or parts[2] not in _SIDES or not numerals.readings(parts[3]):
-            raise InputError(f"{expected}, found {shown(text)}")
+            hint = f"; a limit may be reached, so write {parts[2]}=" * (parts[2] in ("<", ">"))
+            raise InputError(f"{expected}, found {shown(text)}{hint}")
         if re.match(r"[-\d.,\s]+[<>≤≥]", parts[1]):
             raise InputError(f"--{kind}: give the flag once for each end of {shown(text)}")
         return cls(kind, parts[1], _SIDES[parts[2]], parts[3])
@@ -67,6 +70,16 @@ class Limit(NamedTuple):
             min(upper, value) if "<" in self.sides else upper,
         )
 
+    def suits_a_sum(self, table: Table, column: int) -> bool:
+        """Whether no count of a column's numbers reaches it, and it is above a typical one."""
+        value = self._value(table)
+        try:
+            numbers = table.numbers([column])
+        except InputError:
+            return False
+        amounts = (numbers % 1).any() or value > np.median(numbers)
+        return bool(amounts and value > np.unique_counts(numbers).counts.max())
+
     def _value(self, table: Table) -> float:
         marks = numerals.readings(self.number)
         marks = [table.decimal] if table.decimal in marks else marks
@@ -82,6 +95,9 @@ def budgets(limits: Sequence[Limit], tables: Sequence[ItemsTable], names: Names)
     ranges: dict[tuple[ItemsTable, int], Range] = {}
     for limit in limits:
         each, column, _ = limit.column(tables)
+        if not any(re.search(r"\d", cell) for cell in each.table.cells(column)):
+            fault = f"{each.table.label(column)} of {each.table.place} has no numbers to sum"
+            raise InputError(f"--budget: {fault}; to count the items per label, use --quota")
         ranges[each, column] = limit.narrowed(ranges.get((each, column), _OPEN), each.table)
     return [
         Budget(
@@ -109,6 +125,12 @@ def _quota(each: ItemsTable, column: int, limits: list[tuple[Limit, str | None]]
     if not ranges:
         raise InputError(f"--quota: {table.label(column)} of {table.place} has no labels")
     for limit, wanted in limits:
+        if wanted is None and not table.verbatim and limit.suits_a_sum(table, column):
+            raise InputError(
+                f"--quota counts items, and no number comes {limit.number} times in "
+                f"{table.label(column)} of {table.place}; to limit their sum, use --budget",
+                *VERBATIM,
+            )
         for label in ranges if wanted is None else [_label(wanted, list(ranges), table, column)]:
             ranges[label] = limit.narrowed(ranges[label], table)
     return Quota(

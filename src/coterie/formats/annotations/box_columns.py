@@ -1,12 +1,16 @@
 """Which row of a table of boxes is its header, and what each column holds."""
 
+import re
 from dataclasses import replace
+from pathlib import Path
 
+from coterie._base import files
 from coterie._base.errors import Argument, InputError
 from coterie._base.image_suffixes import SUFFIXES
 from coterie._base.messages import shown
 from coterie.formats.annotations.paths import role
 from coterie.formats.tables import Table, TableStyle, heading, is_numeric, read_top
+from coterie.formats.tables.workbook import text_rows
 
 _HEADINGS = {
     "image": "filename imagepath filepath imagename imagefile path file image img imageid frame",
@@ -31,6 +35,8 @@ _HEADINGS = {
 _NO_CLASSES = "id area depth occluded truncated pose source url date note notes comment remark"
 """Headings of other columns that are known not to hold the classes."""
 _FOLDERS = ("folder", "directory", "dir", "video", "sequence")
+_SET_LIKE = re.compile(r"folds?$|split|phase|stage|usage")
+_SET_NAME = re.compile(r"[^\W\d_]+[ _-]?(\d{1,2}|20\d\d|set|data)?", re.IGNORECASE)
 CORNERS = ("x1", "y1", "x2", "y2")
 _FROM_ZERO = {f"{axis}{k}": f"{axis}{k + 1}" for axis in "xy" for k in range(4)}
 LAYOUTS = (
@@ -51,6 +57,15 @@ def holds_boxes(start: bytes) -> bool:
         len(row) == 6 and row[0].lower().endswith(SUFFIXES) and all(map(is_numeric, row[1:5]))
         for row in table.rows[: (table.find_header(lambda k: len(table.rows[k]) > 4) or 0) + 1]
     )
+
+
+def has_sheet_of_boxes(path: Path) -> bool:
+    """Whether any sheet of a workbook has the header of such a table."""
+    try:
+        rows = text_rows(files.read_bytes(path), str(path))
+        return any(len(row) > 4 and _is_header(row) for row in rows)
+    except InputError:
+        return False
 
 
 def _header(table: Table) -> int | None:
@@ -104,7 +119,9 @@ def roles_of(table: Table, class_column: str | None) -> dict[str, int]:
             raise InputError(twice, Argument("columns", ...))
     taken = {k for some in found.values() for k in some}
     unused = [k for k, title in enumerate(titles) if title and k not in taken]
-    sets = found.pop("set", None) or [k for k in unused if _names_sets(table, k)]
+    sets = found.pop("set", []) + [k for k in unused if _names_sets(table, k)]
+    # A "subset" of day and night must not hide a "fold" of train and test.
+    sets.sort(key=lambda k: not _names_sets(table, k))
     # Of "filename" and "path", the one that tells the photos apart.
     found["image"].sort(key=lambda k: -_variety(table, k))
     naming = found["image"] + [k for k in unused if titles[k] in _FOLDERS and k not in sets]
@@ -144,11 +161,15 @@ def _variety(table: Table, *columns: int) -> int:
 
 
 def _names_sets(table: Table, column: int) -> bool:
-    """Whether all its words, or two, are such as train and test; or its heading is ``is_valid``."""
-    words = set(table.cells(column)) - {""}
-    uses = {role(word) if word.isalpha() else "" for word in words}
-    flagged = bool(role(table.header[column])) and len(words) == 2
-    return flagged or len(uses - {""}) >= (2 if "" in uses else 1)
+    """Whether its words are such as train and test, or its heading is ``is_valid``.
+
+    Among other words, two such are needed, or one under a heading such as ``fold``.
+    """
+    words, title = set(table.cells(column)) - {""}, table.header[column]
+    headed = heading(title) in _HEADINGS["set"].split() or _SET_LIKE.search(heading(title))
+    uses = {role(word) if headed or _SET_NAME.fullmatch(word) else "" for word in words}
+    flagged = bool(role(title)) and len(words) == 2
+    return flagged or len(uses - {""}) >= (2 if "" in uses and not headed else 1)
 
 
 def _may_be_classes(table: Table, column: int) -> bool:

@@ -64,7 +64,7 @@ def _dataset(
     for k, box in zip(boxed, corners.tolist(), strict=True):
         flag = cells["ignore"][k] if "ignore" in cells else ""
         ignored = entries.is_set(flag, f"{path}, line {table.lines[k]}")
-        name = as_typed(cells["class"][k]) if "class" in cells else ""
+        name = as_typed(str(cells["class"][k])) if "class" in cells else ""
         if not name and not ignored and any(cells.get("class", ())):
             raise InputError(
                 f"{path}: expected a class for each box, but one on {images[k]} has none"

@@ -10,6 +10,7 @@ from coterie._base import files
 from coterie._base.errors import InputError
 from coterie.formats.annotations import box_columns, ethz
 from coterie.formats.annotations.paths import is_file, is_folder, suffix
+from coterie.formats.tables.workbook import WORKBOOKS
 
 
 class Format(StrEnum):
@@ -38,6 +39,7 @@ BY_SUFFIX = {
     ".data": Format.CONFIG,
     ".csv": Format.CSV,
     ".tsv": Format.CSV,
+    **dict.fromkeys(WORKBOOKS, Format.CSV),
     ".idl": Format.TUD,
     ethz.SUFFIX: Format.ETHZ,
 }
@@ -97,6 +99,8 @@ def kind_of(path: Path) -> Format | None:
         return None
     if BY_SUFFIX.get(ending) in (Format.TUD, Format.ETHZ):
         return BY_SUFFIX[ending]
+    if ending in WORKBOOKS:
+        return Format.CSV if box_columns.has_sheet_of_boxes(path) else None
     # Without zero bytes and byte-order marks, ASCII signs show in any encoding.
     start = files.read_start(path, _START).replace(b"\0", b"")
     start = start.lstrip(codecs.BOM_UTF8 + codecs.BOM_UTF16)

@@ -20,11 +20,12 @@ class DatasetOptions:
     columns: str | None = None
     encoding: str = "UTF-8"
     decimal: str | None = None
+    sheet: str | None = None
     style: TableStyle = field(init=False)
 
     def __post_init__(self) -> None:
-        self.style = TableStyle(self.encoding, self.decimal)
-        for name in "split", "class_column", "columns":
+        self.style = TableStyle(self.encoding, self.decimal, sheet=self.sheet)
+        for name in "split", "class_column", "columns", "sheet":
             if not isinstance(value := getattr(self, name), str | None):
                 raise InputError(Argument(name), f": expected text, found {value!r}")
         if self.images is not None and not os.path.isdir(str(self.images)):  # noqa: PTH112

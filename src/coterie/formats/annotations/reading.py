@@ -33,6 +33,7 @@ from coterie.formats.annotations.lookup import IMAGE_FOLDERS, twins
 from coterie.formats.annotations.options import DatasetOptions
 from coterie.formats.annotations.paths import files_under, is_folder, role, suffix, whole
 from coterie.formats.annotations.splits import Sets
+from coterie.formats.tables.workbook import SPREADSHEETS
 from coterie.parts.dataset import Dataset, assembled
 
 _Kinds = dict[Format, Callable[[], Sets]]
@@ -42,7 +43,7 @@ _READERS = {Format.COCO: coco.read, Format.IMGLAB: imglab.read, Format.TUD: idl.
 _NAMES = {kind.name.lower(): kind for kind in Format if kind != Format.CONFIG}
 _EXPECTED = "COCO, Pascal VOC, YOLO, LabelMe, imglab, PASCAL text, CSV, TUD or ETHZ"
 _HINTS = {
-    **dict.fromkeys((".xlsx", ".xls", ".ods"), "; save the sheet as CSV"),
+    **dict.fromkeys(SPREADSHEETS, "; save the sheet as CSV or .xlsx"),
     **dict.fromkeys((".zip", ".tar", ".tgz", ".7z"), "; unpack it first"),
     ".txt": "; if it lists the photos of a set, name its folder",
 }

@@ -12,7 +12,8 @@ from coterie._base.messages import shown
 from coterie.formats.annotations import documents, entries
 from coterie.formats.annotations.entries import Box
 from coterie.formats.annotations.kinds import CONFIGS, is_class_list
-from coterie.formats.annotations.paths import above, moved, names_in
+from coterie.formats.annotations.paths import above, moved, names_in, whole
+from coterie.formats.names import folded
 from coterie.formats.tables import TableStyle
 from coterie.parts import Dataset
 
@@ -36,7 +37,7 @@ def read(pairs: Sequence[tuple[Path, Path]], style: TableStyle, given: Classes |
         except InputError as error:
             rows[label], faults[label] = [], str(error)
     used = {int(box.name or 0) for found in rows.values() for box in found}
-    names = cache(lambda folder: _numbering(nearest(folder), used))
+    names = cache(lambda folder: _confirmed(nearest(folder), folder, used, style))
     listed = []
     for number, (photo, label) in enumerate(sorted(pairs), start=1):
         own = names(label.parent)
@@ -87,9 +88,13 @@ def read_classes(path: Path, style: TableStyle) -> Classes:
     return Classes(numbered, path, "kpt_shape" in document)
 
 
+def _class_lists(folder: Path) -> list[Path]:
+    return [folder / name for name in names_in(folder) if is_class_list(folder / name)]
+
+
 def _nearest_classes(folder: Path, style: TableStyle) -> Classes:
     for home in (above(folder, level) for level in range(4)):
-        paths = [home / name for name in names_in(home) if is_class_list(home / name)]
+        paths = _class_lists(home)
         paths = [path for path in paths if path.name.lower() in CONFIGS] or paths
         if found := [read_classes(path, style) for path in paths]:
             for other in found[1:]:
@@ -99,6 +104,35 @@ def _nearest_classes(folder: Path, style: TableStyle) -> Classes:
                     )
             return found[0]
     return Classes({}, folder)
+
+
+def _confirmed(classes: Classes, folder: Path, used: set[int], style: TableStyle) -> dict[Any, str]:
+    """The names, which no list between them and the labels in `folder` may contradict."""
+    source, names = classes.source, _numbering(classes, used)
+    nearer = (above(folder, level) for level in range(4))
+    homes = [home for home in nearer if not whole(source).is_relative_to(whole(home))]
+    for path in (path for home in (*homes, source.parent) for path in _class_lists(home)):
+        # Darknet's folders hold many lists, of which obj.data has chosen one.
+        if path.name.lower() in CONFIGS or path.suffix == source.suffix == ".names":
+            continue
+        other = read_classes(path, style)
+        names = names or _numbering(other, used)
+        readings = other.names, dict(enumerate(other.names.values()))
+        differing = [
+            [k for k in sorted(used & own.keys()) if not _alike(own[k], names.get(str(k)))]
+            for own in readings
+        ]
+        if all(differing):
+            k = differing[0][0]
+            raise InputError(
+                f"class {k} is {shown(names[str(k)])} in {source}, but {shown(other.names[k])} "
+                f"in {path}; correct one, or move it away"
+            )
+    return names
+
+
+def _alike(name: str, other: str | None) -> bool:
+    return other is None or folded(name) == folded(other)
 
 
 def _numbering(classes: Classes, used: set[int]) -> dict[Any, str]:

@@ -9,6 +9,7 @@ _MINUS = "\N{MINUS SIGN}"
 _SPACERS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 _MISSING = {"nan", "inf", "-inf", "na", "n/a", "#n/a", "null", "none", "-", "?"}
 _MISSING |= {"#div/0!", "#value!", "#ref!", "#num!", "#name?"}
+_CURRENCIES = "$€£¥₹"
 
 
 def _pattern(mark: str, separator: str) -> re.Pattern[str]:
@@ -30,6 +31,16 @@ def parse(cell: str, decimal: str) -> float:
     if not _PATTERNS[decimal].fullmatch(cell):
         return math.nan
     return float(cell.translate(_TO_PYTHON[decimal]))
+
+
+def without_currency(cells: list[str]) -> list[str]:
+    """Without the sign that stands before or after amounts, if all of them have the same."""
+    text = "".join(cells)
+    if len(signs := [sign for sign in _CURRENCIES if sign in text]) != 1:
+        return cells
+    sign = re.compile(rf"^([-+{_MINUS}]?)[{signs[0]}]\s*|\s*[{signs[0]}]$")
+    bare = (sign.sub(r"\1", cell) if signs[0] in cell else cell for cell in cells)
+    return [new if readings(new) else old for old, new in zip(cells, bare, strict=True)]
 
 
 def readings(cell: str) -> list[str]:

@@ -40,7 +40,7 @@ def read_table(
     content: bytes, place: str, style: TableStyle, *, most_rows: int = limits.MAX_ROWS
 ) -> Table:
     """The rows that hold anything, with the spaces around each cell removed."""
-    if is_workbook(content):
+    if is_workbook(content, place):
         rows = read_sheet(content, place, style.sheet)
         limits.check(len(rows) - 1, most_rows, "rows under the first", place)
         return _table(place, list(rows.values()), list(rows), "", [], style)

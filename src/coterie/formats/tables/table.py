@@ -183,7 +183,8 @@ class Table:
             with suppress(ValueError):
                 values = np.array(cells, np.float64)
         if values is None:
-            decimal = self.decimal or self._decimal(cells, len(columns))
+            written, cells = cells, numerals.without_currency(cells)
+            decimal = self.decimal or self._decimal(cells, len(columns), money=cells != written)
             values = np.array(
                 [numerals.parse(c, "point" if type(c) is TypedCell else decimal) for c in cells]
             )
@@ -191,19 +192,21 @@ class Table:
             row, column = divmod(k, len(columns))
             other_mark = len(numerals.readings(cells[k])) == 1 and np.isnan(values[k])
             hint = f"; this table has a decimal {decimal}" if other_mark else ""
+            if re.search(r"\d", cells[k]) and not numerals.readings(cells[k]):
+                hint = "; write the column as plain numbers, in one unit"
             label = self.label(columns[column])
             self.refuse(row, f"expected a number in {label}, found {shown(cells[k])}{hint}")
         return values.reshape(len(self.rows), len(columns))
 
-    def _decimal(self, cells: list[str], width: int) -> str:
-        doubtful = None
+    def _decimal(self, cells: list[str], width: int, *, money: bool) -> str:
+        # A thousand may be 1.000 in amounts of money, and in countries that use semicolons.
+        doubtful, grouped = None, money or self.delimiter == ";"
         for k, cell in enumerate(cells):
             if ("," in cell or "." in cell) and type(cell) is not TypedCell:
                 readings = numerals.readings(cell)
                 if len(readings) == 1:
                     return readings[0]
-                # Semicolons are the mark of countries that write a thousand as 1.000.
-                if readings and doubtful is None and ("," in cell or self.delimiter == ";"):
+                if readings and doubtful is None and ("," in cell or grouped):
                     doubtful = k
         if doubtful is not None:
             point, comma = (numerals.parse(cells[doubtful], mark) for mark in numerals.MARKS)

@@ -5,6 +5,8 @@ import io
 import unicodedata
 import warnings
 import zipfile
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 from coterie._base.errors import Argument, InputError
@@ -15,12 +17,25 @@ from coterie.formats.tables.table import TypedCell
 MAX_BYTES = 2**28
 """Unpacked. The whole workbook is held in memory, at about ten times this."""
 
+WORKBOOKS = (".xlsx", ".xlsm")
+SPREADSHEETS = (*WORKBOOKS, ".xlsb", ".xls", ".ods", ".numbers")
+
 Position = tuple[int, int]
 
 
-def is_workbook(content: bytes) -> bool:
-    """Whether it is a zip archive whose directory, at its end, lists a workbook."""
-    return content.startswith(b"PK\x03\x04") and b"xl/workbook.xml" in content[-(2**20) :]
+def is_workbook(content: bytes, place: str) -> bool:
+    """Whether it is a zip archive that lists a workbook. Any other spreadsheet is refused."""
+    found = content.startswith(b"PK\x03\x04") and b"xl/workbook.xml" in content[-(2**20) :]
+    if not found and place.lower().endswith(SPREADSHEETS):
+        raise InputError(f"{place}: save the spreadsheet as CSV, or as .xlsx with no password")
+    return found
+
+
+def text_rows(content: bytes, place: str) -> Iterator[list[str]]:
+    """The cells of text in each row of every sheet."""
+    for sheet in _opened(content, place, results=True).worksheets:
+        for _, cells in groupby(sorted(_filled(sheet).items()), lambda entry: entry[0][0]):
+            yield [cell.value for _, cell in cells if isinstance(cell.value, str)]
 
 
 def read_sheet(content: bytes, place: str, title: str | None) -> dict[int, list[str]]:
