@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 from PIL import Image
 
@@ -24,6 +25,23 @@ def matched(run):
         return json.loads(ran.out)
 
     return matched
+
+
+def test_points_and_candidates_may_be_sheets_of_one_workbook(matched, run):
+    book = openpyxl.Workbook()
+    tables = {Path(f).stem: list(csv.reader(Path(f).read_text().splitlines())) for f in FILES}
+    for title, rows in {**tables, "pairs": [["source", "target"], *PAIRS[1:]]}.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append([float(cell) if cell[0].isdigit() else cell for cell in row])
+    book.save("a.xlsx")
+    both = "a.xlsx", "a.xlsx", "--tolerance", 0.3
+    assert "give --sheet" in run("match", *both).errors[-1]
+    both += "--sheet", "drawing", "--sheet", "measured"
+    assert matched(*both) == matched(*HOLES)
+    assert "give --candidates-sheet" in run("match", *both, "--candidates", "a.xlsx").errors[-1]
+    listed = matched(*both, "--candidates", "a.xlsx", "--candidates-sheet", "pairs")
+    assert listed["pairs"] == PAIRS[1:]
 
 
 def test_the_guide_shows_the_real_output(run):

@@ -65,7 +65,7 @@ def test_an_items_table_is_a_problem_with_no_pairs(read, describe, name, content
 
 def test_a_header_that_suits_items_and_pairs_needs_the_format(read, describe):
     content = "name,role,score\nA,x,5\nB,x,3\n"
-    with pytest.raises(InputError, match='pairs give format="edges".*or format="items"'):
+    with pytest.raises(InputError, match=r'pairs give format="edges".*or format="items"'):
         read("a.csv", content)
     assert describe(read("a.csv", content, "items")) == {"A": 5, "B": 3}
 

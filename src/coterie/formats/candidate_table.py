@@ -1,6 +1,7 @@
 """A table of putative matches: a source point, a target point and perhaps a score on each row."""
 
 import os
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,6 +26,7 @@ def read_candidates(
     title: str | None = None,
 ) -> tuple[Indices, Floats | None]:
     """The (k, 2) pairs, and any scores, of which higher is better. `title` names their column."""
+    style = replace(style, sheet_argument="candidates_sheet")
     table = read_table(files.read_bytes(path), str(path), style, most_rows=MAX_CANDIDATES)
     table = table.without_title()
     header = table.find_header(

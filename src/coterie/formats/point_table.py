@@ -119,7 +119,7 @@ def _body(table: Table, wanted: set[str]) -> Table:
     if first is None:
         # Rows without a digit are titles, and not to blame.
         row = table.find_header(lambda row: bool(re.search(r"\d", "".join(table.rows[row])))) or 0
-        found = shown(table.delimiter.join(table.rows[row]))
+        found = shown((table.delimiter or ",").join(table.rows[row]))
         table.refuse(row, f"expected two or three numbers on a row, without units, found {found}")
     if first and any(map(is_numeric, table.rows[first - 1])):
         table.refuse(first - 1, "expected a header, or two or three coordinates, found one number")

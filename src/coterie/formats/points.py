@@ -17,7 +17,7 @@ from coterie._base.warnings import warn
 from coterie.formats import pcd, ply, point_table
 from coterie.formats.cells import csv_line
 from coterie.formats.point_table import PointFile
-from coterie.formats.tables import TableStyle, read_table
+from coterie.formats.tables import TableStyle, is_workbook, read_table
 from coterie.matching.points.arguments import MAX_POINTS, MAX_SCAN_POINTS
 
 WRITTEN = (".csv", ".npy", ".ply")
@@ -42,7 +42,7 @@ def read_points(
     """
     most = MAX_SCAN_POINTS if scan else MAX_POINTS
     content, place = files.read_bytes(path), str(path)
-    if content.startswith(NPZ):
+    if content.startswith(NPZ) and not is_workbook(content, place):
         raise InputError(
             f"{place}: expected points, found an archive; save a spreadsheet as CSV, "
             "or an array with numpy.save"

@@ -290,7 +290,8 @@ def _selection(file: _File, format: str, options: ReadOptions) -> Source:
     goal = options.goal or _OWN_GOALS.get(format)
     stated, tables = _implied(options), []
     if options.items is not None:
-        style = replace(file.style, sheet=options.items_sheet or file.style.sheet)
+        sheet = options.items_sheet or file.style.sheet
+        style = replace(file.style, sheet=sheet, sheet_argument="items_sheet")
         table = _File(options.items, style).table(most_rows=MAX_ITEMS)
         tables.append(ItemsTable(table, stated, alone=False))
     if format == "items":

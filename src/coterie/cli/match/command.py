@@ -23,6 +23,7 @@ from coterie.formats.tables import TableStyle
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
 _COLUMNS = "The coordinates' titles or numbers, or auto. Once for both files, or once for each."
+_SHEET = "The sheet of an .xlsx file with several. Once for both files, or once for each."
 _PHOTOS = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 _TOLERANCE = "How far a true match may lie from its place, in TARGET's units. By default found."
 _MOTIONS = (
@@ -73,6 +74,8 @@ def match(
     columns: Annotated[list[str] | None, flag("X,Y[,Z]", _COLUMNS)] = None,
     name: Annotated[list[str] | None, flag("COLUMN", "The names, auto, or none. Likewise.")] = None,
     score: Annotated[str | None, flag("COLUMN", "The candidates' scores, or none.")] = None,
+    sheet: Annotated[list[str] | None, flag("NAME", _SHEET)] = None,
+    candidates_sheet: Annotated[str | None, flag("NAME", "That of --candidates.")] = None,
     verbatim: Annotated[bool, VERBATIM] = False,
     encoding: Annotated[str, ENCODING] = "UTF-8",
     decimal: Annotated[str | None, DECIMAL] = None,
@@ -100,15 +103,16 @@ def match(
         raise InputError(f"--warp: {warp} is named for another output too")
     if plot is not None:
         extras.require("vision", "--plot")
-    style = TableStyle(encoding, decimal, verbatim)
+    sheets = [*inputs.for_each_file(sheet or [], "--sheet"), candidates_sheet]
+    *styles, style = (TableStyle(encoding, decimal, verbatim, title) for title in sheets)
     settings: dict[str, Any] = {"time_limit": time_limit, "seed": seed}
     if graphs:
         from coterie.cli.match.graphs import read_network, run
 
         weights = inputs.for_each_file(weight or [], "--weight")
         networks = [
-            read_network(source, style, weights[0]),
-            read_network(target, style, weights[-1]),
+            read_network(source, styles[0], weights[0]),
+            read_network(target, styles[-1], weights[-1]),
         ]
         settings |= {"candidates": candidates, "pins": pin or [], "save": save, "as_json": as_json}
         run(networks, style, directed=directed, **settings)
@@ -120,7 +124,7 @@ def match(
         job = inputs.from_point_files(
             source,
             target,
-            style,
+            styles,
             columns=columns or [],
             names=name or [],
             priority=priority or [],
@@ -167,8 +171,8 @@ def _kind(given: set[str], photos: bool) -> str:
             raise InputError(f"--{name} is for {' or '.join(others)}, not for {kind}")
     if {"candidates", "row-by-row"} <= given:
         raise InputError("--candidates and --row-by-row both list the candidates; give only one")
-    if "score" in given and "candidates" not in given:
-        raise InputError("--score needs --candidates")
+    for name in () if "candidates" in given else sorted(given & {"score", "candidates-sheet"}):
+        raise InputError(f"--{name} needs --candidates")
     return kind
 
 

@@ -96,7 +96,7 @@ def are_photos(source: str, target: str) -> bool:
 def from_point_files(
     source: str,
     target: str,
-    style: TableStyle,
+    styles: list[TableStyle],
     *,
     columns: list[str],
     names: list[str],
@@ -112,7 +112,7 @@ def from_point_files(
         values = [(title, "priority")] * bool(priority)
         values += [(own, "features") for own in comma_separated(described[k] or "auto") if features]
         found.append(
-            read_points(path, style, _titles(titles[k]), named[k], values=values, scan=scans)
+            read_points(path, styles[k], _titles(titles[k]), named[k], values=values, scan=scans)
         )
         if (table := found[-1].values) is not None:
             orders.append(sign * table[:, :1])

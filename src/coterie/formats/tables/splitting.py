@@ -41,7 +41,7 @@ def read_table(
 ) -> Table:
     """The rows that hold anything, with the spaces around each cell removed."""
     if is_workbook(content, place):
-        rows = read_sheet(content, place, style.sheet)
+        rows = read_sheet(content, place, style)
         limits.check(len(rows) - 1, most_rows, "rows under the first", place)
         return _table(place, list(rows.values()), list(rows), "", [], style)
     text = _normalised(content, place, style)

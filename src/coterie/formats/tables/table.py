@@ -32,6 +32,8 @@ class TableStyle:
     """Whether names and rows count as written, even where they look like slips or totals."""
     sheet: str | None = None
     """A workbook's sheet, by its name or its number from 1. It is needed among several."""
+    sheet_argument: str = "sheet"
+    """What messages call `sheet`."""
 
     def __post_init__(self) -> None:
         if self.decimal is not None:

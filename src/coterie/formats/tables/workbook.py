@@ -12,7 +12,7 @@ from typing import Any
 from coterie._base.errors import Argument, InputError
 from coterie._base.limits import LimitError
 from coterie._base.messages import shown
-from coterie.formats.tables.table import TypedCell
+from coterie.formats.tables.table import TableStyle, TypedCell
 
 MAX_BYTES = 2**28
 """Unpacked. The whole workbook is held in memory, at about ten times this."""
@@ -38,9 +38,9 @@ def text_rows(content: bytes, place: str) -> Iterator[list[str]]:
             yield [cell.value for _, cell in cells if isinstance(cell.value, str)]
 
 
-def read_sheet(content: bytes, place: str, title: str | None) -> dict[int, list[str]]:
+def read_sheet(content: bytes, place: str, style: TableStyle) -> dict[int, list[str]]:
     """The rows that hold anything, by their numbers from 1."""
-    sheet = _chosen(_opened(content, place, results=False), place, title)
+    sheet = _chosen(_opened(content, place, results=False), place, style)
     cells = _filled(sheet)
     if formulas := [position for position, cell in cells.items() if cell.data_type == "f"]:
         computed = _opened(content, place, results=True)[sheet.title]
@@ -79,13 +79,15 @@ def _opened(content: bytes, place: str, *, results: bool) -> Any:
         raise InputError(f"{place}: the workbook is truncated or damaged") from error
 
 
-def _chosen(book: Any, place: str, title: str | None) -> Any:
-    sheets = book.worksheets
+def _chosen(book: Any, place: str, style: TableStyle) -> Any:
+    sheets, title = book.worksheets, style.sheet
     if title is None:
         found = [sheet for sheet in sheets if sheet.sheet_state == "visible" and _filled(sheet)]
         if len(found) > 1:
             titles = ", ".join(shown(sheet.title) for sheet in found)
-            raise InputError(f"{place}: has the sheets {titles}; give ", Argument("sheet", ...))
+            raise InputError(
+                f"{place}: has the sheets {titles}; give ", Argument(style.sheet_argument, ...)
+            )
         if not found:
             raise InputError(f"{place}: expected a table, found no rows")
         return found[0]
