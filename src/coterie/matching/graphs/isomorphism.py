@@ -74,8 +74,10 @@ def _classes(attributes: list[Attribute], rows: list[Indices]) -> Indices:
     classes = np.zeros(len(rows[0]) + len(rows[1]), np.int64)
     for attribute in attributes:
         values = np.vstack([attribute.source[rows[0]], attribute.target[rows[1]]])
-        values = np.nan_to_num(values, nan=np.inf)
-        finer = np.unique(np.column_stack([classes, values]), axis=0, return_inverse=True)[1]
+        finer = classes
+        for column in values.T:
+            levels, codes = np.unique(column, return_inverse=True)
+            finer = np.unique(finer * len(levels) + codes, return_inverse=True)[1]
         classes = finer if _balanced(finer) else classes
     return classes
 
