@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 from benchmarks.solver.markdown import duration, table
 from coterie.matching import match_graphs
 
-_SEEDS, _UNRELATED = 3, 5
+_SEEDS, _UNRELATED = 3, 3
 
 
 def _worm(folder: Path, sex: str) -> list[np.ndarray]:
@@ -52,7 +52,9 @@ def _row(name: str, source: np.ndarray, target: np.ndarray) -> list[str]:
         shares = np.mean(match.labels == truth), np.mean(theirs == truth)
         runs.append([*shares, middle - began, time.process_time() - middle, match.significant])
     columns = np.transpose(runs)
-    ours, theirs = (f"{own.min():.1%} to {own.max():.1%}" for own in columns[:2])
+    ours, theirs = (
+        " to ".join(dict.fromkeys([f"{own.min():.1%}", f"{own.max():.1%}"])) for own in columns[:2]
+    )
     times = [duration(own.mean()) for own in columns[2:4]]
     return [
         name,

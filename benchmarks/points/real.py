@@ -17,7 +17,7 @@ from coterie.formats.points import read_points
 from coterie.formats.tables import TableStyle
 from coterie.matching.points.motions import moved
 
-_POSES, _SEEDS = 6, 10
+_POSES, _SEEDS = 4, 10
 
 
 def timed(function, *arguments, **settings):
@@ -129,7 +129,7 @@ def unrelated_scans():
         "Pebbles": _pebble,
         "Rooms of one height, with four boxes": _room,
     }.items():
-        found = [timed(coterie.match_scans, draw(random), draw(random))[0] for _ in range(30)]
+        found = [timed(coterie.match_scans, draw(random), draw(random))[0] for _ in range(20)]
         overlap = np.median([match.overlap for match in found])
         rows.append([name, len(found), f"{overlap:.0%}", sum(match.significant for match in found)])
     return table("Unrelated scans", ["Surfaces", "Pairs", "Median overlap", "Significant"], rows)
@@ -143,8 +143,8 @@ def deformed(data):
     rows = []
     for name, sets, truth, seeds, settings in [
         ("neurons, tolerance 3", cells, same, _SEEDS, {"tolerance": 3}),
-        ("neurons, no tolerance", cells, same, 3, {}),
-        ("neurons, tolerance 3, colours", cells, same, 3, {"tolerance": 3, "features": colours}),
+        ("neurons, no tolerance", cells, same, 2, {}),
+        ("neurons, tolerance 3, colours", cells, same, 2, {"tolerance": 3, "features": colours}),
         ("fish, tolerance 0.05", fish, np.eye(91, dtype=bool), _SEEDS, {"tolerance": 0.05}),
     ]:
         runs = [

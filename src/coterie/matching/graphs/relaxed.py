@@ -9,7 +9,7 @@ from coterie.matching.graphs.gains import Gains
 
 _MOST_CLUSTERS, _MOST_COLUMNS = 32, 4
 _STEPS, _BALANCING_STEPS = 40, 4
-_CERTAIN, _NEGLIGIBLE = 30.0, -40.0
+_CERTAIN, _LIKELY, _NEGLIGIBLE = 30.0, 8.0, -40.0
 
 _DENSE_SHARE = 0.04
 """Past this share of the possible arcs, dense products are the quicker ones."""
@@ -25,6 +25,9 @@ class Stage(NamedTuple):
 CONVEX, CLIMBING = [Stage(True, _STEPS, 0.15, 1.0)], [Stage(False, _STEPS, 0.3, 0.85)]
 ANNEALED = [Stage(True, 30, 0.15, 1.0), Stage(False, 15, 0.45, 0.7), Stage(False, 15, 0.9, 0.7)]
 """The convex form finds the region, and the gain then sharpens the matching as it cools."""
+
+REHEATED = [Stage(False, 8, 0.45, 0.7), Stage(False, 12, 1.2, 0.7)]
+"""From a good matching, this melts the doubtful parts and sets them again."""
 
 
 class SoftMatching:
@@ -58,9 +61,17 @@ class SoftMatching:
             0.5 * products + (2 + len(self._terms)) * (5e4 + 8.0 * rows * columns)
         )
 
-    def logits(self, random: np.random.Generator, anchors: Indices, stages: list[Stage]) -> Floats:
+    def logits(
+        self,
+        random: np.random.Generator,
+        anchors: Indices,
+        stages: list[Stage],
+        start: Indices | None = None,
+    ) -> Floats:
         """[source node, target node]: the logarithm of its share. `anchors` are sure pairs."""
         logits = self._node_gains + 0.01 * random.random(self._node_gains.shape, np.float32)
+        if start is not None:
+            logits[start[:, 0], start[:, 1]] += _LIKELY
         for convex, _, rate, memory in (stage for stage in stages for _ in range(stage.steps)):
             logits[anchors[:, 0], anchors[:, 1]] += _CERTAIN
             beliefs = _balanced(logits)

@@ -16,7 +16,14 @@ from coterie.matching.assignments import assignment_problem
 from coterie.matching.graphs.costs import fitted_costs
 from coterie.matching.graphs.gains import Gains
 from coterie.matching.graphs.isomorphism import isomorphism
-from coterie.matching.graphs.relaxed import ANNEALED, CLIMBING, CONVEX, SoftMatching
+from coterie.matching.graphs.relaxed import (
+    ANNEALED,
+    CLIMBING,
+    CONVEX,
+    REHEATED,
+    SoftMatching,
+    Stage,
+)
 from coterie.matching.graphs.significance import p_value
 from coterie.matching.results import SIGNIFICANCE
 from coterie.search.solver import solve_step
@@ -24,7 +31,7 @@ from coterie.search.solver import solve_step
 _WHOLE_ENTRIES, _SHORTLIST_ENTRIES, _LONGEST_SHORTLIST = 1_500_000, 200_000, 4
 _DEFAULT_NANOSECONDS, _MOST_HYPOTHESES, _CONFIRMATIONS = 1.5e9, 40, 3
 _PROJECTIONS, _MOST_ROUNDS, _REFITS = 8, 6, 3
-_CONTENDER = 0.9
+_CONTENDER = 0.8
 _ROUNDING, _LEAST_SECONDS = 1e-9, 1e-3
 
 
@@ -57,10 +64,15 @@ class GraphSearch:
         trusted = self._fit_costs and p_value(fitted, self._first) <= SIGNIFICANCE
         self._adopt(fitted if trusted else self.gains)
         reason = self._run(self._explore)
+        doubtful = self._fit_costs and not trusted and reason != "proved"
+        if doubtful and p_value(self.gains, self.pairs) > SIGNIFICANCE:
+            # No clean part was found, so the graphs may be noisy throughout.
+            self._adopt(fitted)
+            reason = self._run(self._explore)
         for _ in range(_REFITS):
             if reason == "proved" or not self._refit():
                 break
-            reason = self._run(self._improve)
+            reason = self._run(lambda: [self._step(self._improved(self.pairs))])
 
     def _run(self, search: Callable[[], Iterable[Step]]) -> StopReason:
         def steps() -> Generator[Step, None, None]:
@@ -79,19 +91,20 @@ class GraphSearch:
         """An isomorphism, or else a full matching that depends little on the costs."""
         if not len(self._pinned) and (same := isomorphism(self.gains, self._random)) is not None:
             yield self._step(same)._replace(urgent=True)
-        relaxation = SoftMatching(self.gains, self._node_gains(), coarse=True)
-        logits = relaxation.logits(self._random, self._pinned, ANNEALED)
-        logits[self._pinned[:, 0], self._pinned[:, 1]] = 1e9
-        self._first = np.column_stack(linear_sum_assignment(logits, maximize=True))
+        self._first = self._annealed(ANNEALED)
         yield self._step(self._first)
 
-    def _improve(self) -> Iterator[Step]:
-        yield (step := self._step(self._improved(self.pairs)))
-        if self._step(self._first).value > _CONTENDER * step.value:
-            yield self._step(self._improved(self._first))
+    def _annealed(self, stages: list[Stage], start: Indices | None = None) -> Indices:
+        relaxation = SoftMatching(self.gains, self._node_gains(), coarse=True)
+        logits = relaxation.logits(self._random, self._pinned, stages, start)
+        logits[self._pinned[:, 0], self._pinned[:, 1]] = 1e9
+        return np.column_stack(linear_sum_assignment(logits, maximize=True))
 
     def _explore(self) -> Iterator[Step]:
-        yield self._step(self._improved(self._first))
+        yield (step := self._step(pairs := self._improved(self._first)))
+        if self._step(reheated := self._annealed(REHEATED, pairs)).value > _CONTENDER * step.value:
+            yield self._step(self._improved(reheated))
+
         everything = np.indices(self._shape).reshape(2, -1).T
         small = self.gains.entries(everything) <= _WHOLE_ENTRIES
         yield from self._try_hypotheses(share=0.7 if small else 1.0)

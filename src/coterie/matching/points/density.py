@@ -30,6 +30,8 @@ class Density:
         self._target, self._shares = sets.target, shares[shares > 0] / shares.sum()
         self._tree = sets.target_tree if shares.all() else KDTree(sets.target[shares > 0])
         self.dimension = _filled_dimensions(self._tree.data)
+        spatial = self.dimension == 2 < sets.dimension
+        self.on_surface = spatial and _on_smooth_surface(self._tree.data)
         # Whole pixels coincide exactly far more often than real numbers do.
         gaps = np.diff(np.sort(sets.target, axis=0), axis=0)
         self.finest = float(np.clip(0.35 * gaps[gaps > 1e-6].min(initial=np.inf), 0.01, 0.5))
@@ -75,3 +77,17 @@ def _filled_dimensions(points: Floats) -> int:
         lengths = KDTree(points).query(points[:: len(points) // 400], range(2, 10))[0]
         logs = np.log(lengths[:, -1:] / lengths[:, :-1])
     return min(1 + int(np.searchsorted(_THRESHOLDS, 1 / max(logs.mean(), 0.1))), most)
+
+
+def _on_smooth_surface(points: Floats) -> bool:
+    """Whether a quadric fits most neighbourhoods."""
+    if len(points) < 16:
+        return False
+    around = points[KDTree(points).query(points[:: len(points) // 100 + 1], 11)[1]]
+    axes, spreads, _ = np.linalg.svd(
+        around - around.mean(axis=1, keepdims=True), full_matrices=False
+    )
+    u, v, heights = np.moveaxis(axes, 2, 0)
+    basis = np.linalg.qr(np.stack([np.ones_like(u), u, v, u * u, u * v, v * v], axis=2))[0]
+    left = np.linalg.norm(heights - (basis @ (basis.mT @ heights[..., None]))[..., 0], axis=1)
+    return bool(np.median(left * spreads[:, 2] / spreads[:, 1].clip(1e-12)) < _FLAT[0])

@@ -14,6 +14,7 @@ from coterie.matching.points.arguments import MAX_DEFORMABLE_POINTS, MOTIONS
 from coterie.matching.points.growth import WarpGrowth
 from coterie.matching.points.hypotheses import Hypothesis
 from coterie.matching.points.refinement import extend
+from coterie.matching.points.search import PointSearch
 from coterie.matching.points.sets import Alignment, PointSets, radius, squares
 from coterie.matching.points.significance import CERTAIN, NullModel
 from coterie.matching.points.stages import Job, probe
@@ -30,6 +31,7 @@ _FEW, _CORRELATED = 30, 0.2
 """Past so many pairs, a misfit shows in neighbours' residuals, by at least this correlation."""
 
 _OUTER, _SYMMETRIC = 6, 3.0
+_WEAK, _MIRROR_EFFORT = math.log(1e-7), 0.005
 _LISTED = 5
 
 
@@ -47,13 +49,14 @@ def missed_pins(found: Hypothesis) -> Iterator[CoterieWarning]:
 def mirror_image(found: Hypothesis) -> CoterieWarning | None:
     """A set matches its mirror image in whatever part happens to be symmetric, which is no match.
 
-    That part's own symmetry shows the reflection that was left out, so no search is needed.
+    That part's own symmetry shows the reflection that was left out. A small part may not,
+    and gets a short search.
     """
-    sets, match, count = found.sets, found.match, len(found.match.pairs)
+    sets, count = found.sets, len(found.match.pairs)
     enough = count + 1 if count <= 2 * _MORE else _GROWTH * count
     if sets.motion == "translation" or enough > min(len(sets.source), len(sets.target)):
         return None
-    for pairs in _reflected(sets, match) if found.significant else ():
+    for pairs in _mirrored_starts(found) if found.significant else ():
         other = _refitted(sets.in_mirror(), found.null, pairs)
         size = len(other.match.pairs)
         if size >= enough and other.log_p_value <= found.log_p_value + math.log(SIGNIFICANCE):
@@ -64,6 +67,14 @@ def mirror_image(found: Hypothesis) -> CoterieWarning | None:
                 ".",
             )
     return None
+
+
+def _mirrored_starts(found: Hypothesis) -> Iterator[Indices]:
+    yield from _reflected(found.sets, found.match)
+    if found.log_p_value > _WEAK:
+        search = PointSearch(found.sets.in_mirror(), 0, _MIRROR_EFFORT)
+        if len(pairs := search.run(sweeps=1)[0].match.pairs) > len(found.match.pairs):
+            yield pairs
 
 
 def _reflected(sets: PointSets, match: Alignment) -> Iterator[Indices]:

@@ -22,6 +22,9 @@ CERTAIN = math.log(1e-6)
 _ROTATIONS = {1: 2.0, 2: 2 * math.pi, 3: 8 * math.pi**2 * (2 / 3) ** 1.5}
 """The volume that all rotations sweep out of points whose squared radii sum to 1, at most."""
 
+_SLIDING = math.log(10)
+"""A surface that slides within itself, as a sphere does, has no rim to make the bound loose."""
+
 _SIZES_TRIED = 12
 _SHUFFLED = 50_000
 _RIVALS = 12
@@ -104,6 +107,7 @@ class NullModel:
             normal = (count - 1) * size - freedom
             poses = size / 2 * math.log(count) + freedom * math.log(extent * math.sqrt(count))
             poses += 0.0 if sets.motion == "translation" else math.log(_ROTATIONS[size])
+            poses += _SLIDING * self.density.on_surface
             tube = log_ball(normal) + normal / 2 * math.log(errors[count - 1])
             density = densities[count - 1] * (count - 1) / count - features[count - 1]
             best = min(best, (self.log_tests(count) + poses + tube + density, count))

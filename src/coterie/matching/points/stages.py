@@ -34,8 +34,8 @@ _SPACINGS = {
 }
 """The tolerances that are tried, in distances between neighbouring target points."""
 
-_PER_MEDIAN = {2: 3.4, 3: 2.9}
-"""For Gaussian noise, so many median residuals leave out one true pair in a few thousand."""
+_PER_MEDIAN = {2: 3.9, 3: 3.2}
+"""So many medians of the closest residuals are about four deviations of Gaussian noise."""
 
 _REFITS, _SETTLED, _FINEST = 6, 0.15, 1e-6
 _ROUNDING = 1e-6

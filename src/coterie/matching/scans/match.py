@@ -30,6 +30,12 @@ _ROUGH_POINTS, _FINE_POINTS = 1000, 4000
 _PATCH, _HIT = 3.0, 2.0
 """In voxels: the side of a patch that counts once, and how near its partner must lie."""
 
+_CORNERS, _BOXY, _PARALLEL = 22, 0.15, 0.99
+"""Any two rooms have about so many patches of corners and edges alike, which are not counted.
+
+A scan is wholly of that kind if this share of its normals' pairs are parallel, to this cosine.
+"""
+
 _FINE = 1 / 3
 _OVERWHELMING, _MIRRORED = 100.0, 2.0
 """So much evidence ends the search. A mirror image with so many times as much explains a pose."""
@@ -181,7 +187,10 @@ def _log_p_value(source: Surface, target: Surface, witnesses: Indices, pose: Flo
     hits = squares(places - partners) < _HIT**2
     count = len(np.unique(cells(partners[hits], _PATCH)))
     expected = KDTree(partners).query_ball_point(places, _HIT, return_length=True).mean()
-    return min(3 * math.log(len(places)) + log_poisson_tail(count - 3, expected), 0.0)
+    facing = source.normals[:: len(source.normals) // 300 + 1]
+    planar = min(float(np.mean(abs(facing @ facing.T) > _PARALLEL)) / _BOXY, 1.0)
+    free = 3 + round(planar * _CORNERS)
+    return min(3 * math.log(len(places)) + log_poisson_tail(count - free, expected), 0.0)
 
 
 def _nearest_pairs(places: Floats, target: Floats) -> tuple[Indices, Floats]:
