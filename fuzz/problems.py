@@ -15,8 +15,10 @@ from coterie import InfeasibleError, NoSolutionError, solve
 from coterie._runtime.limits import Limits
 from coterie.formats.candidate_table import read_candidates
 from coterie.formats.names import NameLookup
+from coterie.formats.options import ReadOptions
 from coterie.formats.points import read_points
-from coterie.formats.reading import ProblemFile, ReadOptions, read_any
+from coterie.formats.reading import read_any
+from coterie.formats.source import ProblemFile
 from coterie.formats.tables import TableStyle
 from coterie.matching.cycles import MultiCosts, search_labels
 from coterie.search.permutations import search_permutations

@@ -10,7 +10,8 @@ from benchmarks.labeling.peers import rrwm
 from benchmarks.solver.markdown import duration, table
 from benchmarks.solver.suite import read_suite
 from coterie._runtime.limits import Limits
-from coterie.formats.reading import ReadOptions, read_any
+from coterie.formats.options import ReadOptions
+from coterie.formats.reading import read_any
 from coterie.formats.tables import TableStyle
 from coterie.search.permutations import QuadraticAssignment, search_permutations
 

@@ -226,6 +226,8 @@ class PairObjective(Objective):
 
     def value(self, selected: Indices) -> float:
         """x'Ax for distinct indices."""
+        if not len(selected):
+            return 0.0
         return float(self.scores[selected].sum()) + self.pairs.total(selected)
 
     @property

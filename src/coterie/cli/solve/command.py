@@ -28,7 +28,9 @@ from coterie.cli.solve.rules import RuleFlags
 from coterie.cli.terminal import output, status_line
 from coterie.formats import ProblemFile
 from coterie.formats.columns import Stated
-from coterie.formats.reading import FORMATS, ReadOptions, Source, read_any
+from coterie.formats.options import FORMATS, ReadOptions
+from coterie.formats.reading import read_any
+from coterie.formats.source import Source
 from coterie.formats.tables import TableStyle
 from coterie.search.analysis.distinct.solver import ranked
 from coterie.search.settings import checked_settings

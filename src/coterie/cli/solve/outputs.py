@@ -8,7 +8,7 @@ from coterie.cli.flags import write_each
 from coterie.cli.solve.answers import Answer, tidy
 from coterie.cli.spelling import warning_texts
 from coterie.formats.chosen_rows import ChosenRows, chosen_rows, write_rows
-from coterie.formats.reading import Source
+from coterie.formats.source import Source
 from coterie.formats.tables import TypedCell
 
 

@@ -12,7 +12,7 @@ from coterie._base.messages import located
 from coterie.cli.flags import comma_separated
 from coterie.cli.solve.limits import Limit, budgets, quotas
 from coterie.formats.names import NameLookup
-from coterie.formats.reading import Source
+from coterie.formats.source import Source
 from coterie.problem import Problem
 
 
