@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from coterie._base import extras
+from coterie._base.arguments import finite_number
 from coterie._base.warnings import collected, warn
 from coterie.matching.points.matcher import match_points
 from coterie.matching.results import Matching
@@ -42,7 +43,7 @@ def match_photos(
     tolerance
         In the target's pixels. By default 2, and more in proportion for a photo of over 2,000.
     mirror, time_limit, seed
-        As for `match_points`. The limit holds for each motion that is tried.
+        As for `match_points`. Without a `motion`, each of the two gets half of the time.
 
     Raises
     ------
@@ -62,12 +63,15 @@ def match_photos(
         "seed": seed,
     }
     job["tolerance"] = found.tolerance if tolerance is None else tolerance
+    if motion is None and time_limit is not None:
+        job["time_limit"] = finite_number(time_limit, "time_limit", positive=True) / 2
     with collected(withhold=True):
         match = match_points(**job, motion="homography" if motion is None else motion)
         if motion is None and (match.warnings or not match.significant):
             bent = match_points(**job, motion="deformable")
             more = len(bent.pairs) >= _DEEP * len(match.pairs) or not match.significant
             match = bent if bent.significant and more else match
+        if motion is None:
             match = replace(match, p_value=min(2 * match.p_value, 1.0))
     if match.motion == "homography" and match.significant:
         match = with_pixels(match, photos, found)

@@ -140,6 +140,7 @@ def best_match(job: Job) -> Matching:
     if not job.mirror and (mirrored := diagnostics.mirror_image(best)):
         return replace(match, p_value=1.0, warnings=(*warnings, mirrored))
     freer = diagnostics.freer_motion(best, estimated=job.tolerance is None)
+    other = other if match.significant else None
     return replace(
         match,
         alternative=_matching(job, outcome, other, log_p_value(other)) if other else None,

@@ -34,6 +34,9 @@ _TRIALS = 8
 _SATURATED_PAIRS, _SATURATED_SHARE = 50, 0.8
 """If chance pairs so many points, and this share of a set, the tolerance is too wide to go on."""
 
+_VOTING_SHARE = 0.4
+"""Of a deformable search's time. The rest is for moving the sets onto each other as wholes."""
+
 _STRETCHED_EFFORT = 0.15
 _FEW_TO_DRIFT, _RESTARTS, _SAME_SHARE = 400, 8, 0.8
 _HOLES, _SLIDES = (0.25, 0.5, 0.75), 3
@@ -54,7 +57,10 @@ class PointSearch:
 
     def run(self, sweeps: int | None = None) -> list[Hypothesis]:
         """The best hypothesis found, and then the runners-up."""
-        sets, points = self._sets, self._anchor_order()
+        sets, points, deadline = self._sets, self._anchor_order(), self._deadline
+        drifts = sets.motion == "deformable" and sets.few_candidates is None
+        if drifts:
+            self._deadline = min(deadline, clock.now() + _VOTING_SHARE * (deadline - clock.now()))
         for self._view, width, effort in itertools.islice(_sweeps(sets), sweeps):
             sweep = Sweep(self._view, width, self._random, effort * self._effort)
             for point, partner in sets.candidates.pinned[:_TRIALS].tolist():
@@ -68,7 +74,8 @@ class PointSearch:
             if self._certain or self._saturated or self._late:
                 break
             points = self._anchor_order()
-        if sets.motion == "deformable" and sets.few_candidates is None:
+        self._deadline = deadline
+        if drifts:
             order, large = (
                 outline_order(sets),
                 max(len(sets.source), len(sets.target)) > _FEW_TO_DRIFT,

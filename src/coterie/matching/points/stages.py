@@ -27,7 +27,7 @@ _SIZES = [(30, 30), (30, 120), (120, 30), (120, 120), (30, 480), (480, 30), (480
 _PARTIAL_EFFORT, _PROBE_EFFORT = 0.5, 0.03
 
 _SPACINGS = {
-    "some": (0.06,),
+    "partial": (0.06,),
     "all": (0.15, 0.04, 0.4),
     "warp": (0.3, 1.0, 0.1),
     "listed": (0.3, 2, 0.05),
@@ -38,7 +38,7 @@ _PER_MEDIAN = {2: 3.9, 3: 3.2}
 """So many medians of the closest residuals are about four deviations of Gaussian noise."""
 
 _REFITS, _SETTLED, _FINEST = 6, 0.15, 1e-6
-_ROUNDING = 1e-6
+_ROUNDING, _PER_STEP = 1e-6, 1.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,10 +110,11 @@ def search_in_stages(job: Job) -> Outcome:
         tried, key=lambda entry: (entry[0], -len(entry[2].best.match.pairs))
     )
     if stage.rows is not None:
-        outcome = _carried(job, outcome, outcome.tolerance, stage.rows) or _any(job, outcome)
+        extended = _refined(job, outcome, outcome.tolerance, stage.rows)
+        outcome = extended or _first_guess(job, outcome)
         if job.tolerance is None:
             outcome = _with_fitted_tolerance(job, outcome)
-        outcome = outcome._replace(log_p_value=log_p)
+        outcome = outcome._replace(log_p_value=log_p if extended else 0.0)
     tests = sum(1 + (stage.rows is not None) for stage in stages) * (1 + job.mirror)
     return outcome._replace(tests=tests * (_REFITS if job.tolerance is None else 1))
 
@@ -150,20 +151,23 @@ def _stages(job: Job) -> list[_Stage]:
     return [
         _Stage(part, share * part.spacing, rows)
         for part, rows in parts
-        for share in _SPACINGS["some" if rows and kind == "all" else kind]
+        for share in _SPACINGS["partial" if rows and kind == "all" else kind]
     ]
 
 
 def _with_fitted_tolerance(job: Job, outcome: Outcome) -> Outcome:
     """Take the tolerance from the residuals, and the pairs from the tolerance, until both stay."""
     least = max(_FINEST * job.spacing, 1e-12 * float(np.abs(job.target).max()))
+    # Rounded coordinates often agree exactly, and yet true pairs may be one step apart.
+    step = verdict.lattice_step(job.target, job.target.shape[1])
+    least = max(least, _PER_STEP * step if 2 * _PER_STEP * step < job.spacing else 0.0)
     for _ in range(_REFITS - 1):
         if not outcome.best.informative or clock.now() >= job.deadline:
             break
         wanted = max(outcome.tolerance * _noise(outcome.best), least)
         if abs(math.log(wanted / outcome.tolerance)) < _SETTLED:
             break
-        if (refitted := _carried(job, outcome, wanted)) is None:
+        if (refitted := _refined(job, outcome, wanted)) is None:
             break
         if outcome.best.significant and not refitted.best.significant:
             break
@@ -188,7 +192,7 @@ def _noise(found: Hypothesis) -> float:
     return _PER_MEDIAN[sets.dimension] * allowance * float(np.median(residuals[:count]))
 
 
-def _carried(
+def _refined(
     job: Job, outcome: Outcome, tolerance: float, rows: tuple[Indices, Indices] | None = None
 ) -> Outcome | None:
     """The outcome at another tolerance, or extended from some `rows` to all the points."""
@@ -208,7 +212,7 @@ def _carried(
     return Outcome(*hypotheses.outcome(), tolerance) if hypotheses.best else None
 
 
-def _any(job: Job, outcome: Outcome) -> Outcome:
-    """Where not even one pair carries over: whatever a search without time finds."""
+def _first_guess(job: Job, outcome: Outcome) -> Outcome:
+    """Where not even one pair carries over to all the points: a search that stops at once."""
     search = PointSearch(job.sets(outcome.tolerance), job.seed, deadline=-math.inf)
     return Outcome(search.run()[0], None, outcome.tolerance)

@@ -23,11 +23,11 @@ def log_p_value(found: Hypothesis) -> float:
     sets, match, size = found.sets, found.match, found.null.density.dimension
     count, most = len(match.pairs), max(len(sets.source), len(sets.target))
     # Two whole patterns are alike in a way that their lattice does not explain.
-    if not found.significant or 4 <= count == most or count >= max(12, 0.8 * most):
+    if not found.significant or 4 <= count == most:
         return found.log_p_value
     start, end = sets.ends(match.pairs)
     scale = radius(end) / (radius(start) or 1.0)
-    steps = scale * _step(sets.source, size), _step(sets.target, size)
+    steps = scale * lattice_step(sets.source, size), lattice_step(sets.target, size)
     residual = float(np.median(sets.residuals(match.pairs, match.places)))
     # A drawing on a lattice, against measurements that are on none, is no such case. But exact
     # coincidences show that the other set is a lattice too, which has been turned.
@@ -40,7 +40,7 @@ def log_p_value(found: Hypothesis) -> float:
     return min(found.log_p_value + (count - 1) * size * excess, 0.0)
 
 
-def _step(points: Floats, size: int) -> float:
+def lattice_step(points: Floats, size: int) -> float:
     """The side of a cell of the lattice that the points are on, in `size` dimensions; or 0."""
     steps = sorted(_divisor(np.unique(column)) for column in points.T)[-size:]
     return float(math.prod(steps) ** (1 / size))
