@@ -108,3 +108,11 @@ def test_bad_input_gets_one_line(run, flags, message):
     ran = run("match", *FILES, *flags.split())
     assert (ran.code, ran.out, len(ran.errors)) == (2, "", 1)
     assert message in ran.errors[0]
+
+
+def test_pairs_listed_both_ways_among_others_need_a_reading(run):
+    Path("arcs.csv").write_text("from,to\na,b\nb,a\nb,c\nc,d\n")
+    command = "match", "--graphs", "arcs.csv", "arcs.csv"
+    assert "--directed or --undirected" in run(*command).errors[0]
+    assert "4 in common" in run(*command, "--directed").out
+    assert "3 in common" in run(*command, "--undirected").out

@@ -14,7 +14,7 @@ import pytest
 from benchmarks.limits.excess import CLAIMS
 from coterie import InputError
 from coterie._base import arguments, files, images, limits
-from coterie.formats import dimacs, multi_dd, qaplib, read_dataset, read_problem, reading
+from coterie.formats import dimacs, multi_dd, qaplib, read_dataset, read_problem, selections
 from coterie.formats.annotations import documents
 from coterie.formats.tables import TableStyle, read_table
 from coterie.matching import arguments as matching
@@ -87,7 +87,7 @@ def test_empty_rows_and_a_header_do_not_count_as_rows():
 
 @pytest.mark.parametrize(
     ("module", "text"),
-    [(reading, "name,score\na,1\nb,2\nc,3\n"), (arguments, "from,to\na,b\nb,c\n")],
+    [(selections, "name,score\na,1\nb,2\nc,3\n"), (arguments, "from,to\na,b\nb,c\n")],
 )
 def test_named_items_are_limited_too(read, monkeypatch, module, text):
     monkeypatch.setattr(module, "MAX_ITEMS", 2)

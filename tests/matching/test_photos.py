@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from coterie import match_photos, match_points
+from coterie import CoterieWarning, match_photos, match_points
 from coterie._base.images import read_image
 from coterie.matching import photos
 from coterie.matching.pixels import warped
@@ -77,3 +77,18 @@ def test_photos_get_the_motion_that_they_need(bend):
     assert match.residuals == pytest.approx(np.linalg.norm(match.apply(ends[0]) - ends[1], axis=1))
     differences = warped(texture(0), match, target.shape).astype(int) - target
     assert np.abs(differences[30:170, 30:170]).mean() < 6
+
+
+def test_a_symmetric_part_does_not_pass_for_a_match_of_a_mirrored_photo():
+    photo = texture(0, 300)
+    photo[100:190, 150:195] = photo[100:190, 105:150][:, ::-1]
+    with pytest.warns(CoterieWarning, match="mirror=True"):
+        assert not match_photos(photo, photo[:, ::-1].copy()).significant
+
+
+def test_black_padding_does_not_pull_on_the_homography():
+    motion = np.array([[0.8, 0.2, 10], [-0.15, 0.85, 50], [3e-4, 1e-4, 1]])
+    match = match_photos(texture(0, 300), cv2.warpPerspective(texture(0, 300), motion, (300, 320)))
+    corners = np.array([[0.0, 0], [299, 0], [0, 299], [299, 299]])
+    true = cv2.perspectiveTransform(corners[None], motion)[0]
+    assert match.apply(corners) == pytest.approx(true, abs=0.15)

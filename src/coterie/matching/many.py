@@ -15,7 +15,7 @@ from coterie.matching.cycles import PairCosts, consistent_labels
 from coterie.matching.points import arguments
 from coterie.matching.points.candidates import CandidatePairs
 from coterie.matching.points.matcher import best_match
-from coterie.matching.points.stages import Job
+from coterie.matching.points.stages import PointProblem
 from coterie.matching.results import Matching, MultiMatching
 
 _ALL_PAIRS = 16
@@ -64,7 +64,9 @@ def match_many(
     def match(first: int, second: int, pins: ArrayLike = ()) -> Matching:
         sides = Sides((range(sizes[first]), range(sizes[second])), "point")
         allowed = CandidatePairs.checked(sides, None, None, pins, ())
-        return best_match(Job(sets[first], sets[second], allowed, tolerance, motion, mirror, seed))
+        return best_match(
+            PointProblem(sets[first], sets[second], allowed, tolerance, motion, mirror, seed)
+        )
 
     matches = {
         pair: found for pair in _pairs_of_sets(len(sets)) if (found := match(*pair)).significant

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from coterie._base import extras
 from coterie._base.arguments import finite_number
+from coterie._base.errors import Argument, CoterieWarning
 from coterie._base.warnings import collected, warn
 from coterie.matching.points.matcher import match_points
 from coterie.matching.results import Matching
@@ -52,7 +53,7 @@ def match_photos(
     """
     extras.require("vision", "Matching photos")
     from coterie._base.images import read_image
-    from coterie.matching.photos import keypoints
+    from coterie.matching.photos import is_mirrored, keypoints
     from coterie.matching.pixels import with_pixels
 
     photos = read_image(source, "source"), read_image(target, "target")
@@ -73,6 +74,10 @@ def match_photos(
             match = bent if bent.significant and more else match
         if motion is None:
             match = replace(match, p_value=min(2 * match.p_value, 1.0))
+    if not mirror and match.significant and is_mirrored(photos, found, len(match.pairs)):
+        advice = "The photos look much more alike if one is mirrored. To match them so, pass "
+        match = replace(match, p_value=1.0, alternative=None)
+        match = replace(match, warnings=(CoterieWarning(advice, Argument("mirror", True), "."),))
     if match.motion == "homography" and match.significant:
         match = with_pixels(match, photos, found)
     for warning in match.warnings:

@@ -19,6 +19,9 @@ _CONTRAST = 0.02
 _TOLERANCE = 2.0
 _RIVALS = 2
 
+_PLENTY, _CLEAR = 0.2, 0.3
+"""The share of the keypoints that puts a match beyond doubt; and the score of a clear likeness."""
+
 
 class Keypoints(NamedTuple):
     """Arguments for `match_points`. Points are (x, y) in pixels; (0, 0) is the first's centre."""
@@ -55,6 +58,15 @@ def keypoints(source: Pixels, target: Pixels, *, mirror: bool = False) -> Keypoi
     rows, columns = np.indices(scores.shape).reshape(2, -1)
     candidates = np.column_stack([owners[rows], partners[nearest[rows, columns]]])
     return Keypoints(first, second, candidates, scores.ravel(), tolerance)
+
+
+def is_mirrored(photos: tuple[Pixels, Pixels], found: Keypoints, pairs: int) -> bool:
+    """Whether a match of so many `pairs` only covers the symmetric parts of a mirror image."""
+    if pairs >= _PLENTY * min(len(found.source), len(found.target)):
+        return False
+    flipped = keypoints(np.ascontiguousarray(photos[0][:, ::-1]), photos[1])
+    own, other = (int((each.scores > _CLEAR).sum()) for each in (found, flipped))
+    return other > 2 * max(own, pairs)
 
 
 def _shrinking(photo: Pixels, side: int) -> float:

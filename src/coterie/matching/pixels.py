@@ -27,7 +27,9 @@ def with_pixels(match: Matching, photos: tuple[Pixels, Pixels], found: Keypoints
     stop = cv2.TERM_CRITERIA_COUNT + cv2.TERM_CRITERIA_EPS, _ALIGNING_STEPS, 1e-5
     try:
         matrix = (start / start[2, 2]).astype(np.float32)
-        cv2.findTransformECC(first, second, matrix, cv2.MOTION_HOMOGRAPHY, stop)
+        # Pure black is padding, whose edge would pull on the alignment.
+        shown = cv2.erode((second > 0).astype(np.uint8), np.ones((9, 9), np.uint8))
+        cv2.findTransformECC(first, second, matrix, cv2.MOTION_HOMOGRAPHY, stop, shown)
     except cv2.error:
         return match
     points, partners = found.source[match.pairs[:, 0]], found.target[match.pairs[:, 1]]

@@ -121,7 +121,7 @@ def _own_steps(search: Search) -> Steps:
         yield from _noted(search, prover.opening())
     for step in chain((step._replace(moves=0) for step in first), steps):
         # Without an answer, the provers get their turn however late it is.
-        urgent = step.items is None and not search.run.found
+        urgent = not step.urgent and step.items is None and not search.run.found
         yield step._replace(urgent=True) if urgent else step
         for prover in provers:
             yield from _noted(search, prover.turn(step))

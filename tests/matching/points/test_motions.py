@@ -148,3 +148,16 @@ def test_a_time_limit_ends_the_search(monkeypatch):
 def test_bad_arguments(change, message):
     with pytest.raises(InputError, match=message):
         match_points(np.eye(3), np.eye(3), **change)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_unrelated_cells_of_a_crowded_grid_are_not_significant(seed):
+    cells, random = np.indices((10, 10)).reshape(2, -1).T, np.random.default_rng(seed)
+    assert not match_points(*(random.permutation(cells)[:80] for _ in range(2))).significant
+
+
+def test_the_tolerance_that_is_found_keeps_pairs_that_are_one_pixel_apart():
+    random = np.random.default_rng(0)
+    places = 500 * random.random((60, 2))
+    first, second = np.rint(places + random.normal(0, 0.1, (2, 60, 2)))
+    assert match_points(first, second + 7).labels.tolist() == list(range(60))

@@ -10,7 +10,7 @@ import numpy as np
 from coterie._base import files
 from coterie._base.arrays import Floats
 from coterie.cli.match import motion
-from coterie.cli.match.inputs import Job
+from coterie.cli.match.inputs import MatchInputs
 from coterie.cli.spelling import warning_texts
 from coterie.cli.terminal import printable
 from coterie.formats.cells import csv_line
@@ -20,7 +20,7 @@ from coterie.matching import Matching
 LISTED, UNLISTED = 50, "  (--json or --save lists them)"
 
 
-def as_json(match: Matching, job: Job) -> str:
+def as_json(match: Matching, job: MatchInputs) -> str:
     other = match.alternative and _fields(match.alternative, job)
     settings = {"motion": match.motion, "tolerance": match.tolerance, "overlap": match.overlap}
     return json.dumps(
@@ -28,7 +28,7 @@ def as_json(match: Matching, job: Job) -> str:
     )
 
 
-def _fields(match: Matching, job: Job) -> dict[str, object]:
+def _fields(match: Matching, job: MatchInputs) -> dict[str, object]:
     first, second = _ends(match, job)
     return {
         "pairs": _names(match, job),
@@ -43,7 +43,7 @@ def _fields(match: Matching, job: Job) -> dict[str, object]:
     }
 
 
-def as_table(match: Matching, job: Job) -> str:
+def as_table(match: Matching, job: MatchInputs) -> str:
     first, second = _ends(match, job)
     axes = [f"{side}_{axis}" for side in ("source", "target") for axis in "xyz"[: first.shape[1]]]
     rows = zip(_names(match, job), _residuals(match), np.hstack([first, second]), strict=True)
@@ -51,7 +51,9 @@ def as_table(match: Matching, job: Job) -> str:
     return "\n".join([",".join(["source", "target", "residual", *axes]), *lines, ""])
 
 
-def as_lines(match: Matching, job: Job, *, mirror: bool, found_tolerance: bool) -> list[str]:
+def as_lines(
+    match: Matching, job: MatchInputs, *, mirror: bool, found_tolerance: bool
+) -> list[str]:
     lines = [f"Matched:   {_counts(match, job)}", *_listing(match, job)]
     if residuals := _readable_residuals(match):
         typical = np.sqrt(np.mean(np.square(residuals)))
@@ -80,7 +82,7 @@ def as_lines(match: Matching, job: Job, *, mirror: bool, found_tolerance: bool) 
     return lines
 
 
-def _ambiguity(match: Matching, other: Matching, job: Job) -> list[str]:
+def _ambiguity(match: Matching, other: Matching, job: MatchInputs) -> list[str]:
     lines = [f"Ambiguous: another match, of {pair_count(other)}, is as good"]
     if other.transform is not None:
         lines.append(f"  {motion.in_words(other.transform, _digits(match, job), other.motion)}")
@@ -91,7 +93,7 @@ def _ambiguity(match: Matching, other: Matching, job: Job) -> list[str]:
     return [*lines, f"  it has {first} -> {second}; --json lists it, and --pin chooses"]
 
 
-def _remedies(match: Matching, job: Job, *, mirror: bool) -> str:
+def _remedies(match: Matching, job: MatchInputs, *, mirror: bool) -> str:
     if match.overlap is not None:
         return (
             "a smaller --voxel, if the scans share only fine detail; check that their units agree"
@@ -111,12 +113,12 @@ def _remedies(match: Matching, job: Job, *, mirror: bool) -> str:
     return "; ".join(remedies)
 
 
-def _digits(match: Matching, job: Job) -> int:
+def _digits(match: Matching, job: MatchInputs) -> int:
     sizes = (np.abs(file.points[np.isfinite(file.points)]) for file in (job.source, job.target))
     return motion.digits_for(max(own.max(initial=0.0) for own in sizes), match.tolerance or 1.0)
 
 
-def write_warped(path: str, match: Matching, job: Job) -> None:
+def write_warped(path: str, match: Matching, job: MatchInputs) -> None:
     """All of the source in the target's frame: its points, or its pixels."""
     if job.photos is None:
         write_points(path, job.source._replace(points=match.apply(job.source.points)))
@@ -131,7 +133,7 @@ def write_warped(path: str, match: Matching, job: Job) -> None:
     files.write_bytes(path, picture.getvalue())
 
 
-def draw(path: str, match: Matching, job: Job, titles: tuple[str, str]) -> None:
+def draw(path: str, match: Matching, job: MatchInputs, titles: tuple[str, str]) -> None:
     from coterie.report.matches import Side, draw_matches
 
     sides = []
@@ -146,7 +148,7 @@ def draw(path: str, match: Matching, job: Job, titles: tuple[str, str]) -> None:
     draw_matches(path, sides[0], sides[1], match, caption)
 
 
-def _counts(match: Matching, job: Job) -> str:
+def _counts(match: Matching, job: MatchInputs) -> str:
     count, dimension = len(match.pairs), _ends(match, job)[0].shape[1]
     kind = "keypoints" if job.photos else "points" + f" in {dimension}-D" * bool(count)
     sizes = f"{len(job.source.points):,} and {len(job.target.points):,} {kind}"
@@ -164,7 +166,7 @@ def verdict(match: Matching) -> str:
     return f"not significant ({size})" + "; chance explains this match" * bool(len(match.pairs))
 
 
-def _listing(match: Matching, job: Job) -> list[str]:
+def _listing(match: Matching, job: MatchInputs) -> list[str]:
     if job.photos or len(match.pairs) > LISTED:
         return [UNLISTED] * bool(len(match.pairs))
     pairs = [f"{first} -> {second}" for first, second in _names(match, job)]
@@ -173,11 +175,11 @@ def _listing(match: Matching, job: Job) -> list[str]:
     return [f"  {pair:{width}}  {residual:.2g}" for pair, residual in rows]
 
 
-def _names(match: Matching, job: Job) -> list[list[Hashable]]:
+def _names(match: Matching, job: MatchInputs) -> list[list[Hashable]]:
     return [[job.source.names[i], job.target.names[j]] for i, j in match.pairs.tolist()]
 
 
-def _ends(match: Matching, job: Job) -> tuple[Floats, Floats]:
+def _ends(match: Matching, job: MatchInputs) -> tuple[Floats, Floats]:
     if not len(pairs := match.pairs):
         return np.zeros((0, 2)), np.zeros((0, 2))
     return job.source.points[pairs[:, 0]], job.target.points[pairs[:, 1]]

@@ -8,6 +8,7 @@ from scipy import sparse
 
 import coterie
 from coterie._base import files
+from coterie._base.errors import InputError
 from coterie.cli.flags import write_each
 from coterie.cli.match import answers
 from coterie.cli.match.inputs import typed_pairs
@@ -32,6 +33,12 @@ class Network(NamedTuple):
     def directed(self) -> bool:
         """Whether a pair has another weight each way. Nothing else in a table shows directions."""
         return bool(((self.arcs - self.arcs.T) * self.arcs * self.arcs.T).count_nonzero())
+
+    @property
+    def mixed(self) -> bool:
+        """Whether some pairs are listed both ways, and others one way."""
+        listed = sparse.triu(self.arcs != 0, 1), sparse.triu(self.arcs.T != 0, 1)
+        return bool((listed[0] * listed[1].tocsr()).nnz and (listed[0] != listed[1]).nnz)
 
     def undirected(self) -> Any:
         """A pair that is listed both ways gets the mean of its weights."""
@@ -63,7 +70,13 @@ def run(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    directed = any(network.directed for network in networks) if directed is None else directed
+    if directed is None:
+        directed = any(network.directed for network in networks)
+        if not directed and any(network.mixed for network in networks):
+            raise InputError(
+                "some pairs of nodes are listed both ways and others one way, so the edges may "
+                "have directions; give --directed or --undirected"
+            )
     source, target = (network.arcs if directed else network.undirected() for network in networks)
     known = [NameLookup(network.names) for network in networks]
     if candidates is not None:

@@ -30,7 +30,7 @@ _MAGNITUDE = re.compile(r"(?i)(?<![a-z])[a-z]{0,2}mag(nitude)?(?![a-z])")
 """A star's magnitude falls as it gets brighter."""
 
 
-class Job(NamedTuple):
+class MatchInputs(NamedTuple):
     source: PointFile
     target: PointFile
     candidates: Indices | None = None
@@ -45,7 +45,7 @@ class Job(NamedTuple):
             sizes = len(self.source.points), len(self.target.points)
             check_raw_size(*sizes, Argument("source"), " and ", Argument("target"), scans="--scans")
 
-    def row_by_row(self) -> Job:
+    def row_by_row(self) -> MatchInputs:
         count, other = len(self.source.points), len(self.target.points)
         if count != other:
             raise InputError(
@@ -53,7 +53,9 @@ class Job(NamedTuple):
             )
         return self._replace(candidates=np.arange(count).repeat(2).reshape(-1, 2))
 
-    def with_candidates(self, path: str | None, style: TableStyle, score: str | None) -> Job:
+    def with_candidates(
+        self, path: str | None, style: TableStyle, score: str | None
+    ) -> MatchInputs:
         if path is None:
             return self
         candidates, scores = read_candidates(path, style, *self._known(), score)
@@ -103,7 +105,7 @@ def from_point_files(
     priority: list[str],
     features: list[str],
     scans: bool,
-) -> Job:
+) -> MatchInputs:
     titles, named = for_each_file(columns, "--columns"), for_each_file(names, "--name")
     ranked, described = for_each_file(priority, "--priority"), for_each_file(features, "--features")
     found, orders, tables = [], [], []
@@ -125,7 +127,7 @@ def from_point_files(
             "--columns, given once for each file, picks a table's coordinates"
         )
     second = second._replace(points=by_titles(second.points, second.titles, first.titles))
-    return Job(
+    return MatchInputs(
         first,
         second,
         priority=(orders[0], orders[1]) if priority else None,
@@ -157,11 +159,11 @@ def _titles(text: str | None) -> list[str] | None:
     return titles
 
 
-def matched_photos(source: str, target: str, **settings: Any) -> tuple[Job, Matching]:
+def matched_photos(source: str, target: str, **settings: Any) -> tuple[MatchInputs, Matching]:
     extras.require("vision", "Matching photos")
     from coterie._base.images import read_image
 
     photos = read_image(source), read_image(target)
     match = coterie.match_photos(*photos, **settings)
     first, second = (PointFile(points, range(len(points))) for points in match.keypoints or ())
-    return Job(first, second, photos=photos), match
+    return MatchInputs(first, second, photos=photos), match

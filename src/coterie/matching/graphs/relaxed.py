@@ -1,5 +1,6 @@
 """Continuous relaxations of graph matching, which give the search its hypotheses."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,9 +39,13 @@ class SoftMatching:
 
     The `coarse` form is quicker, and suits noisy networks: two edges are as alike as the product
     of their weights, edges at hubs count for less, and a missing edge costs nothing.
+    Both stop moving once it is `late`.
     """
 
-    def __init__(self, gains: Gains, node_gains: Floats, *, coarse: bool) -> None:
+    def __init__(
+        self, gains: Gains, node_gains: Floats, late: Callable[[], bool], *, coarse: bool
+    ) -> None:
+        self._late = late
         self._mismatch = 0.0 if coarse else gains.costs.missing
         self._node_gains, self._directed = node_gains.astype(np.float32), gains.per_arc == 1
         own, other = (g.adjacency(np.ones(len(g.edges))) for g in (gains.source, gains.target))
@@ -82,6 +87,8 @@ class SoftMatching:
             slope -= slope.mean(axis=1, keepdims=True)
             logits *= memory
             logits += rate / max(slope.std(), 1e-12) * slope
+            if self._late():
+                break
         _balanced(logits)
         return logits.astype(np.float64)
 

@@ -55,7 +55,7 @@ class GraphSearch:
             self._run(lambda: [self._step(self._solve(candidates, self.pairs, None, share=1.0))])
 
     def everywhere(self) -> None:
-        if self._run(self._start) == "proved":
+        if self._run(self._start) in ("proved", "time"):
             return
         fitted = self.gains
         if self._fit_costs:
@@ -64,13 +64,13 @@ class GraphSearch:
         trusted = self._fit_costs and p_value(fitted, self._first) <= SIGNIFICANCE
         self._adopt(fitted if trusted else self.gains)
         reason = self._run(self._explore)
-        doubtful = self._fit_costs and not trusted and reason != "proved"
+        doubtful = self._fit_costs and not trusted and reason not in ("proved", "time")
         if doubtful and p_value(self.gains, self.pairs) > SIGNIFICANCE:
             # No clean part was found, so the graphs may be noisy throughout.
             self._adopt(fitted)
             reason = self._run(self._explore)
         for _ in range(_REFITS):
-            if reason == "proved" or not self._refit():
+            if reason in ("proved", "time") or not self._refit():
                 break
             reason = self._run(lambda: [self._step(self._improved(self.pairs))])
 
@@ -95,7 +95,7 @@ class GraphSearch:
         yield self._step(self._first)
 
     def _annealed(self, stages: list[Stage], start: Indices | None = None) -> Indices:
-        relaxation = SoftMatching(self.gains, self._node_gains(), coarse=True)
+        relaxation = SoftMatching(self.gains, self._node_gains(), self._runner.late, coarse=True)
         logits = relaxation.logits(self._random, self._pinned, stages, start)
         logits[self._pinned[:, 0], self._pinned[:, 1]] = 1e9
         return np.column_stack(linear_sum_assignment(logits, maximize=True))
@@ -107,14 +107,14 @@ class GraphSearch:
 
         everything = np.indices(self._shape).reshape(2, -1).T
         small = self.gains.entries(everything) <= _WHOLE_ENTRIES
-        yield from self._try_hypotheses(share=0.7 if small else 1.0)
+        yield from self._try_hypotheses(share=0.6 if small else 0.8)
         if small:
             moves = 2000 + 100 * len(everything)
-            yield self._step(self._solve(everything, self._best(), moves, share=1.0))
+            yield self._step(self._solve(everything, self._best(), moves, share=0.7))
 
     def _try_hypotheses(self, share: float) -> Iterator[Step]:
         node_gains, runner, timed = self._node_gains(), self._runner, self._limits.limited
-        relaxation, confirmed = SoftMatching(self.gains, node_gains, coarse=False), 1
+        relaxation, confirmed = SoftMatching(self.gains, node_gains, runner.late, coarse=False), 1
         count = min(int(_DEFAULT_NANOSECONDS / relaxation.work), _MOST_HYPOTHESES)
         reserve = (1 - share) * runner.seconds_left() if timed else 0.0
         for scores in itertools.islice(self._hypotheses(relaxation), None if timed else count):

@@ -17,7 +17,7 @@ from coterie.matching.points.refinement import extend
 from coterie.matching.points.search import PointSearch
 from coterie.matching.points.sets import Alignment, PointSets, radius, squares
 from coterie.matching.points.significance import CERTAIN, NullModel
-from coterie.matching.points.stages import Job, probe
+from coterie.matching.points.stages import PointProblem, probe
 from coterie.matching.points.verdict import log_p_value
 from coterie.matching.results import SIGNIFICANCE
 
@@ -140,7 +140,7 @@ def freer_motion(found: Hypothesis, *, estimated: bool) -> Iterator[CoterieWarni
         )
 
 
-def other_scale(job: Job) -> Iterator[CoterieWarning]:
+def other_scale(job: PointProblem) -> Iterator[CoterieWarning]:
     """Under a large error of scale or angle nothing fits at all, so a short search is made."""
     if job.motion in ("translation", "rigid") and (
         found := probe(replace(job, motion="similarity"))

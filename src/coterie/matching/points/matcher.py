@@ -16,7 +16,7 @@ from coterie.matching.points import arguments, diagnostics, motions
 from coterie.matching.points.candidates import CandidatePairs
 from coterie.matching.points.features import Features
 from coterie.matching.points.hypotheses import Hypothesis
-from coterie.matching.points.stages import Job, Outcome, search_in_stages
+from coterie.matching.points.stages import Outcome, PointProblem, search_in_stages
 from coterie.matching.points.verdict import log_p_value
 from coterie.matching.results import Matching
 from coterie.problem.labels import own_names
@@ -99,7 +99,7 @@ def match_points(
     if features is not None:
         tables = arguments.per_point(features, sizes, "features")
         allowed = replace(allowed, features=Features.of(*tables) if min(sizes) else None)
-    job = Job(first, second, allowed, tolerance, motion, mirror, seed)
+    job = PointProblem(first, second, allowed, tolerance, motion, mirror, seed)
     if priority is not None:
         job = replace(job, priority=arguments.per_point(priority, sizes, "priority"))
     elif allowed.listed is None:
@@ -115,7 +115,7 @@ def match_points(
     return match
 
 
-def best_match(job: Job) -> Matching:
+def best_match(job: PointProblem) -> Matching:
     """`match_points` for checked arguments. It lists its warnings, and does not issue them."""
     if job.motion == "deformable":
         most, remedy = (
@@ -148,7 +148,7 @@ def best_match(job: Job) -> Matching:
     )
 
 
-def _matching(job: Job, outcome: Outcome, found: Hypothesis, log_p: float) -> Matching:
+def _matching(job: PointProblem, outcome: Outcome, found: Hypothesis, log_p: float) -> Matching:
     """A hypothesis in the caller's units. Pins are added, even if its motion does not fit them."""
     sets, match, tolerance = found.sets, found.match, outcome.tolerance
     pairs = np.unique(np.vstack([match.pairs, sets.candidates.pinned]), axis=0)

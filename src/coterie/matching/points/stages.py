@@ -42,7 +42,7 @@ _ROUNDING, _PER_STEP = 1e-6, 1.8
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class PointProblem:
     """The checked arguments of `match_points`."""
 
     source: Floats
@@ -84,13 +84,13 @@ class Outcome(NamedTuple):
 
 
 class _Stage(NamedTuple):
-    job: Job
+    job: PointProblem
     tolerance: float
     rows: tuple[Indices, Indices] | None
     """Its points among those of the whole job, unless it has all."""
 
 
-def search_in_stages(job: Job) -> Outcome:
+def search_in_stages(job: PointProblem) -> Outcome:
     stages, tried = _stages(job), []
     for stage in stages:
         effort = 1.0 if stage.rows is None else _PARTIAL_EFFORT
@@ -119,7 +119,7 @@ def search_in_stages(job: Job) -> Outcome:
     return outcome._replace(tests=tests * (_REFITS if job.tolerance is None else 1))
 
 
-def probe(job: Job) -> Hypothesis | None:
+def probe(job: PointProblem) -> Hypothesis | None:
     """A match that is certain, if the first stage finds one with little effort."""
     part, tolerance, _ = _stages(job)[0]
     found = PointSearch(part.sets(tolerance), job.seed, _PROBE_EFFORT, job.deadline).run(sweeps=1)[
@@ -128,9 +128,9 @@ def probe(job: Job) -> Hypothesis | None:
     return found if verdict.log_p_value(found) <= CERTAIN else None
 
 
-def _stages(job: Job) -> list[_Stage]:
+def _stages(job: PointProblem) -> list[_Stage]:
     sizes = len(job.source), len(job.target)
-    parts: list[tuple[Job, tuple[Indices, Indices] | None]] = []
+    parts: list[tuple[PointProblem, tuple[Indices, Indices] | None]] = []
     if job.priority is not None:
         orders = [np.argsort(-column[:, 0], kind="stable") for column in job.priority]
         for counts in dict.fromkeys(tuple(map(min, counts, sizes)) for counts in _SIZES):
@@ -155,7 +155,7 @@ def _stages(job: Job) -> list[_Stage]:
     ]
 
 
-def _with_fitted_tolerance(job: Job, outcome: Outcome) -> Outcome:
+def _with_fitted_tolerance(job: PointProblem, outcome: Outcome) -> Outcome:
     """Take the tolerance from the residuals, and the pairs from the tolerance, until both stay."""
     least = max(_FINEST * job.spacing, 1e-12 * float(np.abs(job.target).max()))
     # Rounded coordinates often agree exactly, and yet true pairs may be one step apart.
@@ -193,7 +193,10 @@ def _noise(found: Hypothesis) -> float:
 
 
 def _refined(
-    job: Job, outcome: Outcome, tolerance: float, rows: tuple[Indices, Indices] | None = None
+    job: PointProblem,
+    outcome: Outcome,
+    tolerance: float,
+    rows: tuple[Indices, Indices] | None = None,
 ) -> Outcome | None:
     """The outcome at another tolerance, or extended from some `rows` to all the points."""
     hypotheses = BestHypotheses()
@@ -212,7 +215,7 @@ def _refined(
     return Outcome(*hypotheses.outcome(), tolerance) if hypotheses.best else None
 
 
-def _first_guess(job: Job, outcome: Outcome) -> Outcome:
+def _first_guess(job: PointProblem, outcome: Outcome) -> Outcome:
     """Where not even one pair carries over to all the points: a search that stops at once."""
     search = PointSearch(job.sets(outcome.tolerance), job.seed, deadline=-math.inf)
     return Outcome(search.run()[0], None, outcome.tolerance)

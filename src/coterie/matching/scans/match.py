@@ -62,7 +62,7 @@ def match_scans(
     Returns
     -------
     Matching
-        `tolerance` is the voxel. `pairs` are the given points that are each other's nearest,
+        `tolerance` is the voxel. `pairs` join given target points to near source points,
         within it. `overlap` is the share of the source's surface that is as near the target's.
 
     Raises
@@ -157,9 +157,9 @@ def _best_poses(source: Surface, target: Surface, seed: int) -> list[_Pose]:
     back = nearest_descriptors(theirs, ours, 1)
     pairs = np.column_stack([np.arange(len(ours)), nearest[:, 0]])
     # A pair is the more telling, the nearer it comes to being its partner's best as well.
-    doubts = distances[:, 0] / np.maximum(back[1][nearest[:, 0], 0], 1e-3)
-    doubts += np.random.default_rng(seed).random(len(pairs)) * 1e-3
-    pairs = pairs[np.argsort(doubts)]
+    ratios = distances[:, 0] / np.maximum(back[1][nearest[:, 0], 0], 1e-3)
+    ratios += np.random.default_rng(seed).random(len(pairs)) * 1e-3
+    pairs = pairs[np.argsort(ratios)]
     witnesses = pairs[np.unique(cells(source.points[pairs[:, 0]], _PATCH), return_index=True)[1]]
     sample = source.points[:: len(source.points) // _ROUGH_POINTS + 1]
     best = [_Pose(0.0, -1.0, np.eye(4))] * 2

@@ -26,10 +26,12 @@ def poses(source: Surface, target: Surface, pairs: Indices, seed: int) -> Iterat
     That does not tell left from right, so each step lists the motion, its mirrored form, or both.
     """
     start, end = source.points[pairs[:, 0]], target.points[pairs[:, 1]]
-    facing = source.normals[pairs[:, 0]], target.normals[pairs[:, 1]]
+    normals = source.normals[pairs[:, 0]], target.normals[pairs[:, 1]]
     lengths = cdist(start, start)
     errors = ((lengths - cdist(end, end)) / _SLACK) ** 2
-    errors += ((abs(facing[0] @ facing[0].T) - abs(facing[1] @ facing[1].T)) / _ANGLE_SLACK) ** 2
+    errors += (
+        (abs(normals[0] @ normals[0].T) - abs(normals[1] @ normals[1].T)) / _ANGLE_SLACK
+    ) ** 2
     # Neighbours look alike and agree with each other, whether or not they are right.
     weights = (1 - np.minimum(errors, _WORST)) * np.minimum(lengths / (4 * _SLACK), 1)
     left = np.arange(len(pairs))
@@ -57,10 +59,10 @@ def refined(points: Floats, target: Surface, pose: Floats, reach: float) -> Floa
         places, nearest = places[distances < reach], nearest[distances < reach]
         if len(places) < 6:
             break
-        facing, centre = target.normals[nearest], places.mean(axis=0)
-        gaps = ((target.points[nearest] - places) * facing).sum(axis=1)
+        normals, centre = target.normals[nearest], places.mean(axis=0)
+        gaps = ((target.points[nearest] - places) * normals).sum(axis=1)
         weights = 1 / (1 + (gaps / (3 * np.median(np.abs(gaps)) + 1e-9)) ** 2)
-        slopes = np.hstack([np.cross(places - centre, facing), facing])
+        slopes = np.hstack([np.cross(places - centre, normals), normals])
         normal = slopes.T * weights @ slopes
         # A plane or a tube leaves some directions free, and there the pose stays.
         step = np.linalg.solve(normal + 1e-3 * np.eye(6), slopes.T @ (weights * gaps))

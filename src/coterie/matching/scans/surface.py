@@ -62,10 +62,10 @@ def descriptors(surface: Surface) -> NDArray[np.float32]:
     A normal is turned away from the mean of its neighbours, so no pose or viewpoint matters.
     """
     count, ends = len(surface.points), surface.tree.query_pairs(_REACH, output_type="ndarray").T
-    points, facing = (np.ascontiguousarray(a.T, np.float32) for a in surface[::2])
+    points, directions = (np.ascontiguousarray(a.T, np.float32) for a in surface[::2])
     offsets = points.take(ends[1], axis=1) - points.take(ends[0], axis=1)
     lengths = np.sqrt((offsets**2).sum(axis=0)).clip(1e-6)
-    first, second = (facing.take(end, axis=1) for end in ends)
+    first, second = (directions.take(end, axis=1) for end in ends)
     rises = [(side * offsets).sum(axis=0) / lengths for side in (first, second)]
     cosines = np.tile((first * second).sum(axis=0), 2)
     owners, others = ends.ravel(), ends[::-1].ravel()
