@@ -116,3 +116,14 @@ def test_pairs_listed_both_ways_among_others_need_a_reading(run):
     assert "--directed or --undirected" in run(*command).errors[0]
     assert "4 in common" in run(*command, "--directed").out
     assert "3 in common" in run(*command, "--undirected").out
+
+
+@pytest.mark.parametrize("name", ["out.tif", "out.png"])
+def test_a_warp_keeps_the_values_of_a_deep_image(run, name):
+    coarse = np.random.default_rng(0).integers(256, size=(25, 25), dtype="u1")
+    grey = Image.fromarray(coarse).resize((150, 150), Image.Resampling.BICUBIC)
+    deep = 16 * np.asarray(grey, np.uint16)
+    Image.fromarray(deep).save("a.tif")
+    grey.crop((10, 5, 130, 140)).save("b.png")
+    run("match", "a.tif", "b.png", "--motion", "translation", "--warp", name)
+    assert np.abs(np.asarray(Image.open(name), int) - deep[5:140, 10:130]).mean() < 16

@@ -120,7 +120,8 @@ def _body(table: Table, wanted: set[str]) -> Table:
         # Rows without a digit are titles, and not to blame.
         row = table.find_header(lambda row: bool(re.search(r"\d", "".join(table.rows[row])))) or 0
         found = shown((table.delimiter or ",").join(table.rows[row]))
-        table.refuse(row, f"expected two or three numbers on a row, without units, found {found}")
+        fault = f"expected two or three numbers on a row, without units, found {found}"
+        table.refuse(row, fault + "; for edge tables, give --graphs" * (table.width in (2, 3)))
     if first and any(map(is_numeric, table.rows[first - 1])):
         table.refuse(first - 1, "expected a header, or two or three coordinates, found one number")
     if first and len(table.rows[first - 1]) >= len(table.rows[first]):

@@ -93,6 +93,8 @@ def _from_array(array: NDArray[Any], place: str, scan: bool) -> PointFile:
         raise InputError(f"{place}: expected shape (n, 2) or (n, 3), found {array.shape}")
     with np.errstate(all="ignore"):
         points = array.astype(np.float64)
+    if not scan and points.ndim == 2 and np.isnan(points).all(axis=1).any():
+        raise InputError(f"{place}: some points are NaN; if this is a scan, give --scans")
     if not scan:
         check_finite(points, place)
     return PointFile(points, range(len(points)))

@@ -1,9 +1,11 @@
 """Aligning and warping the pixels of two photos. This needs the ``vision`` extra."""
 
 from dataclasses import replace
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from coterie._base.images import Pixels
 from coterie.matching.photos import Keypoints, small_grey
@@ -12,6 +14,7 @@ from coterie.matching.results import Matching
 
 _ALIGNED_SIDE, _ALIGNING_STEPS = 1000, 15
 _GRID, _NEWTON_STEPS = 120, 8
+_DEEP_TYPES = {".png": ("u2",), **dict.fromkeys((".tif", ".tiff"), ("u2", "i2", "f4"))}
 
 
 def with_pixels(match: Matching, photos: tuple[Pixels, Pixels], found: Keypoints) -> Matching:
@@ -45,11 +48,22 @@ def with_pixels(match: Matching, photos: tuple[Pixels, Pixels], found: Keypoints
     return replace(match, labels=labels, transform=mean / mean[2, 2], residuals=residuals)
 
 
-def warped(source: Pixels, match: Matching, shape: tuple[int, ...]) -> Pixels:
+def warped_file(
+    path: str, photo: Pixels, match: Matching, shape: tuple[int, ...], suffix: str
+) -> bytes:
+    """The warped `photo` as a file. Samples of over 8 bits at `path` are kept if the format can."""
+    samples = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
+    alike = samples is not None and samples.shape[:2] == photo.shape[:2]
+    if samples is None or not alike or samples.dtype not in _DEEP_TYPES.get(suffix, ()):
+        samples = cv2.cvtColor(photo, cv2.COLOR_RGB2BGR)
+    return bytes(cv2.imencode(suffix, warped(samples, match, shape))[1])
+
+
+def warped(source: NDArray[Any], match: Matching, shape: tuple[int, ...]) -> NDArray[Any]:
     """The source as the target's camera would see it, in a black photo of this shape."""
     height, width = shape[:2]
     if match.transform is not None:
-        return np.asarray(cv2.warpPerspective(source, match.transform, (width, height)), np.uint8)
+        return np.asarray(cv2.warpPerspective(source, match.transform, (width, height)))
     # Each pixel needs its origin, so the motion is inverted on a grid, by Newton's method.
     step = max(max(height, width) // _GRID, 1)
     rows, columns = np.indices((height // step + 3, width // step + 3))
@@ -62,4 +76,4 @@ def warped(source: Pixels, match: Matching, shape: tuple[int, ...]) -> Pixels:
         origins = origins.clip(-max(source.shape), 2 * max(source.shape))
     fine = cv2.resize(origins.astype(np.float32), None, fx=step, fy=step)[step:, step:]
     table = np.ascontiguousarray(fine[:height, :width])
-    return np.asarray(cv2.remap(source, table[..., 0], table[..., 1], cv2.INTER_LINEAR), np.uint8)
+    return np.asarray(cv2.remap(source, table[..., 0], table[..., 1], cv2.INTER_LINEAR))

@@ -29,6 +29,7 @@ def valid_selection(search: Search, wanted: Indices, filler: float) -> Indices:
         method="exact" if settings.method == "exact" and rules.compatible is None else "auto",
         time_limit=max(seconds, 1e-3) if seconds < math.inf else None,
         seed=settings.seed,
+        expired=settings.expired,
         callback=lambda result: True,
     )
     return np.asarray(found.selected)

@@ -1,6 +1,5 @@
 """A match as the user reads it, under the files' own names."""
 
-import io
 import json
 from collections.abc import Hashable
 from pathlib import Path
@@ -118,19 +117,15 @@ def _digits(match: Matching, job: MatchInputs) -> int:
     return motion.digits_for(max(own.max(initial=0.0) for own in sizes), match.tolerance or 1.0)
 
 
-def write_warped(path: str, match: Matching, job: MatchInputs) -> None:
+def write_warped(path: str, match: Matching, job: MatchInputs, source: str) -> None:
     """All of the source in the target's frame: its points, or its pixels."""
     if job.photos is None:
         write_points(path, job.source._replace(points=match.apply(job.source.points)))
         return
-    from PIL import Image
+    from coterie.matching.pixels import warped_file
 
-    from coterie.matching.pixels import warped
-
-    picture, kind = io.BytesIO(), Image.registered_extensions()[Path(path).suffix.lower()]
-    pixels = warped(job.photos[0], match, job.photos[1].shape)
-    Image.fromarray(pixels).save(picture, kind, **{"quality": 95} if kind == "JPEG" else {})
-    files.write_bytes(path, picture.getvalue())
+    (photo, target), suffix = job.photos, Path(path).suffix.lower()
+    files.write_bytes(path, warped_file(source, photo, match, target.shape, suffix))
 
 
 def draw(path: str, match: Matching, job: MatchInputs, titles: tuple[str, str]) -> None:

@@ -149,7 +149,7 @@ def match(
     failures = write_each(
         (save, lambda path: files.write_bytes(path, answers.as_table(found, job).encode())),
         (plot, lambda path: answers.draw(path, found, job, (source, target))),
-        (warp, lambda path: answers.write_warped(path, found, job)),
+        (warp, lambda path: answers.write_warped(path, found, job, source)),
     )
     if as_json:
         output(answers.as_json(found, job))

@@ -70,7 +70,10 @@ def solved_components(
             limit = max(seconds / 2, 1e-3) if seconds < math.inf else None
             result = subsearch(
                 assembled(*part, range(len(items))),
-                **{"method": "exact", "time_limit": limit, "threads": search.settings.threads},
+                method="exact",
+                time_limit=limit,
+                threads=search.settings.threads,
+                expired=search.settings.expired,
             )
             if result.status != "optimal":
                 break
