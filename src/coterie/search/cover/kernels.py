@@ -112,12 +112,15 @@ def _best_move(sites: Sites, plan: Plan, site: int) -> tuple[float, int]:
             loss[natural(plan.nearest[client, 0])] -= saved
     gain -= _shift(rules, plan, site, 1, False)
     best, closed = gain if size < rules.max_size and not plan.blockers[site] else -np.inf, -1
+    # The best site to close is mostly a neighbour, so picks would never move to another region.
+    spared = chance(plan.now) if plan.now.temperature > 0 and chance(plan.now) & 1 else 0
     for k in range(size):
         other = natural(plan.opened[k])
         change = gain - loss[k] - rules.scores[other]
         if len(rules.lower):
             change -= _shift(rules, plan, other, -1, True)
-        if change > best and (not plan.blockers[site] or _conflict(rules, site, other)):
+        better = change > best and not spared >> (k & 31) & 1
+        if better and (not plan.blockers[site] or _conflict(rules, site, other)):
             best, closed = change, other
     _shift(rules, plan, site, -1, False)
     return best, closed

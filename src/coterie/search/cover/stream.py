@@ -14,7 +14,7 @@ from coterie.problem.weights import PairObjective
 from coterie.search.adjacency import adjacency
 from coterie.search.cover.kernels import NOW, Plan, Sites, anneal
 
-_HEATS = (0.1, 0.03, 0.3)
+_HEATS = (0.3, 0.1, 0.6)
 """Anneals start in turn at these shares of the mean loss of a move from a local optimum."""
 
 _FIRST_SWEEPS, _GROWTH, _MOST_SWEEPS, _QUENCH = 8, 1.5, 2000, 3

@@ -3,9 +3,10 @@
 from functools import partial
 from typing import NamedTuple
 
-from coterie.search.model import NO_PAIRS, Model
+from coterie.search.model import DENSE, NO_PAIRS, Model
 
 NEVER = 2**40
+_LARGE = 2000
 
 
 class TabuParameters(NamedTuple):
@@ -211,7 +212,12 @@ WITH_ROWS = (
 def parameters_for(model: Model) -> tuple[TabuParameters, ...]:
     conflicts = model.conflicts
     if not conflicts.any:
-        return _WITHOUT_CONFLICTS
+        count = len(model.items)
+        if count < _LARGE or model.pairs.kind != DENSE or model.min_size or model.max_size < count:
+            return _WITHOUT_CONFLICTS
+        # Iterated tabu search, as for large QUBOs: tenures and kicks grow with the problem.
+        tenures = count // 100, 10, count // 200
+        return (_ENDLESS(*tenures, patience=2 * count, kick=count // 5, return_period=1),) * 2
     # Unweighted moves seek size alone, so they need items that are no loss and no sets to cover.
     crowded = conflicts.clique or 16 * len(conflicts.listed.columns) > len(model.max_gain) ** 2
     if (crowded or model.pairs.kind == NO_PAIRS) and not len(model.uncovered):
