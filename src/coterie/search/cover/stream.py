@@ -72,7 +72,7 @@ class Exchanges(Stream):
         typical = np.maximum(typical / np.maximum(np.bincount(rows, None, len(typical)), 1), 1)
         worth = first.sum() / max(1, len(start)) + np.abs(rules.scores).mean()
         self._plan.penalties[:] = (worth or 1.0) / typical
-        self._sweeps, self._slope = float(_FIRST_SWEEPS), 0.0
+        self._sweeps = float(_FIRST_SWEEPS)
         self._phases = [count, _QUENCH * count]
         """The moves of the phases to come, last first. The slope is measured in the last one."""
 

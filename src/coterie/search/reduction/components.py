@@ -18,7 +18,6 @@ from coterie.search.reduction.kernels import SMALL_COMPONENT, enumerate_componen
 from coterie.search.solver import subsearch
 
 _BATCH_ENTRIES = 2**16
-_MOST_FAILURES = 2
 
 
 def solved_components(
