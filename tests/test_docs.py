@@ -1,8 +1,8 @@
 """The examples in the docs print what the docs say."""
 
 import re
-import runpy
 import shlex
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -46,9 +46,12 @@ def test_command(command, shown, capsys, monkeypatch):
     assert re.sub(r"after \S+ s", "", printed) == re.sub(r"after \S+ s", "", shown)
 
 
-def test_the_reference_lists_todays_names_and_flags():
-    reference = runpy.run_path(str(ROOT / "docs" / "reference.py"))
-    assert reference["PAGE"].read_text(encoding="utf-8") == reference["page"]()
+def test_the_reference_lists_every_public_name():
+    packages = "coterie", "coterie.parts", "coterie.formats", "coterie.dimod"
+    public = {
+        f"{package}.{name}" for package in packages for name in import_module(package).__all__
+    }
+    assert set(re.findall(r"(?m)^::: (.*)", PAGES[ROOT / "docs/reference.md"])) == public
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -58,5 +61,5 @@ def test_links_lead_somewhere(page):
         target = (page.parent / name).resolve() if name else page
         assert target.exists(), name
         if anchor:
-            headings = re.findall(r"^#+ (.*)", PAGES[target], re.MULTILINE)
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in {re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings}

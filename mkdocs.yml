@@ -1,0 +1,36 @@
+site_name: Coterie
+hooks: [docs/hooks.py]
+watch: [README.md, CHANGELOG.md, benchmarks, src]
+
+theme:
+  name: material
+  font: false
+  features: [content.code.copy, navigation.sections, navigation.footer, search.highlight]
+
+markdown_extensions:
+  - admonition
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc: {permalink: true, toc_depth: 3}
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            docstring_style: numpy
+            docstring_section_style: list
+            docstring_options: {warn_missing_types: false}
+            heading_level: 3
+            members_order: source
+            merge_init_into_class: true
+            separate_signature: true
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+
+validation:
+  anchors: warn
+  unrecognized_links: warn
