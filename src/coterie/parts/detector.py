@@ -151,7 +151,7 @@ class PartDetector:
         self,
         image: ImageLike,
         *,
-        threshold: float = THRESHOLD,
+        threshold: float | None = None,
         min_size: float | None = None,
         rotations: bool | None = None,
         max_angle: float | None = None,
@@ -162,7 +162,7 @@ class PartDetector:
         Parameters
         ----------
         threshold
-            The least score, from 0 to 1. Learning sets the scale so that 0.5 is a sensible cut.
+            The least score, from 0 to 1. By default each class has its own, in `thresholds`.
             Use 0 to evaluate.
         min_size
             The smallest object to seek, as the square root of its box's area in pixels. By default
@@ -186,7 +186,7 @@ class PartDetector:
         self,
         images: Iterable[ImageLike],
         *,
-        threshold: float = THRESHOLD,
+        threshold: float | None = None,
         min_size: float | None = None,
         rotations: bool | None = None,
         max_angle: float | None = None,
@@ -214,6 +214,11 @@ class PartDetector:
     def class_names(self) -> list[Label]:
         """The classes that it has learned."""
         return list(ensemble_of(self).names)
+
+    @property
+    def thresholds(self) -> dict[Label, float]:
+        """Each class's least score, which `detect` uses unless it is given a `threshold`."""
+        return dict.fromkeys(self.class_names, THRESHOLD)
 
     def save(self, path: str | os.PathLike[str], *, thumbnails: bool = False) -> None:
         """Write one versioned file. It holds no local path, and by default no picture.
@@ -280,21 +285,28 @@ def ensemble_of(detector: PartDetector) -> Ensemble:
 
 def image_search(
     detector: PartDetector,
-    threshold: float,
+    threshold: float | None,
     min_size: float | None,
     rotations: bool | None,
     max_angle: float | None,
 ) -> ImageSearch:
     """Check the arguments of `PartDetector.detect`."""
-    ensemble = ensemble_of(detector)
-    if not 0 <= finite_number(threshold, "threshold") <= 1:
-        raise InputError(
-            Argument("threshold"), f": expected a number from 0 to 1, found {threshold}"
-        )
+    ensemble, thresholds = ensemble_of(detector), thresholds_for(detector, threshold)
     if min_size is not None:
         min_size = finite_number(min_size, "min_size", positive=True)
     max_angle = _max_angle(rotations, max_angle, usual=detector._max_angle)
-    return ImageSearch(ensemble, SearchRange(min_size, max_angle), threshold)
+    return ImageSearch(ensemble, SearchRange(min_size, max_angle), thresholds)
+
+
+def thresholds_for(detector: PartDetector, threshold: float | None) -> dict[Label, float]:
+    """`threshold` for every class, or without one the detector's own."""
+    if threshold is None:
+        return detector.thresholds
+    if not 0 <= (least := finite_number(threshold, "threshold")) <= 1:
+        raise InputError(
+            Argument("threshold"), f": expected a number from 0 to 1, found {threshold}"
+        )
+    return dict.fromkeys(detector.class_names, least)
 
 
 def _max_angle(rotations: bool | None, max_angle: float | None, usual: float) -> float:

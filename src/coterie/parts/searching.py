@@ -1,12 +1,13 @@
 """Searching many images, a few at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import NamedTuple
 
 from coterie._base.errors import InputError
 from coterie._base.images import ImageLike, Pixels, read_image
+from coterie.parts.dataset import Label
 from coterie.parts.detections import Detections
 from coterie.parts.ensemble import Ensemble, SearchRange
 from coterie.parts.workers import Workers
@@ -28,7 +29,7 @@ class ImageSearch:
 
     ensemble: Ensemble
     reach: SearchRange
-    threshold: float
+    thresholds: Mapping[Label, float]
 
     def among(self, images: Sequence[ImageLike | InputError], threads: int = 1) -> list[Outcome]:
         read = [image if isinstance(image, InputError) else _read(image) for image in images]
@@ -41,7 +42,7 @@ class ImageSearch:
             else:
                 found = self.ensemble.find(next(photos), self.reach)
                 size = pixels.shape[1], pixels.shape[0]
-                outcomes.append(ImageResult(found[found.scores >= self.threshold], size))
+                outcomes.append(ImageResult(found.above(self.thresholds), size))
         return outcomes
 
     def through(self, images: Iterable[ImageLike], workers: Workers) -> Iterator[Outcome]:

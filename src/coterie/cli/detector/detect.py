@@ -35,7 +35,7 @@ def detect(
     draw: Annotated[str | None, flag("FOLDER", "Write the images with boxes and parts.")] = None,
     threshold: Annotated[
         float | None,
-        flag("T", "The least score: 0.5, or 0 for COCO results of annotations."),
+        flag("T", "The least score: each class's own, or 0 for COCO results of annotations."),
     ] = None,
     min_size: Annotated[float | None, shared.MIN_SIZE] = None,
     rotations: Annotated[bool, shared.ROTATIONS] = False,
@@ -58,10 +58,9 @@ def detect(
     """
     from coterie.parts import PartDetector  # noqa: I001  (First, since it names a missing extra.)
     from coterie.cli.detector.outputs import Pictures, results_format, searched, writing
-    from coterie.parts.detector import image_search
+    from coterie.parts.detector import image_search, thresholds_for
     from coterie.cli.detector.sources import gather
     from coterie.formats.annotations.kinds import check_spared
-    from coterie.parts.model import THRESHOLD
     from coterie.parts.workers import Workers
 
     form = results_format(form, results)
@@ -70,9 +69,10 @@ def detect(
     if results is not None and form != "yolo":
         check_spared(results, [model, *inputs, *batch.paths])
     pictures = None if draw is None else Pictures(batch.paths, Path(draw))
-    shown = THRESHOLD if threshold is None else threshold
+    shown = thresholds_for(detector, threshold)
     # Scoring needs the weak detections too, and it is COCO results that are scored.
-    least = 0.0 if threshold is None and batch.annotated and form in (None, "coco") else shown
+    for_scoring = threshold is None and batch.annotated and form in (None, "coco")
+    least = 0.0 if for_scoring else threshold
     search = image_search(detector, least, min_size, rotations or None, max_angle)
     how = {"as_json": as_json, "angles": search.reach.max_angle > 0, "drawing": bool(pictures)}
     with (

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +24,7 @@ from coterie.formats.annotations.results import (
 )
 from coterie.parts import Detections
 from coterie.parts.checks import size_fault
+from coterie.parts.dataset import Label
 from coterie.parts.searching import ImageSearch, Outcome
 from coterie.parts.workers import Workers
 
@@ -140,7 +141,7 @@ def searched(
     batch: Batch,
     workers: Workers,
     pictures: Pictures | None,
-    least_drawn: float,
+    least_drawn: Mapping[Label, float],
 ) -> Iterator[Searched | str]:
     """What was found in each image, or else what is wrong with it."""
 
@@ -152,7 +153,7 @@ def searched(
         if fault := size_fault(source.path, source.size, size):
             return fault
         if pictures:
-            pictures.draw(source.path, found[found.scores >= least_drawn])
+            pictures.draw(source.path, found.above(least_drawn))
         return Searched(source.path, source.id, size, found)
 
     tasks = zip(batch.sources, search.through(batch.paths, workers), strict=True)
