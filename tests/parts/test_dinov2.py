@@ -1,9 +1,6 @@
 """These need the ``deep`` extra. Those with `real` also download facebook/dinov2-small."""
 
 import json
-import os
-import subprocess
-import sys
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -22,20 +19,12 @@ from coterie.parts.learning.preparation import prepare
 from coterie.parts.learning.recipe import PRESETS
 from coterie.parts.photo import Photo
 from coterie.parts.workers import Workers
+from networks import tiny
 
 torch = pytest.importorskip("torch")
-transformers = pytest.importorskip("transformers")
+pytest.importorskip("transformers")
 
 DRAWN = creatures(11, seed=1)
-
-
-def tiny(folder, seed=0, kind="Dinov2"):
-    torch.manual_seed(seed)
-    config = getattr(transformers, f"{kind}Config")(
-        hidden_size=24, num_hidden_layers=1, num_attention_heads=2, patch_size=14, image_size=56
-    )
-    getattr(transformers, f"{kind}Model")(config).save_pretrained(folder)
-    return Checkpoint(str(folder))
 
 
 @pytest.fixture(scope="module")
@@ -91,18 +80,6 @@ def test_tiles_put_each_token_in_its_place(monkeypatch):
     photo = Photo(blocks.repeat(14, axis=0).repeat(14, axis=1))
     (tokens,) = Dinov2(3, Checkpoint(""), "cpu").embed([photo], [0.04 * photo.width], 1)
     assert np.array_equal(tokens.values, blocks)
-
-
-def test_what_is_no_network_is_explained(tmp_path):
-    for name in tmp_path / "gone", tmp_path / ("long" * 100), "~no-such-user/x", "./\0":
-        with pytest.raises(InputError, match="is not a folder"):
-            network(Checkpoint(str(name)), "cpu")
-    with pytest.raises(InputError, match=r"expected config\.json and model\.safetensors"):
-        network(Checkpoint(str(tmp_path)), "cpu")
-    with pytest.raises(InputError, match="not a usable DINOv2 model: it is a vit"):
-        network(tiny(tmp_path, kind="ViT"), "cpu")
-    with pytest.raises(InputError, match='device: PyTorch cannot use "cuda:99"'):
-        network(Checkpoint(str(tmp_path)), "cuda:99")
 
 
 @pytest.mark.parametrize(
@@ -180,17 +157,9 @@ def test_a_named_networks_normalisation_is_downloaded_or_known_to_be_absent(
         return folder / name
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
-    with nullcontext() if status else pytest.raises(InputError, match="cannot be reached"):
+    with nullcontext() if status else pytest.raises(InputError, match="download of preproc"):
         found = Checkpoint("some/network").located()[0].normalisation
         assert found == (IMAGENET if status == 404 else (0, 0, 0, 255, 255, 255))
-
-
-def test_offline_and_without_weights_the_remedy_is_named(tmp_path):
-    code = "import coterie.parts.descriptors.checkpoints as c; c.Checkpoint(c.DEFAULT).located()"
-    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
-    ran = subprocess.run([sys.executable, "-c", code], env=offline, capture_output=True, text=True)
-    assert "InputError: network: cannot load" in ran.stderr.splitlines()[-1]
-    assert "cannot be reached. Go online once, or name a folder" in ran.stderr
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")

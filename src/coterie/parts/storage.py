@@ -14,8 +14,9 @@ from coterie._base.errors import InputError
 from coterie._base.npy import DamageError, read_npz
 from coterie.parts.box_rule import BoxRule
 from coterie.parts.descriptors.base import Descriptor, check_no_device
-from coterie.parts.descriptors.checkpoints import IMAGENET, Checkpoint, refusal
+from coterie.parts.descriptors.checkpoints import IMAGENET, Checkpoint
 from coterie.parts.descriptors.dinov2 import KEPT, Dinov2
+from coterie.parts.descriptors.failures import refusal
 from coterie.parts.descriptors.feature_context import SIFT_LENGTH, WORDS, FeatureContext
 from coterie.parts.descriptors.hog import Hog
 from coterie.parts.ensemble import Ensemble

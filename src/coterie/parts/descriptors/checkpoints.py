@@ -1,7 +1,5 @@
 """Finding a DINOv2 network's files, in a folder or on Hugging Face."""
 
-import errno
-import hashlib
 import json
 import logging
 import os
@@ -11,14 +9,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie._base.errors import Argument, InputError
+from coterie._base.errors import InputError
 from coterie._base.extras import require
+from coterie.parts.descriptors.failures import download_failure, http_status, importing, refusal
+from coterie.parts.descriptors.network_files import (
+    CONFIG,
+    PREPROCESSOR,
+    WEIGHTS,
+    damage,
+    weights_digest,
+)
 
 DEFAULT = "facebook/dinov2-small"
-CONFIG, _WEIGHTS, _PREPROCESSOR = "config.json", "model.safetensors", "preprocessor_config.json"
 IMAGENET: tuple[float, ...] = (123.675, 116.28, 103.53, 58.395, 57.12, 57.375)
 """The normalisation of the default network, and of any that does not state its own."""
-_CANNOT_WRITE = (errno.EACCES, errno.EROFS, errno.ENOSPC)
 
 
 class Checkpoint(NamedTuple):
@@ -52,23 +56,21 @@ class Checkpoint(NamedTuple):
             name = str(folder := folder.resolve())
         elif folder.is_absolute() or name.startswith((".", "~")) or os.path.lexists(folder):
             moved = "; name the folder that now holds this model's network" * bool(self.digest)
-            raise refusal(f'"{name}" is not a folder{moved}')
+            remedy = "; name the folder that holds it" if os.path.isfile(folder) else moved  # noqa: PTH113
+            raise refusal(f'"{name}" is not a folder{remedy}')
         else:
             folder = _downloaded(name, revision, not self.normalisation and name != DEFAULT)
             revision = folder.name
-        try:
-            with (folder / _WEIGHTS).open("rb") as weights:
-                digest = hashlib.file_digest(weights, "sha256").hexdigest()
-        except OSError as error:
-            raise refusal(f"expected {CONFIG} and {_WEIGHTS} in {folder}") from error
+        digest = weights_digest(folder)
         if self.digest not in (None, digest):
-            raise refusal(f'"{name}" has other weights than this model learned with')
-        normalisation = self.normalisation or _normalisation(folder / _PREPROCESSOR)
+            if self.revision and not self.copy:
+                raise damage(folder / WEIGHTS, "has changed since this model learned with it")
+            raise refusal(
+                f'"{name}" has other weights than this model learned with. '
+                "Name the network that it learned with, or learn again"
+            )
+        normalisation = self.normalisation or _normalisation(folder / PREPROCESSOR)
         return Checkpoint(name, revision, digest, normalisation), folder
-
-
-def refusal(message: str) -> InputError:
-    return InputError(Argument("network"), f": {message}")
 
 
 def _normalisation(path: Path) -> tuple[float, ...]:
@@ -87,39 +89,25 @@ def _normalisation(path: Path) -> tuple[float, ...]:
     return tuple(values.tolist())
 
 
-def _status(error: Exception) -> int | None:
-    return getattr(getattr(error, "response", None), "status_code", None)
-
-
 def _downloaded(name: str, revision: str | None, with_preprocessor: bool) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    with importing("huggingface_hub"):
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    def fetched(file: str, revision: str | None) -> Path:
+        try:
+            return Path(hf_hub_download(name, file, revision=revision))
+        except Exception as error:  # Its errors share no base with those of its HTTP client.
+            raise download_failure(name, file, error) from error
 
     # Its notices of retries and tokens would bury ours.
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    commit = fetched(CONFIG, revision).parent.name
     try:
-        commit = Path(hf_hub_download(name, CONFIG, revision=revision)).parent.name
-        try:
-            if with_preprocessor:
-                hf_hub_download(name, _PREPROCESSOR, revision=commit)
-        except Exception as error:
-            # The model may have none. Offline, only the cache's record of that says so.
-            recorded = try_to_load_from_cache(name, _PREPROCESSOR, revision=commit)
-            if recorded is None and _status(error) != 404:
-                raise
-        return Path(hf_hub_download(name, _WEIGHTS, revision=commit)).parent
-    except Exception as error:  # Its errors share no base with those of its HTTP client.
-        if isinstance(error, OSError) and error.errno in _CANNOT_WRITE:
-            raise refusal(
-                f'cannot keep "{name}" in Hugging Face\'s cache: {error.strerror}. '
-                "Set HF_HOME to a folder that you can write to"
-            ) from error
-        answered = _status(error)
-        cause = (
-            f"Hugging Face has no such model with a {_WEIGHTS} for you"
-            if (isinstance(error, ValueError) and not isinstance(error, OSError)) or answered
-            else "it is not in the local cache, and Hugging Face cannot be reached"
-        )
-        raise refusal(
-            f'cannot load "{name}": {cause}. Go online once, or name a folder that holds its '
-            f"{CONFIG} and {_WEIGHTS}"
-        ) from error
+        if with_preprocessor:
+            fetched(PREPROCESSOR, commit)
+    except InputError as error:
+        # The model may have none. Offline, only the cache's record of that says so.
+        recorded = try_to_load_from_cache(name, PREPROCESSOR, revision=commit)
+        if recorded is None and http_status(error) != 404:
+            raise
+    return fetched(WEIGHTS, commit).parent

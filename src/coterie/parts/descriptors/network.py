@@ -1,21 +1,22 @@
-"""Running a DINOv2 network. This needs the ``deep`` extra, and no other module knows of PyTorch."""
+"""Running a DINOv2 network. This needs the ``deep`` extra."""
 
-import json
 import os
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from coterie._base.arrays import Singles
-from coterie._base.errors import Argument, InputError
 from coterie._base.images import Pixels
-from coterie.parts.descriptors.checkpoints import CONFIG, Checkpoint, refusal
+from coterie.parts.descriptors.checkpoints import DEFAULT, Checkpoint
+from coterie.parts.descriptors.failures import device_failure, first_line, importing, refusal
+from coterie.parts.descriptors.network_files import CONFIG, WEIGHTS, configuration, damage
 
 _KINDS = ("dinov2", "dinov2_with_registers")
 _ARCHITECTURE = (
@@ -37,7 +38,8 @@ class Network:
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         checkpoint, folder = checkpoint.located()
         self._mean, self._spread = np.array(checkpoint.normalisation, np.float32).reshape(2, 3)
-        import torch
+        with importing("torch"):
+            import torch
 
         self._device, self._threads = _checked_device(device), torch.get_num_threads()
         with self._running_on(self._threads):
@@ -75,6 +77,8 @@ class Network:
         torch.set_num_threads(threads if os.getpid() == _first_process() else 1)
         try:
             yield
+        except torch.OutOfMemoryError as error:
+            raise device_failure(str(self._device), error) from error
         finally:
             torch.set_num_threads(self._threads)
 
@@ -93,28 +97,48 @@ def _checked_device(name: str) -> Any:
     try:
         return torch.ones(1, device=name).add(1).cpu().to(name).device
     except (RuntimeError, AssertionError, ImportError) as error:
-        cause = str(error).splitlines()[0][:100]
-        raise InputError(
-            Argument("device"), f': PyTorch cannot use "{name}" here: {cause}'
-        ) from error
+        raise device_failure(name, error) from error
 
 
 def _model(folder: Path, name: str) -> Any:
-    from transformers import AutoConfig, AutoModel
-    from transformers.utils import logging
+    stated, unusable = configuration(folder), f'"{name}" is not a usable DINOv2 model'
+    if (kind := stated.get("model_type")) not in _KINDS:
+        other = kind or stated.get("architecture")
+        found = f"it is a {other}" if other else f"its {CONFIG} has no model_type"
+        raise refusal(f"{unusable}: {found}. Name one such as {DEFAULT}")
+    with importing("transformers"):
+        from transformers import AutoConfig, AutoModel
+        from transformers.utils import logging
 
+        # Transformers would import this later, and report a failure as the network's.
+        import_module(f"transformers.models.{kind}.modeling_{kind}")
     logging.disable_progress_bar()
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()  # Its table of the weights that differ would bury our one line.
     try:
-        stated = json.loads((folder / CONFIG).read_bytes())
-        if (kind := stated.get("model_type")) not in _KINDS:
-            raise ValueError(f"it is a {kind}")
         config = AutoConfig.for_model(kind, **{k: stated[k] for k in _ARCHITECTURE if k in stated})
         model, report = AutoModel.from_pretrained(
-            folder, config=config, use_safetensors=True, output_loading_info=True
+            folder,
+            config=config,
+            use_safetensors=True,
+            ignore_mismatched_sizes=True,
+            output_loading_info=True,
         )
-        if report["missing_keys"]:
-            raise ValueError("its weights are incomplete")
     except Exception as error:  # Each library beneath has errors of its own.
-        cause = str(error).partition("\n")[0]
-        raise refusal(f'"{name}" is not a usable DINOv2 model: {cause}') from error
+        if isinstance(error, MemoryError) or "allocate memory" in str(error):
+            raise refusal(f'"{name}" does not fit in memory. Name a smaller network') from error
+        if isinstance(error, ImportError):
+            with importing("transformers"):
+                raise
+        raise refusal(f"{unusable}: {first_line(error)}. Check its {CONFIG}") from error
+    finally:
+        logging.set_verbosity(verbosity)
+    for key, fault in ("missing_keys", "lacks"), ("mismatched_keys", "has other sizes for"):
+        if report[key]:
+            raise refusal(
+                f"{unusable}: {WEIGHTS} {fault} {len(report[key])} of the tensors that {CONFIG} "
+                "describes. Take both files from the same model"
+            )
+    if not all(tensor.isfinite().all() for tensor in model.parameters()):
+        raise damage(folder / WEIGHTS, "is damaged: some weights are not finite")
     return model.float()
