@@ -51,7 +51,9 @@ def test_the_demo_learns_detects_and_reports(run):
     assert ran.code == 0
     assert float(re.search(r"creature +\d+ +(\S+)", ran.out)[1]) > 0.95
     page = Path("coterie-demo/report.html").read_text()
-    assert {source[:11] for source in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:image/"}
+    assert {source[:11] for source in re.findall(r'(?:src|href)="([^"#]+)', page)} == {
+        "data:image/"
+    }
     assert all(heading in page for heading in ("Worst misses", "Worst false alarms", "Part tree"))
     assert run("demo", "-o", "examples").code == 2
 
@@ -278,8 +280,11 @@ def test_a_rare_class_or_none_gets_a_remedy(run, photos):
         ("detect model gone.png", "no such file"),
         ("detect model examples", "found none"),
         ("detect model photos --threshold 7", "--threshold: expected"),
-        ("detect model photos --format xml", "--format: expected one of coco, csv, yolo"),
+        ("detect model photos --format xml", "--format: expected one of coco, csv, yolo, labelme"),
         ("detect model photos --format yolo", "add -o FOLDER"),
+        ("detect model photos --format labelme", "add -o FOLDER"),
+        ("detect model photos --no-parts", "add --draw FOLDER"),
+        ("evaluate model boxes.json --threshold 7", "--threshold: expected"),
         ("detect model photos -o found.txt", "say which with --format"),
         ("detect model boxes.json --split test", "not divided into sets"),
         ("evaluate model boxes.json --decimal x", "--decimal: expected"),
@@ -371,6 +376,7 @@ def test_drawing_replaces_only_its_own_pictures(run, photos, ending):
         ("detect model photos -o found.json --json", "found.json"),
         ("detect model photos -o labels/ --json", "labels/4.txt"),
         ("detect model photos --draw out", "out/4.png"),
+        ("detect model photos --count --format labelme -o labels", "labels/4.json"),
         ("evaluate model boxes.json --report page.html", "page.html"),
         ("learn boxes.json -o new --parts 2", "new"),
     ],

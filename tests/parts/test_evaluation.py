@@ -4,13 +4,8 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from coterie import CoterieWarning, InputError
-from coterie.parts import Dataset, Detections, evaluate
-
-
-def detections(boxes, scores, classes):
-    boxes = np.reshape(boxes, (-1, 4)).astype(float)
-    parts, angles = np.zeros((len(boxes), 0, 4)), np.zeros(len(boxes))
-    return Detections(boxes, np.array(scores), np.array(classes), parts, angles)
+from coterie.parts import Dataset, evaluate
+from detecting import detections
 
 
 def records(image, boxes, classes, **columns):

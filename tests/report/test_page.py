@@ -1,28 +1,62 @@
 import copy
+import re
+from dataclasses import replace
 
 import numpy as np
 
-from coterie.parts import Detections, evaluate
+from coterie.parts import Dataset, evaluate
 from coterie.parts.creatures import creatures
-from coterie.report import drawing
+from coterie.parts.ensemble import Ensemble
 from coterie.report.page import report_page
+from detecting import detections
 
 
-def test_a_close_up_fills_the_picture_and_can_leave_the_object_uncovered():
-    pixels, box = np.zeros((900, 1200, 3), np.uint8), np.array([[1140.0, 400, 1200, 460]])
-    pixels[400:460, 1140:] = 200
-    found = Detections(box, np.ones(1), np.array(["a"]), box[None], np.zeros(1))
-    for parts in False, True:
-        picture = np.asarray(drawing.draw_close_up(pixels, found, box[:0], box, parts=parts))
-        assert (picture == 200).all(axis=2).mean() > 0.35
-        assert (picture[100:380, 180:460] == 200).all() != parts
+def with_models(detector, models):
+    changed = copy.copy(detector)
+    changed._learned = Ensemble(detector._learned.descriptor, models)
+    return changed
 
 
 def test_models_of_one_class_share_a_section(creature_detector):
     dataset = creatures(2, seed=2)
     found = list(creature_detector.detect_all(dataset.images, threshold=0))
-    doubled = copy.copy(creature_detector)
-    doubled._learned = copy.copy(creature_detector._learned)
-    doubled._learned.models = [*creature_detector._learned.models] * 2
+    doubled = with_models(creature_detector, [*creature_detector._learned.models] * 2)
     page = report_page("", doubled, dataset, found, evaluate(found, dataset)).decode()
-    assert (page.count("<h2>"), page.count("Worst misses"), page.count("Part tree")) == (1, 1, 2)
+    assert [page.count(text) for text in ("<h2 id", "Worst misses", "Part tree")] == [1, 1, 2]
+
+
+def test_the_summary_the_matrix_and_the_pictures_tell_one_story(creature_detector):
+    model = creature_detector._learned.models[0]
+    detector = with_models(creature_detector, [replace(model, name=n) for n in ("<i>", "dog")])
+    places = [[30 * k, 20, 30 * k + 20, 40] for k in range(5)]
+    dataset = Dataset([np.zeros((60, 150, 3), np.uint8)], [places[:4]], [["<i>"] * 2 + ["dog"] * 2])
+    found = [detections(places, [0.3, 0.9, 0.8, 0.6, 0.9], ["<i>", "dog", "dog", "dog", "dog"])]
+    evaluation = evaluate(found, dataset, thresholds={"<i>": 0.2, "dog": 0.7})
+    page = report_page("", detector, dataset, found, evaluation).decode()
+    assert "<i>" not in page
+    assert re.findall("<h2[^>]*>(.*?)<", page)[0] == "Summary"
+    assert "Of 4 objects in 1 image, the detector found 2, took 1 for another class, and m" in page
+    matrix = page.split('<table class="matrix')[1].split("</table>")[0]
+    assert re.findall(r">(\d+)</td>", matrix) == list("11001101")
+    assert re.findall(r"<figcaption>images\[0\]: (.*?)<", page) == [
+        "&lt;i&gt; 1 (true: 2), dog 3 (true: 2)",
+        "taken for dog",
+        "found, but below the threshold",
+        "really &lt;i&gt;",
+        "no object here",
+    ]
+
+
+def test_a_class_without_parts_and_a_run_without_detections(creature_detector):
+    detector, dataset = copy.deepcopy(creature_detector), creatures(1, seed=2)
+    detector._learned.models = [
+        replace(
+            model,
+            star=replace(model.star, filters=model.star.filters[:0]),
+            gallery=replace(model.gallery, parts=model.gallery.parts[:, :0]),
+        )
+        for model in detector._learned.models
+    ]
+    found = [detections([], [], [])]
+    page = report_page("", detector, dataset, found, evaluate(found, dataset)).decode()
+    assert ("This class has no parts" in page, "Part tree" in page) == (True, False)

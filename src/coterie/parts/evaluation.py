@@ -1,24 +1,26 @@
-"""Average precision, as the COCO benchmark defines it."""
+"""Scoring detections: average precision as the COCO benchmark defines it, and counts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from coterie._base.arguments import finite_number
 from coterie._base.arrays import Floats, Indices
 from coterie._base.errors import Argument, CoterieWarning, InputError
 from coterie._base.warnings import collected, warn
-from coterie.parts import boxes
+from coterie.parts.assignment import IGNORED, claims_in_class
 from coterie.parts.checks import FRACTIONS
+from coterie.parts.counting import Confusion, Counts, tally
 from coterie.parts.dataset import Dataset, Entry, Label
 from coterie.parts.detections import Detections
 from coterie.parts.model import THRESHOLD
 
 _OVERLAPS = np.linspace(0.5, 0.95, 10)
 _RECALLS = np.linspace(0, 1, 101)
-_MAX_PER_IMAGE = 100
-FALSE, IGNORED = -1, -2
+MAX_PER_IMAGE = 100
+"""How many detections of a class in an image count towards a `Curve`."""
 
 
 class Assignments(NamedTuple):
@@ -63,6 +65,16 @@ class Evaluation:
 
     Attributes
     ----------
+    classes
+        A `Curve` for each class that has boxes.
+    thresholds
+        Each class's least score, at which `counts` and `confusion` were taken.
+    counts
+        For each class that has boxes: `true` and `found`, with a count for each image; `mae`, their
+        mean absolute difference; and `bias`, their mean difference, negative if too few are found.
+    confusion
+        Its `matrix` has a row for each true class and a column for each detected one, in the order
+        of its `classes`, at IoU 0.5. A last row is the background, and a last column the missed.
     warnings
         The `CoterieWarning`s that scoring gave.
     """
@@ -70,10 +82,23 @@ class Evaluation:
     ap50: float
     ap: float
     classes: dict[Label, Curve]
+    thresholds: dict[Label, float]
+    counts: dict[Label, Counts] = field(repr=False)
+    confusion: Confusion = field(repr=False)
     warnings: tuple[CoterieWarning, ...] = ()
 
+    @property
+    def count_mae(self) -> float:
+        """The mean absolute error of an image's count, as a mean over classes."""
+        return float(np.mean([counts.mae for counts in self.counts.values()]))
 
-def evaluate(detections: Iterable[Detections], dataset: Dataset) -> Evaluation:
+
+def evaluate(
+    detections: Iterable[Detections],
+    dataset: Dataset,
+    *,
+    thresholds: Mapping[Label, float] | float = THRESHOLD,
+) -> Evaluation:
     """Score the detections of each image against the data set's boxes.
 
     Make them with ``detector.detect_all(dataset.images, threshold=0)``. Any higher threshold cuts
@@ -81,6 +106,13 @@ def evaluate(detections: Iterable[Detections], dataset: Dataset) -> Evaluation:
 
     As in pycocotools, precision is read at 101 recalls, the best 100 detections of a class in an
     image count, and ignored boxes act as crowds. Classes without a box are left out.
+
+    Parameters
+    ----------
+    thresholds
+        The least score for the counts and the confusion matrix: one number, or one for each class.
+        Give ``detector.thresholds`` to count as `PartDetector.detect` does. These take any number
+        of detections in an image, but none that lies in an ignored box.
     """
     if not isinstance(dataset, Dataset):
         raise InputError(
@@ -89,20 +121,26 @@ def evaluate(detections: Iterable[Detections], dataset: Dataset) -> Evaluation:
     if not dataset.class_names:
         raise InputError(Argument("dataset"), ": expected boxes to score against, found none")
     found = _checked(detections, dataset)
-    evaluation = scored_against(found, dataset)
+    evaluation = scored_against(found, dataset, thresholds)
     scores = np.concatenate([one.scores for one in found])
     short = any(curve.at(0)[1] < 1 for curve in evaluation.classes.values())
+    cut = min(evaluation.thresholds.values()) > 0 and all(
+        len(one.above(evaluation.thresholds)) == len(one) for one in found
+    )
     with collected() as issued:
-        if short and len(scores) and scores.min() >= THRESHOLD:
+        if short and len(scores) and (cut or scores.min() >= THRESHOLD):
             warn(
-                f"This is the AP of detections that score {THRESHOLD} or more. "
+                f"This is the AP of detections that score {scores.min():.2f} or more. "
                 "For the detector's own AP, detect with threshold=0."
             )
     return replace(evaluation, warnings=tuple(issued))
 
 
-def scored_against(found: list[Detections], dataset: Dataset) -> Evaluation:
-    """`evaluate`, without its checks."""
+def scored_against(
+    found: list[Detections], dataset: Dataset, thresholds: Mapping[Label, float] | float = THRESHOLD
+) -> Evaluation:
+    """`evaluate`, without its checks of the detections and the data set."""
+    least = _per_class(thresholds, found, dataset)
     curves = {
         label: _curve(
             [assign(one, entry, label) for one, entry in zip(found, dataset.entries, strict=True)],
@@ -111,7 +149,32 @@ def scored_against(found: list[Detections], dataset: Dataset) -> Evaluation:
         for label in dataset.class_names
     }
     ap50, ap = np.mean([(curve.ap50, curve.ap) for curve in curves.values()], axis=0)
-    return Evaluation(ap50=float(ap50), ap=float(ap), classes=curves)
+    counts, confusion = tally([one.above(least) for one in found], dataset)
+    return Evaluation(
+        ap50=float(ap50),
+        ap=float(ap),
+        classes=curves,
+        thresholds=least,
+        counts=counts,
+        confusion=confusion,
+    )
+
+
+def _per_class(
+    thresholds: Mapping[Label, float] | float, found: list[Detections], dataset: Dataset
+) -> dict[Label, float]:
+    """A threshold for each class that has boxes or detections. The latter must be given one."""
+    seen, least = {name for one in found for name in one.classes.tolist()}, {}
+    for name in dict.fromkeys([*dataset.class_names, *sorted(seen, key=str)]):
+        if isinstance(thresholds, Mapping) and name in seen and name not in thresholds:
+            raise InputError(Argument("thresholds"), f": expected one for {name!r}, found none")
+        given = thresholds.get(name, THRESHOLD) if isinstance(thresholds, Mapping) else thresholds
+        least[name] = finite_number(given, "thresholds")
+        if not 0 <= least[name] <= 1:
+            raise InputError(
+                Argument("thresholds"), f": expected numbers from 0 to 1, found {given}"
+            )
+    return least
 
 
 def _checked(detections: Iterable[Detections], dataset: Dataset) -> list[Detections]:
@@ -146,17 +209,8 @@ def _checked(detections: Iterable[Detections], dataset: Dataset) -> list[Detecti
 def assign(detections: Detections, entry: Entry, label: Label) -> Assignments:
     """Each detection in turn claims the unclaimed object that it overlaps most."""
     found = detections[[name == label for name in detections.classes.tolist()] or slice(0)]
-    found = found[np.argsort(-found.scores, kind="stable")[:_MAX_PER_IMAGE]]
-    overlaps = boxes.iou(found.boxes, entry.objects(label))
-    in_crowd = boxes.covered(found.boxes, entry.regions(label)).max(axis=1, initial=0)
-    claims = np.where(in_crowd >= _OVERLAPS[:, None], IGNORED, FALSE)
-    for row, least in zip(claims, _OVERLAPS, strict=True):
-        free = np.ones(overlaps.shape[1], bool)
-        for k in np.flatnonzero((overlaps >= least).any(axis=1)):
-            best = len(free) - 1 - np.argmax((overlaps[k] * free)[::-1])
-            if free[best] and overlaps[k, best] >= least:
-                row[k], free[best] = best, False
-    return Assignments(found, claims)
+    found = found[np.argsort(-found.scores, kind="stable")[:MAX_PER_IMAGE]]
+    return Assignments(found, claims_in_class(found.boxes, entry, label, _OVERLAPS))
 
 
 def _curve(assignments: list[Assignments], objects: int) -> Curve:

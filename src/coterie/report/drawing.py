@@ -1,89 +1,127 @@
-"""Boxes and coloured parts, drawn on photos. A part has the same colour in every picture."""
+"""Boxes in their classes' colours, and coloured parts, drawn on photos."""
 
-import colorsys
 import io
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-import matplotlib
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 from PIL.PngImagePlugin import PngInfo
 
 from coterie._base import files
 from coterie._base.arrays import Floats
 from coterie._base.images import Pixels
 from coterie.parts import Detections, boxes
+from coterie.parts.dataset import Label
 from coterie.parts.model import Gallery
+from coterie.report.colours import BLACK, WHITE, Colour, ink_on, part_colour
+from coterie.report.labels import draw_labels
 
-Colour = tuple[int, int, int]
-FOUND: Colour = (20, 90, 255)
-TRUTH: Colour = (0, 210, 70)
 _SIGNATURE = b"Drawn by Coterie"
-_WHITE: Colour = (255, 255, 255)
-_FONT = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
-"""Pillow's own has no accents."""
-_TILE, _THUMBNAIL, _CLOSE_UP = 56, 240, 480
+_TILE, _THUMBNAIL, _CLOSE_UP, _OVERVIEW = 56, 240, 480, 900
 _CONTEXT, _LEAST_SHOWN = 1.5, 48
 """A close-up is this many times as wide as its subject, and spans at least this many pixels."""
+_DASH = 9
 
 
-def part_colour(part: int) -> Colour:
-    """Hues a golden angle apart, so that any number of parts differ."""
-    shade = colorsys.hsv_to_rgb(part * 0.381966 % 1, 0.9 - 0.35 * (part // 8 % 2), 1.0)
-    red, green, blue = (round(255 * value) for value in shade)
-    return red, green, blue
-
-
-def draw_detections(pixels: Pixels, found: Detections) -> Image.Image:
+def draw_detections(
+    pixels: Pixels, found: Detections, colours: Mapping[Label, Colour], *, parts: bool = True
+) -> Image.Image:
     """A copy of the photo, with boxes, labels and parts."""
     image = Image.fromarray(pixels).copy()
-    _mark(image, found, max(15, max(image.size) // 36), parts=True)
+    _mark(image, found, colours, _text_size(image, found), parts=parts)
+    return image
+
+
+def draw_overview(
+    pixels: Pixels, found: Detections, truth: Floats, colours: Mapping[Label, Colour]
+) -> Image.Image:
+    """The whole photo with some true boxes and no parts, at one size whatever the photo's."""
+    whole = np.array([0.0, 0, pixels.shape[1], pixels.shape[0]])
+    image, shown = _view(pixels, whole, _OVERVIEW, found, truth)
+    _mark(image, shown, colours, _OVERVIEW // 50, parts=False)
     return image
 
 
 def draw_close_up(
-    pixels: Pixels, found: Detections, truth: Floats, subject: Floats, *, parts: bool
+    pixels: Pixels,
+    found: Detections,
+    truth: Floats,
+    subject: Floats,
+    colours: Mapping[Label, Colour],
+    *,
+    parts: bool,
 ) -> Image.Image:
     """The `subject` boxes with some of their surroundings, at one size whatever the photo's."""
-    photo = Image.fromarray(pixels)
+    photo = np.array(pixels.shape[1::-1])
     around = np.append(subject[:, :2].min(axis=0), subject[:, 2:].max(axis=0))
-    size = np.minimum(max(_CONTEXT * boxes.sizes(around).max(), _LEAST_SHOWN), photo.size)
-    start = np.clip(boxes.centres(around) - size / 2, 0, photo.size - size)
-    zoom = _CLOSE_UP / size.max()
-    width, height = np.maximum(1, np.round(size * zoom)).astype(int).tolist()
-    image = photo.resize((width, height), box=(*start, *np.minimum(start + size, photo.size)))
-
-    def moved(where: Floats) -> Floats:
-        return np.asarray((where - np.tile(start, 2)) * zoom)
-
-    for box in moved(truth):
-        ImageDraw.Draw(image).rectangle(box.tolist(), outline=TRUTH, width=_CLOSE_UP // 120)
-    shown = replace(found, boxes=moved(found.boxes), parts=moved(found.parts))
-    _mark(image, shown, _CLOSE_UP // 17, parts=parts)
+    size = np.minimum(max(_CONTEXT * boxes.sizes(around).max(), _LEAST_SHOWN), photo)
+    start = np.clip(boxes.centres(around) - size / 2, 0, photo - size)
+    window = np.append(start, np.minimum(start + size, photo))
+    image, shown = _view(pixels, window, _CLOSE_UP, found, truth)
+    _mark(image, shown, colours, _CLOSE_UP // 17, parts=parts)
     return image
 
 
-def _mark(image: Image.Image, found: Detections, text_size: int, *, parts: bool) -> None:
-    pen, font = ImageDraw.Draw(image), ImageFont.truetype(_FONT, text_size)
-    for k in reversed(range(len(found))):
-        box = found.boxes[k]
-        if parts:
-            _mark_parts(pen, found.parts[k], max(2, float(boxes.areas(box)) ** 0.5 / 36))
-        pen.rectangle(box.tolist(), outline=FOUND, width=max(2, text_size // 7))
-        label = f" {' '.join(str(found.classes[k]).split())} {found.scores[k]:.2f} "
-        label += f"{found.angles[k]:z.0f}\N{DEGREE SIGN} " * bool(found.angles[k])
-        _, _, right, bottom = pen.textbbox((0, 0), label, font)
-        x, y = max(0, min(box[0], image.width - right)), max(0, box[1] - bottom - 3)
-        pen.rectangle((x, y, x + right, y + bottom + 3), fill=FOUND)
-        pen.text((x, y), label, _WHITE, font)
+def _view(
+    pixels: Pixels, window: Floats, side: int, found: Detections, truth: Floats
+) -> tuple[Image.Image, Detections]:
+    """A window of the photo, scaled to `side` and with true boxes; and the detections in it."""
+    zoom = side / boxes.sizes(window).max()
+    width, height = np.maximum(1, np.round(boxes.sizes(window) * zoom)).astype(int).tolist()
+    image = Image.fromarray(pixels).resize((width, height), box=tuple(window))
+
+    def moved(where: Floats) -> Floats:
+        return np.asarray((where - np.tile(window[:2], 2)) * zoom)
+
+    for box in moved(truth):
+        _mark_truth(ImageDraw.Draw(image), np.clip(box, -_DASH, side + _DASH))
+    return image, replace(found, boxes=moved(found.boxes), parts=moved(found.parts))
+
+
+def _text_size(image: Image.Image, found: Detections) -> int:
+    """Text shrinks with the objects, as far as it stays legible when the whole photo is shown."""
+    typical = np.median(np.sqrt(boxes.areas(found.boxes))) if len(found) else 0
+    longest = max(image.size)
+    return int(np.clip(typical / 7, max(11, longest // 110), max(15, longest // 36)))
+
+
+def _mark(
+    image: Image.Image,
+    found: Detections,
+    colours: Mapping[Label, Colour],
+    text_size: int,
+    *,
+    parts: bool,
+) -> None:
+    """Labels come last, so that no line crosses one."""
+    pen, width = ImageDraw.Draw(image), max(2, text_size // 7)
+    found = found[np.argsort(-found.scores, kind="stable")]
+    for box, own in zip(found.boxes, found.parts, strict=True) if parts else ():
+        _mark_parts(pen, own, max(2, float(boxes.areas(box)) ** 0.5 / 36))
+    for box, name in zip(found.boxes[::-1], found.classes[::-1].tolist(), strict=True):
+        # A rim keeps the line visible on an object of its own colour.
+        rim = box + np.array([-1, -1, 1, 1])
+        pen.rectangle(rim.tolist(), outline=ink_on(colours[name]), width=1)
+        pen.rectangle(box.tolist(), outline=colours[name], width=width)
+    draw_labels(image, found, colours, text_size)
+
+
+def _mark_truth(pen: ImageDraw.ImageDraw, box: Floats) -> None:
+    """Black and white dashes, which are no class's colour."""
+    corners = box[[[0, 1], [2, 1], [2, 3], [0, 3]]]
+    for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
+        stops = np.linspace(start, end, 2 + 2 * int(abs(end - start).max() / (2 * _DASH)))
+        for k in range(len(stops) - 1):
+            pen.line(stops[k : k + 2].ravel().tolist(), BLACK if k % 2 else WHITE, 3)
 
 
 def draw_patches(gallery: Gallery) -> Image.Image:
     """A column per part and a row per training object."""
     objects, parts, _ = gallery.parts.shape
     pitch = _TILE + 4
-    sheet = Image.new("RGB", (parts * pitch, objects * pitch + 8), _WHITE)
+    sheet = Image.new("RGB", (parts * pitch, objects * pitch + 8), WHITE)
     for part in range(parts):
         sheet.paste(part_colour(part), (part * pitch, 0, part * pitch + _TILE, 6))
         for k, thumbnail in enumerate(gallery.thumbnails):
@@ -104,7 +142,7 @@ def draw_trees(gallery: Gallery) -> list[Image.Image]:
         # Drawn large and then shrunk, since Pillow's lines are jagged.
         image = Image.fromarray(thumbnail).resize((2 * _THUMBNAIL,) * 2)
         pen, middles = ImageDraw.Draw(image), boxes.centres(parts) * image.width / len(thumbnail)
-        for colour, width in ((0, 0, 0), 7), (_WHITE, 3):
+        for colour, width in (BLACK, 7), (WHITE, 3):
             for edge in gallery.tree:
                 pen.line(middles[edge].ravel().tolist(), colour, width)
         _mark_parts(pen, np.tile(middles, 2), 10)
@@ -129,4 +167,4 @@ def _mark_parts(pen: ImageDraw.ImageDraw, parts: Floats, radius: float) -> None:
     """A dot in the middle of each, since their boxes overlap too much to read."""
     for part, middle in enumerate(boxes.centres(parts)):
         if np.isfinite(middle).all():
-            pen.circle(middle.tolist(), radius, part_colour(part), (0, 0, 0), 1 + int(radius / 8))
+            pen.circle(middle.tolist(), radius, part_colour(part), BLACK, 1 + int(radius / 8))

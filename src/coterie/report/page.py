@@ -1,37 +1,27 @@
 """The detector's report: one HTML page that holds all its pictures."""
 
 import base64
-import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
 import numpy as np
-from matplotlib.figure import Figure
+from PIL import Image
 
-from coterie._base.arrays import Floats
 from coterie._base.images import read_image
-from coterie.parts import Curve, Dataset, Detections, Evaluation, PartDetector, boxes
+from coterie.parts import Dataset, Detections, Evaluation, PartDetector
+from coterie.parts.counting import Confusion
 from coterie.parts.dataset import Entry, Label
 from coterie.parts.detector import ensemble_of
-from coterie.parts.evaluation import FALSE, assign
-from coterie.parts.model import THRESHOLD, Gallery
+from coterie.parts.evaluation import MAX_PER_IMAGE
+from coterie.parts.model import Gallery
 from coterie.report import drawing
+from coterie.report.cases import Case, Cases
+from coterie.report.colours import Colour, class_colours
+from coterie.report.plots import plot_counts, plot_curve
 
-_SHOWN = 8
-
-
-class _Case(NamedTuple):
-    """A hit, a miss or a false alarm. The page shows those of highest rank."""
-
-    rank: float
-    entry: Entry
-    found: Detections
-    truth: Floats
-    subject: Floats
-    """The boxes to close in on."""
-    remark: str
+_SHOWN, _SHOWN_WHOLE = 8, 4
 
 
 def report_page(
@@ -41,66 +31,80 @@ def report_page(
     detections: Sequence[Detections],
     evaluation: Evaluation,
 ) -> bytes:
-    classes = []
-    models = ensemble_of(detector).models
-    for name in dict.fromkeys(model.name for model in models):
-        galleries = [m.gallery for m in models if m.name == name and len(m.gallery.thumbnails)]
-        section: dict[str, Any] = {"name": name, "components": list(map(_component, galleries))}
+    colours = class_colours(detector.class_names)
+    cases, sections = Cases(dataset, detections, evaluation.thresholds), []
+    for name in detector.class_names:
+        section = {"name": name, "colour": colours[name]} | _parts(detector, name)
         if curve := evaluation.classes.get(name):
-            section |= {"curve": curve, "plot": _inline(_plot(curve), "png")}
-            for kind, cases in _cases(name, dataset, detections).items():
-                worst = sorted(cases, key=lambda case: -case.rank)[:_SHOWN]
+            threshold, counts = evaluation.thresholds[name], evaluation.counts[name]
+            section |= {
+                "curve": curve,
+                "counts": counts,
+                "threshold": threshold,
+                "curve_plot": _inline(plot_curve(curve, threshold), "png"),
+                "count_plot": _inline(plot_counts(counts), "png"),
+                "hits": _close_ups(cases.hits(name), colours, parts=True),
                 # Dots would hide what went wrong.
-                figures = [_figure(case, parts=kind == "hits") for case in worst]
-                section[kind] = {"count": len(cases), "figures": figures}
-        classes.append(section)
+                "misses": _close_ups(cases.misses(name), colours, parts=False),
+                "alarms": _close_ups(cases.alarms(name), colours, parts=False),
+            }
+        sections.append(section)
     loader = jinja2.PackageLoader("coterie.report")
     template = jinja2.Environment(loader=loader, autoescape=True).get_template("detector.html")
-    page = template.render(title=title, images=len(dataset), classes=classes, threshold=THRESHOLD)
+    most = max(counts.true.max() for counts in evaluation.counts.values())
+    page = template.render(
+        title=title,
+        images=len(dataset),
+        evaluation=evaluation,
+        totals=_totals(evaluation.confusion),
+        matrix=evaluation.confusion.matrix.tolist(),
+        limit=MAX_PER_IMAGE if most > MAX_PER_IMAGE else None,
+        miscounted=list(_miscounted(dataset, detections, evaluation, cases, colours)),
+        classes=sections,
+    )
     return page.encode(errors="backslashreplace")
 
 
-def _cases(
-    label: Label, dataset: Dataset, detections: Sequence[Detections]
-) -> dict[str, list[_Case]]:
-    hits, misses, alarms = [], [], []
-    for entry, every in zip(dataset.entries, detections, strict=True):
-        found, (claims, *_) = assign(every, entry, label)
-        truth, shown = entry.objects(label), found.scores >= THRESHOLD
-        overlaps = boxes.iou(found.boxes, truth)
-        if (good := shown & (claims >= 0)).any():
-            best = found[good][0]
-            hits.append(_Case(best.scores[0], entry, best, truth[:0], best.boxes, ""))
-        for k in np.flatnonzero(shown & (claims == FALSE)):
-            remark = f"best IoU {overlaps[k].max():.2f}" if overlaps[k].any() else "no object here"
-            alarms.append(_Case(found.scores[k], entry, found[k], truth, found.boxes[[k]], remark))
-        for missed in sorted(set(range(len(truth))) - set(claims[shown])):
-            weak, near = np.flatnonzero(claims == missed), np.flatnonzero(overlaps[:, missed] > 0.2)
-            if len(weak):
-                rank, which, remark = -found.scores[weak[0]], weak, "found, but below the threshold"
-            elif len(near):
-                rank, which, overlap = 0, near[:1], overlaps[near[0], missed]
-                remark = f"IoU only {overlap:.2f}" if overlap < 0.5 else "taken for its neighbour"
-            else:
-                rank, which, remark = 1, near, "nothing found here"
-            subject = np.vstack([truth[missed], found.boxes[which]])
-            misses.append(_Case(rank, entry, found[which], truth[[missed]], subject, remark))
-    return {"hits": hits, "misses": misses, "alarms": alarms}
+def _totals(confusion: Confusion) -> dict[str, Any]:
+    matrix = confusion.matrix
+    mistaken = matrix[:-1, :-1] - np.diag(matrix.diagonal()[:-1])
+    true, found = np.unravel_index(mistaken.argmax(), mistaken.shape)
+    return {
+        "objects": matrix[:-1].sum(),
+        "right": matrix.trace(),
+        "mistaken": mistaken.sum(),
+        "missed": matrix[:, -1].sum(),
+        "false": matrix[-1].sum(),
+        "commonest": (confusion.classes[true], confusion.classes[found], mistaken.max()),
+    }
 
 
-def _plot(curve: Curve) -> bytes:
-    """Precision against recall as a PNG file, with a dot at the default threshold."""
-    figure = Figure(figsize=(4.6, 3.8), layout="constrained")
-    axes = figure.subplots()
-    axes.plot(curve.recall, curve.precision, color="#145aff", label=f"AP {curve.ap50:.3f}")
-    precision, recall = curve.at(THRESHOLD)
-    axes.plot(recall, precision, "o", color="#d9480f", label=f"threshold {THRESHOLD}")
-    axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1.02), ylim=(0, 1.02))
-    axes.grid(alpha=0.3)
-    axes.legend(loc="lower left")
-    content = io.BytesIO()
-    figure.savefig(content, format="png", dpi=150)
-    return content.getvalue()
+def _miscounted(
+    dataset: Dataset,
+    detections: Sequence[Detections],
+    evaluation: Evaluation,
+    cases: Cases,
+    colours: Mapping[Label, Colour],
+) -> Iterator[dict[str, str]]:
+    """The whole photos whose counts are furthest off."""
+    errors = np.sum([abs(one.found - one.true) for one in evaluation.counts.values()], axis=0)
+    for k in np.argsort(-errors, kind="stable")[: min(_SHOWN_WHOLE, np.count_nonzero(errors))]:
+        entry, found = dataset.entries[k], detections[k].above(evaluation.thresholds)
+        wrong = [
+            f"{name} {counts.found[k]} (true: {counts.true[k]})"
+            for name, counts in evaluation.counts.items()
+            if counts.found[k] != counts.true[k]
+        ]
+        picture = drawing.draw_overview(read_image(entry.image), found, cases.missed_in(k), colours)
+        yield _figure(picture, entry, ", ".join(wrong))
+
+
+def _parts(detector: PartDetector, name: Label) -> dict[str, Any]:
+    models = [model for model in ensemble_of(detector).models if model.name == name]
+    return {
+        "has_parts": any(len(model.star.filters) for model in models),
+        "components": [_component(model.gallery) for model in models if model.gallery.parts.size],
+    }
 
 
 def _component(gallery: Gallery) -> dict[str, Any]:
@@ -110,11 +114,20 @@ def _component(gallery: Gallery) -> dict[str, Any]:
     }
 
 
-def _figure(case: _Case, *, parts: bool) -> dict[str, str]:
-    pixels = read_image(case.entry.image)
-    picture = drawing.draw_close_up(pixels, case.found, case.truth, case.subject, parts=parts)
-    name = Path(case.entry.place).name
-    return {"source": _inline(drawing.encoded(picture)), "name": name, "remark": case.remark}
+def _close_ups(
+    cases: Iterable[Case], colours: Mapping[Label, Colour], *, parts: bool
+) -> dict[str, Any]:
+    ranked, figures = sorted(cases, key=lambda case: -case.rank), []
+    for _, entry, found, truth, subject, remark in ranked[:_SHOWN]:
+        pixels = read_image(entry.image)
+        picture = drawing.draw_close_up(pixels, found, truth, subject, colours, parts=parts)
+        figures.append(_figure(picture, entry, remark))
+    return {"count": len(ranked), "figures": figures}
+
+
+def _figure(picture: Image.Image, entry: Entry, remark: str) -> dict[str, str]:
+    source = _inline(drawing.encoded(picture))
+    return {"source": source, "name": Path(entry.place).name, "remark": remark}
 
 
 def _inline(content: bytes, kind: str = "jpeg") -> str:

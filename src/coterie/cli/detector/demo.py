@@ -41,7 +41,8 @@ def demo(
     with showing_progress() as progress:
         detector.fit(train, progress=progress)
     detector.save(home / _MODEL, thumbnails=True)
-    evaluation = score(detector, test, home / "report.html", "Jointed creatures on clutter")
+    title = "Jointed creatures on clutter"
+    evaluation = score(detector, test, home / "report.html", title, detector.thresholds)
     output(f"Drew {_IMAGES} photos to learn from and {_IMAGES} to test on, in {home}")
     output(*as_lines(evaluation), f"Wrote {home / _MODEL}", f"Open {home / 'report.html'}")
 

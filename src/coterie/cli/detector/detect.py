@@ -30,9 +30,13 @@ def detect(
         flag("RESULTS", "Write NAME.json (COCO), NAME.csv, or FOLDER/ (YOLO).", "-o", "--output"),
     ] = None,
     form: Annotated[
-        str | None, flag("F", "coco, csv or yolo, whatever the name.", "--format")
+        str | None, flag("F", "coco, csv, yolo or labelme, whatever the name.", "--format")
     ] = None,
+    count: Annotated[
+        bool, Option("--count", help="Give counts per image and class, in place of boxes.")
+    ] = False,
     draw: Annotated[str | None, flag("FOLDER", "Write the images with boxes and parts.")] = None,
+    no_parts: Annotated[bool, Option("--no-parts", help="Draw boxes without parts.")] = False,
     threshold: Annotated[
         float | None,
         flag("T", "The least score: each class's own, or 0 for COCO results of annotations."),
@@ -48,7 +52,9 @@ def detect(
     ] = None,
     threads: Annotated[int | None, THREADS] = None,
     scheduler: Annotated[str | None, shared.SCHEDULER] = None,
-    as_json: Annotated[bool, Option("--json", help="Print COCO results.")] = False,
+    as_json: Annotated[
+        bool, Option("--json", help="Print COCO results, or counts as JSON.")
+    ] = False,
     *,
     options: DatasetOptions,
 ) -> None:
@@ -57,37 +63,42 @@ def detect(
     An unreadable image is named and passed over.
     """
     from coterie.parts import PartDetector  # noqa: I001  (First, since it names a missing extra.)
-    from coterie.cli.detector.outputs import Pictures, results_format, searched, writing
+    from coterie.cli.detector.outputs import IN_FOLDERS, Pictures, results_format, searched, writing
     from coterie.parts.detector import image_search, thresholds_for
     from coterie.cli.detector.sources import gather
     from coterie.formats.annotations.kinds import check_spared
     from coterie.parts.workers import Workers
 
+    if no_parts and draw is None:
+        raise InputError("--no-parts: concerns only pictures; add --draw FOLDER")
     form = results_format(form, results)
     detector = PartDetector.load(model, threads=threads, device=device, network=network)
     batch = gather(inputs, detector.class_names, options, only=only, draw=draw)
-    if results is not None and form != "yolo":
+    if results is not None and form not in IN_FOLDERS:
         check_spared(results, [model, *inputs, *batch.paths])
-    pictures = None if draw is None else Pictures(batch.paths, Path(draw))
-    shown = thresholds_for(detector, threshold)
+    shown = {c: t for c, t in thresholds_for(detector, threshold).items() if c in batch.class_ids}
+    pictures = None
+    if draw is not None:
+        pictures = Pictures(batch.paths, Path(draw), detector.class_names, parts=not no_parts)
     # Scoring needs the weak detections too, and it is COCO results that are scored.
-    for_scoring = threshold is None and batch.annotated and form in (None, "coco")
+    for_scoring = threshold is None and batch.annotated and form in (None, "coco") and not count
     least = 0.0 if for_scoring else threshold
     search = image_search(detector, least, min_size, rotations or None, max_angle)
     how = {"as_json": as_json, "angles": search.reach.max_angle > 0, "drawing": bool(pictures)}
     with (
         cluster(scheduler) as executor,
-        writing(batch, form, results, **how) as writers,
+        writing(batch, form, results, count=count, **how) as writers,
         showing_progress() as progress,
     ):
         workers = Workers.of(threads, progress, executor)
         outcomes = searched(search, batch, workers, pictures, shown)
-        count, failed, asked_for = _pass_on(outcomes, batch, writers)
+        written, failed, asked_for = _pass_on(outcomes, batch, writers)
         summary = f"{failed} of {len(batch.sources) + batch.missing} images could not be read"
         if failed == len(batch.sources) + batch.missing:
             raise InputError(summary)
     if results is not None:
-        note(f"Wrote {count} detections to {results}.")
+        what = "the counts of " * (count and form not in IN_FOLDERS)
+        note(f"Wrote {what}{written} detections to {results}.")
     if asked_for:
         raise InputError(summary)
     if failed:
@@ -106,7 +117,7 @@ def _pass_on(
             continue
         names = outcome.found.classes.tolist()
         found = outcome.found[[name in batch.class_ids for name in names] or slice(0)]
-        count += len(found)
+        count += len(found) * writers[0].takes(outcome.path)
         for writer in writers:
             writer.add(outcome._replace(found=found))
     return count, failed, asked_for

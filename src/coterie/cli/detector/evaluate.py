@@ -1,6 +1,7 @@
 """``coterie evaluate``."""
 
 import json
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -22,7 +23,7 @@ from coterie.formats.annotations.options import DatasetOptions
 
 if TYPE_CHECKING:
     from coterie.parts import Dataset, Evaluation, PartDetector
-    from coterie.parts.evaluation import Curve
+    from coterie.parts.dataset import Label
 
 
 @shared.with_dataset_flags
@@ -33,6 +34,10 @@ def evaluate(
         list[str] | None, flag("NAME", "Score this class of DATA, not all. Repeatable.", "--class")
     ] = None,
     report: Annotated[str | None, flag("PAGE.html", "Also write a page with pictures.")] = None,
+    threshold: Annotated[
+        float | None,
+        flag("T", "The least score for precision, recall and counts: each class's own."),
+    ] = None,
     min_size: Annotated[float | None, shared.MIN_SIZE] = None,
     rotations: Annotated[bool, shared.ROTATIONS] = False,
     max_angle: Annotated[float | None, shared.MAX_ANGLE] = None,
@@ -49,9 +54,11 @@ def evaluate(
     from coterie.parts import PartDetector  # noqa: I001  (First, since it names a missing extra.)
     from coterie.formats.annotations import kinds, reading, splits
     from coterie.parts.checks import check_for_scoring
+    from coterie.parts.detector import thresholds_for
     from coterie.parts.workers import Workers
 
     detector = PartDetector.load(model, threads=threads, device=device, network=network)
+    thresholds = thresholds_for(detector, threshold)
     dataset = reading.read(Path(data), options, splits.FOR_SCORING)
     if report is not None:
         kinds.check_spared(report, [model, data, *map(str, dataset.images)])
@@ -60,6 +67,8 @@ def evaluate(
     if others := [str(name) for name in theirs if name not in pairs]:
         warn(f"{data}: not scoring classes that the model lacks: {', '.join(others)}")
     dataset = dataset.with_classes(pairs)
+    if only:  # The other classes have lost their boxes, so all their detections would look false.
+        thresholds = {name: thresholds[name] for name in pairs.values()}
     with showing_progress() as progress:
         check = partial(check_for_scoring, workers=Workers.of(threads, progress))
         dataset, _ = without_faults(dataset, check, skip=skip_bad)
@@ -68,18 +77,25 @@ def evaluate(
     title = f"{Path(model).name} on {Path(data).resolve().name}"
     with cluster(scheduler) as executor:
         how = {"min_size": min_size, "rotations": rotations or None, "max_angle": max_angle}
-        evaluation = score(detector, dataset, report, title, executor=executor, **how)
+        evaluation = score(detector, dataset, report, title, thresholds, executor=executor, **how)
     output(*([_as_json(evaluation, len(dataset))] if as_json else as_lines(evaluation)))
 
 
 def score(
-    detector: "PartDetector", dataset: "Dataset", report: str | Path | None, title: str, **how: Any
+    detector: "PartDetector",
+    dataset: "Dataset",
+    report: str | Path | None,
+    title: str,
+    thresholds: Mapping["Label", float],
+    **how: Any,
 ) -> "Evaluation":
+    """Detect and score the classes that have `thresholds`, and write the report if one is named."""
     from coterie.parts.evaluation import scored_against
 
     with showing_progress() as progress:
-        found = list(detector.detect_all(dataset.images, threshold=0, progress=progress, **how))
-    evaluation = scored_against(found, dataset)
+        every = detector.detect_all(dataset.images, threshold=0, progress=progress, **how)
+        found = [one.above(dict.fromkeys(thresholds, 0.0)) for one in every]
+    evaluation = scored_against(found, dataset, thresholds)
     if report is not None:
         from coterie.report.page import report_page
 
@@ -89,28 +105,52 @@ def score(
 
 def as_lines(evaluation: "Evaluation") -> list[str]:
     width = max(len(str(name)) for name in ["Class", *evaluation.classes])
-    lines = [f"{'Class':{width}}  Objects  AP 0.5  AP 0.5:0.95  Precision  Recall"]
-    for name, curve in evaluation.classes.items():
-        row = "{objects:7}  {ap50:6.3f}  {ap:11.3f}  {precision:9.3f}  {recall:6.3f}"
-        lines.append(f"{name!s:{width}}  {row.format(**_figures(curve))}")
+    headings = "Objects  AP 0.5  AP 0.5:0.95  Precision  Recall  Threshold  Counted  Count MAE"
+    row = (
+        "{objects:7}  {ap50:6.3f}  {ap:11.3f}  {precision:9.3f}  {recall:6.3f}  {threshold:9.3f}  "
+        "{counted:7}  {count_mae:9.2f}"
+    )
+    lines = [f"{'Class':{width}}  {headings}"]
+    for name in evaluation.classes:
+        lines.append(f"{name!s:{width}}  {row.format(**_figures(evaluation, name))}")
     if len(evaluation.classes) > 1:
-        lines.append(f"{'Mean':{width + 9}}  {evaluation.ap50:6.3f}  {evaluation.ap:11.3f}")
+        means = f"{'':7}  {evaluation.ap50:6.3f}  {evaluation.ap:11.3f}"
+        error = f"{evaluation.count_mae:{len(headings) - len(means)}.2f}"
+        lines.append(f"{'Mean':{width}}  {means}{error}")
     return lines
 
 
 def _as_json(evaluation: "Evaluation", images: int) -> str:
-    columns = "scores", "precision", "recall"
+    columns, confusion = ("scores", "precision", "recall"), evaluation.confusion
     classes = {
-        name: _figures(curve) | {"curve": {key: getattr(curve, key).tolist() for key in columns}}
+        name: _figures(evaluation, name)
+        | {"curve": {key: getattr(curve, key).tolist() for key in columns}}
         for name, curve in evaluation.classes.items()
     }
-    means = {"ap50": evaluation.ap50, "ap": evaluation.ap}
-    return json.dumps(means | {"images": images, "classes": classes, "warnings": warning_texts()})
+    return json.dumps(
+        {
+            "ap50": evaluation.ap50,
+            "ap": evaluation.ap,
+            "count_mae": evaluation.count_mae,
+            "images": images,
+            "classes": classes,
+            "confusion": {"classes": confusion.classes, "matrix": confusion.matrix.tolist()},
+            "warnings": warning_texts(),
+        }
+    )
 
 
-def _figures(curve: "Curve") -> dict[str, Any]:
-    from coterie.parts.model import THRESHOLD
-
-    precision, recall = curve.at(THRESHOLD)
-    averages = {"objects": curve.objects, "ap50": curve.ap50, "ap": curve.ap}
-    return averages | {"precision": precision, "recall": recall}
+def _figures(evaluation: "Evaluation", name: "Label") -> dict[str, Any]:
+    curve, counts = evaluation.classes[name], evaluation.counts[name]
+    precision, recall = curve.at(threshold := evaluation.thresholds[name])
+    return {
+        "objects": curve.objects,
+        "ap50": curve.ap50,
+        "ap": curve.ap,
+        "precision": precision,
+        "recall": recall,
+        "threshold": threshold,
+        "counted": int(counts.found.sum()),
+        "count_mae": counts.mae,
+        "count_bias": counts.bias,
+    }

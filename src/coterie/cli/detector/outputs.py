@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 
@@ -12,8 +11,11 @@ from coterie._base import files
 from coterie._base.arguments import one_of
 from coterie._base.errors import InputError
 from coterie._base.images import read_image
+from coterie.cli.detector.listings import CountListing, Listing
 from coterie.cli.detector.sources import Batch, Source
 from coterie.cli.terminal import output
+from coterie.formats.annotations.counts import CsvCounts, JsonCounts
+from coterie.formats.annotations.labelme_results import LabelMeFiles
 from coterie.formats.annotations.paths import common_folder, is_file, suffix, whole
 from coterie.formats.annotations.results import (
     CocoResults,
@@ -28,7 +30,9 @@ from coterie.parts.dataset import Label
 from coterie.parts.searching import ImageSearch, Outcome
 from coterie.parts.workers import Workers
 
-_FORMATS = ("coco", "csv", "yolo")
+IN_FOLDERS = ("yolo", "labelme")
+"""The formats that have a file for each image."""
+_FORMATS = ("coco", "csv", *IN_FOLDERS)
 _ESCAPE = "backslashreplace"
 
 
@@ -36,8 +40,10 @@ def results_format(asked: str | None, results: str | None) -> str | None:
     """The one asked for, or the one that the output's name implies, if there is either."""
     if asked is not None:
         kind = one_of(asked, _FORMATS, "--format")
-        if kind == "yolo" and results is None:
-            raise InputError("--format yolo: expected a folder for the label files; add -o FOLDER")
+        if kind in IN_FOLDERS and results is None:
+            raise InputError(
+                f"--format {kind}: expected a folder for the label files; add -o FOLDER"
+            )
         return kind
     if results is None:
         return None
@@ -53,17 +59,29 @@ def results_format(asked: str | None, results: str | None) -> str | None:
 
 @contextmanager
 def writing(
-    batch: Batch, kind: str | None, results: str | None, as_json: bool, angles: bool, drawing: bool
+    batch: Batch,
+    kind: str | None,
+    results: str | None,
+    *,
+    as_json: bool,
+    count: bool,
+    angles: bool,
+    drawing: bool,
 ) -> Iterator[list[Writer]]:
     """The writers to give each image to. After an error, a file of results is as it was.
 
     While files or pictures are being written, printing waits, so that a closed pipe loses none.
+    With `count`, counts take the place of detections, except in label files. The first writer is
+    that of `results`, if there are any.
     """
 
     def stream(kind: str | None, line: Callable[[str], None]) -> Writer:
+        classes = batch.class_ids
         if kind == "csv":
-            return CsvResults(line, angles)
-        return CocoResults(line, batch.class_ids, angles) if kind else _Listing(line, angles)
+            return CsvCounts(line, classes) if count else CsvResults(line, angles)
+        if kind:
+            return JsonCounts(line, classes) if count else CocoResults(line, classes, angles)
+        return CountListing(line, classes, batch.paths) if count else Listing(line, angles)
 
     def hold(line: str) -> None:
         held.write(f"{json.dumps(line)}\n")
@@ -74,14 +92,19 @@ def writing(
             if results is None:
                 if as_json and kind == "csv":
                     raise InputError("--json and --format csv both print; choose one, or add -o")
-                writers = [stream(kind or ("coco" if as_json or batch.annotated else None), show)]
+                in_json = as_json or (batch.annotated and not count)
+                writers = [stream(kind or ("coco" if in_json else None), show)]
             elif kind == "yolo":
                 writers = [YoloLabels(Path(results), batch.class_ids, batch.paths)]
+            elif kind == "labelme":
+                writers = [LabelMeFiles(Path(results), batch.paths)]
             else:
                 write = stack.enter_context(files.replacing(results))
                 writers = [stream(kind, lambda t: write(f"{t}\n".encode("utf8", _ESCAPE)))]
             if as_json and results is not None:
                 writers.append(stream("coco", show))
+            elif count and kind in IN_FOLDERS:
+                writers.append(stream(None, show))
             yield writers
             for writer in writers:
                 writer.finish()
@@ -90,30 +113,17 @@ def writing(
             output(json.loads(line))
 
 
-@dataclass
-class _Listing(Writer):
-    """Lines for people to read."""
-
-    line: Callable[[str], None]
-    angles: bool
-
-    def add(self, image: Searched) -> None:
-        found = image.found
-        for k, name in enumerate(found.classes):
-            box = " ".join(f"{value:.0f}" for value in found.boxes[k])
-            turn = f", turned {found.angles[k]:z.0f} degrees" * self.angles
-            self.line(f"{image.path}: {name} {found.scores[k]:.2f} at {box}{turn}")
-        if not len(found):
-            self.line(f"{image.path}: nothing found")
-
-
 class Pictures:
     """The files of ``--draw``. They keep the images' names and subfolders."""
 
-    def __init__(self, images: Sequence[str], folder: Path) -> None:
+    def __init__(
+        self, images: Sequence[str], folder: Path, classes: Sequence[Label], *, parts: bool
+    ) -> None:
         """Make the folders, unless a picture would replace an input or anyone else's file."""
+        from coterie.report.colours import class_colours
         from coterie.report.drawing import is_drawn
 
+        self._colours, self._parts = class_colours(classes), parts
         self._folder, self._root = folder, common_folder(images)
         photos, paths = set(map(os.path.realpath, images)), list(map(self._path, images))
         for path in filter(is_file, paths):
@@ -128,7 +138,7 @@ class Pictures:
         from coterie.report.drawing import draw_detections, encoded
 
         kind = "PNG" if image.lower().endswith(".png") else "JPEG"
-        picture = draw_detections(read_image(image), found)
+        picture = draw_detections(read_image(image), found, self._colours, parts=self._parts)
         files.write_bytes(self._path(image), encoded(picture, kind))
 
     def _path(self, image: str) -> Path:

@@ -55,7 +55,9 @@ class PhotoIndex:
 
     def namesake(self, file: Path, recorded: Sequence[str] = ()) -> Path | None:
         """The image that has an annotation file's own name. `recorded` names settle doubts."""
-        stated = [path for path in map(written_path, recorded) if path.stem == file.stem]
+        stated = [
+            path for path in map(written_path, recorded) if file.stem in (path.stem, path.name)
+        ]
         for path in stated:
             if path.parent.parts and not self._images and is_file(file.parent / path):
                 return file.parent / path

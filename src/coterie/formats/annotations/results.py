@@ -29,6 +29,10 @@ class Searched(NamedTuple):
 class Writer:
     """Nothing is written until the first image is added."""
 
+    def takes(self, image: str) -> bool:
+        """Whether adding this image would write its detections."""
+        return True
+
     def add(self, image: Searched) -> None:
         raise NotImplementedError
 
@@ -36,15 +40,31 @@ class Writer:
         pass
 
 
-class CocoResults(Writer):
-    """A JSON list that pycocotools loads, with a record on each line."""
+class JsonList(Writer):
+    """A JSON list with a record on each line."""
+
+    def __init__(self, line: Callable[[str], None]) -> None:
+        self._line = line
+        self._held: str | None = None
+        """The last record, until it is known whether a comma follows."""
+
+    def _append(self, record: Mapping[str, object]) -> None:
+        self._line("[" if self._held is None else f"{self._held},")
+        self._held = json.dumps(record)
+
+    def finish(self) -> None:
+        self._line(self._held or "[")
+        self._line("]")
+
+
+class CocoResults(JsonList):
+    """A record per detection, as pycocotools loads them."""
 
     def __init__(
         self, line: Callable[[str], None], class_ids: Mapping[Label, Label], angles: bool
     ) -> None:
-        self._line, self.class_ids, self._angles = line, class_ids, angles
-        self._held: str | None = None
-        """The last record, until it is known whether a comma follows."""
+        super().__init__(line)
+        self.class_ids, self._angles = class_ids, angles
 
     def add(self, image: Searched) -> None:
         found = image.found
@@ -59,12 +79,7 @@ class CocoResults(Writer):
                 **({"angle": round(float(found.angles[k]), 3)} if self._angles else {}),
                 "parts": [coco.bbox(part) for part in found.parts[k] if np.isfinite(part).all()],
             }
-            self._line("[" if self._held is None else f"{self._held},")
-            self._held = json.dumps(record)
-
-    def finish(self) -> None:
-        self._line(self._held or "[")
-        self._line("]")
+            self._append(record)
 
 
 class CsvResults(Writer):
