@@ -8,10 +8,9 @@ theme:
   features: [content.code.copy, navigation.sections, navigation.footer, search.highlight]
 
 markdown_extensions:
-  - admonition
   - pymdownx.highlight
   - pymdownx.superfences
-  - toc: {permalink: true, toc_depth: 3}
+  - toc: {permalink: true, toc_depth: 4}
 
 plugins:
   - search
@@ -31,6 +30,31 @@ plugins:
             show_root_full_path: false
             show_source: false
 
+nav:
+  - Home: README.md
+  - docs/cookbook.md
+  - Guides:
+      - docs/select.md
+      - docs/match.md
+      - docs/detect.md
+      - docs/results.md
+      - docs/cluster.md
+  - Comparisons:
+      - docs/alternatives.md
+      - docs/benchmarks.md
+  - Reference:
+      - docs/reference.md
+      - docs/commands.md
+      - docs/formats.md
+      - docs/detector-formats.md
+      - docs/limits.md
+  - Development:
+      - docs/how-it-works.md
+      - docs/extending.md
+      - CHANGELOG.md
+not_in_nav: benchmarks/
+
 validation:
+  omitted_files: warn
   anchors: warn
   unrecognized_links: warn

@@ -7,7 +7,7 @@ from pathlib import Path
 from mkdocs.structure.files import File, Files
 
 ROOT = Path(__file__).resolve().parents[1]
-PUBLISHED = ["README.md", "CHANGELOG.md", "docs/*.md", "docs/*.png", "docs/*.jpg"]
+PUBLISHED = ["README.md", "CHANGELOG.md", "docs/*.md", "docs/*.png"]
 PUBLISHED += ["benchmarks/*/*.md", "benchmarks/*/*.png", "examples/*.*"]
 COMMANDS = "<!-- commands -->"
 

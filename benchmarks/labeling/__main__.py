@@ -1,4 +1,4 @@
-"""Prints the tables of docs/benchmarks-labeling.md. Pin it to one core, as with ``taskset``."""
+"""Prints the tables of the README.md beside it. Pin it to one core, as with ``taskset``."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Prints the tables of docs/limits.md, on Linux. It makes its own files."""
+"""Prints the tables of the README.md beside it, on Linux. It makes its own files."""
 
 from argparse import ArgumentParser
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Print every table of docs/benchmarks-points.md, and draw its plot."""
+"""Print every table of the README.md beside it, and draw its plot."""
 
 import argparse
 import logging

@@ -1,4 +1,4 @@
-"""Prints the tables of docs/benchmarks-scale.md, from seeded data. It needs no files."""
+"""Prints the tables of the README.md beside it, from seeded data. It needs no files."""
 
 from argparse import ArgumentParser
 

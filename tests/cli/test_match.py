@@ -44,12 +44,6 @@ def test_points_and_candidates_may_be_sheets_of_one_workbook(matched, run):
     assert listed["pairs"] == PAIRS[1:]
 
 
-def test_the_guide_shows_the_real_output(run):
-    guide = (Path(__file__).parents[2] / "docs/match.md").read_text()
-    command, shown = re.search(r"```console\n\$ coterie (.*?)\n(.*?)```", guide, re.DOTALL).groups()
-    assert run(*command.split()).out == shown
-
-
 def test_json_and_the_saved_table(matched):
     found = matched(*HOLES, "--save", "pairs.csv")
     assert (found["pairs"], found["significant"], found["labels"][:3]) == (PAIRS, True, [0, 9, -1])
@@ -130,8 +124,11 @@ def test_a_second_match_is_shown_and_a_pin_chooses_it(run, matched):
     assert matched(*HOLES)["alternative"] is None
     Path("plate.csv").write_text("name,x,y\na,0,0\nb,30,0\nc,30,20\nd,0,20\n")
     plates = "plate.csv", "plate.csv", "--tolerance", 0.1
-    guide = (Path(__file__).parents[2] / "docs/match.md").read_text()
-    assert re.search(r"Ambiguous: .*", run("match", *plates).out, re.DOTALL)[0] in guide
+    assert run("match", *plates).out.splitlines()[-3:] == [
+        "Ambiguous: another match, of 4 pairs, is as good",
+        "  rotate by 180.00 degrees, shift by (30, 20)",
+        "  it has a -> c; --json lists it, and --pin chooses",
+    ]
     found = matched(*plates)
     assert (found["labels"], found["alternative"]["labels"]) == ([0, 1, 2, 3], [2, 3, 0, 1])
     assert set(found) - set(found["alternative"]) == {

@@ -26,8 +26,9 @@ class Rule:
     Attributes
     ----------
     kind
-        A group is ``"at_most_one"``, and ``size`` is two rules. ``"clique"`` stands for all the
-        missing edges of a graph.
+        ``"include"``, ``"exclude"``, ``"at_most_one"`` (also a group), ``"exactly_one"``,
+        ``"conflict"``, ``"min_size"``, ``"max_size"`` (``size`` is both), ``"budget"``,
+        ``"quota"``, ``"requires"``, or ``"clique"`` for all the missing edges of a graph.
     items, names
         The one item that is included or excluded, the two that conflict, an item and the one that
         it requires, or the members of a set, a quota or a budget.

@@ -1,4 +1,4 @@
-"""How much input may hold. docs/limits.md lists these with all other limits."""
+"""How much input may hold. docs/limits.md lists these with the other main limits."""
 
 import numpy as np
 

@@ -1,4 +1,9 @@
-"""How kernels are compiled, cached and loaded."""
+"""How kernels are compiled, cached and loaded.
+
+Without these overrides of Numba's private parts, compiling took 62% longer (helpers optimised on
+their own) and 11% longer (helpers compiled again for each constant), and loading took most of a
+second more.
+"""
 
 import contextlib
 import functools

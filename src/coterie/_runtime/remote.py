@@ -1,8 +1,8 @@
 """Sending a pool's tasks to workers in other processes.
 
 A task carries only the keys of the shared objects that it needs. A worker that lacks some replies
-with their keys, is sent them, and the task is submitted again. docs/cluster.md says why Dask's
-``scatter`` is not used instead.
+with their keys, is sent them, and the task is submitted again. benchmarks/scale/README.md says
+why Dask's ``scatter`` is not used instead.
 """
 
 from __future__ import annotations

@@ -21,13 +21,14 @@ class Result:
     names
         Their names, in the same order.
     value
-        x'Ax, recomputed from the problem in float64.
+        What they are worth, recomputed from the problem in float64.
     status
         ``"optimal"`` if no selection is better, ``"feasible"`` if that is not known.
     bound
         No selection is worth more than this. It may be far above the optimum.
     stop_reason
-        Why the search ended. In a result passed to a callback it is ``"callback"``.
+        ``"proved"``, ``"target"``, ``"time"``, ``"interrupted"``, ``"iterations"`` (also where no
+        limit was given) or ``"callback"`` (also in a result that is passed to a callback).
     elapsed
         Seconds spent in `solve`, without compiling or loading kernels.
     moves

@@ -46,7 +46,7 @@ def read_problem(
     encoding: str = "UTF-8",
     decimal: str | None = None,
 ) -> ProblemFile:
-    """Read a plain or gzipped file in one of the formats of docs/formats.md.
+    """Read a problem from a plain or gzipped file, as ``coterie solve`` does.
 
     Parameters
     ----------
@@ -54,9 +54,14 @@ def read_problem(
         Such as ``"edges"``. By default it is recognised from the file's name and content.
     items
         A table of items with their scores and groups.
-    name, score, group, weight
-        The columns of an items table, and that of an edge table's weights: a heading, a number
-        from 1, or ``"none"``. `group` may be several.
+    name
+        The items table's column of names: a heading, a number from 1, or ``"none"``.
+    score
+        Likewise, its column of scores.
+    group
+        Likewise, its column or columns of groups.
+    weight
+        Likewise, an edge table's column of weights.
     minimise, maximise
         What to seek. A column of costs, and most QUBO files, need one of them.
     verbatim
@@ -67,15 +72,20 @@ def read_problem(
         What to seek in a graph: a clique, one side of a heaviest cut, or an independent set.
     scale
         Reads an array file as embeddings, of which a pair scores `scale` times their dot product.
-    spread, cover, metric
+    spread, cover
         Reads rows of numbers, for `Problem.spread` or `Problem.cover`.
-    columns, demand
-        For those, a table's columns that distances are measured in, and that of a cover's demand.
+    metric
+        The metric of a spread or a cover.
+    columns
+        A table's columns that distances are measured in. They are not scaled.
+    demand
+        The column of a cover's demand.
     sheet, items_sheet
         The sheet of a workbook, by its name or its number from 1; and that of `items`, if another.
-    encoding, decimal
-        The encoding of tables and JSON, and ``"point"`` or ``"comma"`` where a table's numbers
-        leave the decimal mark open.
+    encoding
+        The encoding of tables and JSON.
+    decimal
+        ``"point"`` or ``"comma"``, where a table's numbers leave the decimal mark open.
 
     Raises
     ------

@@ -1,6 +1,12 @@
 """Li's optimisers: ICM, relaxation labeling, and annealing labeling (section 9.3.1) over each.
 
 Labels are columns here, and the last column is NULL, so that the label -1 indexes it.
+
+Costs V become gains C - V, and the gains of NULL are divided by the temperature T, so NULL costs C
+- (C - v) / T. The ceiling C for pairs is the largest finite pair cost; that for sites lies a little
+above the largest site cost, so that all-NULL can be left even where all sites cost the same. While
+annealing, a shared label or a forbidden pair costs the ceiling, and the final ICM enforces the
+rules. The formulas are reconstructed from the book's prose; the schedule is ours.
 """
 
 from collections.abc import Iterator

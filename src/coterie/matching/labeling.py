@@ -58,7 +58,7 @@ def label_sites(
 ) -> Labeling:
     """Give each of m sites one of M labels, or NULL, at the least energy.
 
-    This is equation (5.18) of Li, "Markov Random Field Modeling in Computer Vision"::
+    This is equation (5.18) of Li, "Markov Random Field Modeling in Computer Vision":
 
         E(f) = sum of L1[i, f_i] + sum of L2[i, j, f_i, f_j] + v10 N1 + v20 N2
 
@@ -68,11 +68,13 @@ def label_sites(
     Parameters
     ----------
     site_costs
-        L1, of shape (m, M). Infinity forbids a label.
+        L1, of shape (m, M). Infinity forbids a label; a huge number would spoil annealing.
     pair_costs
         L2, of shape (m, m, M, M). Only neighbouring i < j are read. Infinity forbids a combination.
-    null_site, null_pair
-        v10 and v20. The smaller they are, the more sites are NULL.
+    null_site
+        v10, the cost of a site without a label. The smaller it is, the more sites are NULL.
+    null_pair
+        v20, the cost of a neighbouring pair in which either site has no label.
     neighbours
         A boolean (m, m) matrix, dense or sparse, or (k, 2) pairs of sites. By default all pairs.
     one_to_one

@@ -45,6 +45,7 @@ def match_many(
     Sets are matched two at a time by `match_points`, which describes the arguments. Matches that
     chance explains are dropped, and the labels agree with as many of the other pairs as they can.
     Of more than 16 sets, each is matched with those 1, 2, 3, 4, 8, 16, ... places from it.
+    The number of points times the number of sets may be up to 50 million.
 
     Raises
     ------

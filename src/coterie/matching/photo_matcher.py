@@ -32,7 +32,8 @@ def match_photos(
     """Find the motion from one photo to another. This needs the ``vision`` extra.
 
     Points are (x, y) in pixels of the upright photo, from the centre of the top left one. The
-    result's `keypoints` holds those that its `pairs` refer to, and `apply` moves any.
+    result's `keypoints` holds those that its `pairs` refer to, and `apply` moves any. Each SIFT
+    keypoint of the source has its two most similar of the target as candidates.
 
     Parameters
     ----------
@@ -43,8 +44,12 @@ def match_photos(
         better, as it does for scenes in depth. The result's `motion` says which.
     tolerance
         In the target's pixels. By default 2, and more in proportion for a photo of over 2,000.
-    mirror, time_limit, seed
+    mirror
+        As for `match_points`.
+    time_limit
         As for `match_points`. Without a `motion`, each of the two gets half of the time.
+    seed
+        As for `match_points`.
 
     Raises
     ------

@@ -115,9 +115,19 @@ def match_structures(
         The most that a pair costs; by default four times `null_pair`. Infinity gives the pure
         Gaussian energy, on which annealing works far less well.
     neighbours
-        Which things in the scene are compared, as for `label_sites`, ...
-    one_to_one, method, start, time_limit, seed, threads
-        ... as are these.
+        Which things in the scene are compared, as for `label_sites`.
+    one_to_one
+        As for `label_sites`.
+    method
+        As for `label_sites`.
+    start
+        As for `label_sites`.
+    time_limit
+        As for `label_sites`.
+    seed
+        As for `label_sites`.
+    threads
+        As for `label_sites`.
     """
     for place, structure in (("scene", scene), ("model", model)):
         if not isinstance(structure, Structure):

@@ -36,32 +36,45 @@ ItemSets = Iterable[Items] | Mapping[Any, Items]
 
 
 class Problem:
-    """Maximise x'Ax over binary x, under hard rules.
+    """Items to choose from, what a selection is worth, and the rules that it must keep.
 
+    Built directly, it maximises x'Ax over binary x; the class methods give other objectives.
     This is equation (1) of Wang et al., "Maximal Cliques that Satisfy Hard Constraints"
     (NIPS 2011), with signed weights and more kinds of rule. Arguments are copied, never changed.
-    Rules take names or indices.
+    Rules take names or indices. ``len(problem)`` is the number of items.
 
     Parameters
     ----------
     weights
         A itself: symmetric, (n, n), dense or SciPy sparse. The diagonal scores items, and a pair
         counts twice. Shape (n,) gives item scores alone.
-    include, exclude
-        Items that must be chosen, and items that must not.
+    include
+        Items that must be chosen.
+    exclude
+        Items that must not be chosen.
     groups
         One label per item, or a mapping from names to labels; at most one item is chosen per
-        label. None, "", NaN and pandas's NA mean no group.
-    at_most_one, exactly_one
-        Sets of items, which may overlap: a sequence of sets, or a mapping from names to sets.
+        label. None, "", NaN and pandas's NA mean no group, but -1 is a label. Labels that differ
+        only in case, spaces or type are refused.
+    at_most_one
+        Sets of items, of which at most one each is chosen. They may overlap. Give a sequence of
+        sets, or a mapping from names to sets.
+    exactly_one
+        Such sets, of which exactly one item each is chosen.
     conflicts
         (k, 2) pairs that cannot be chosen together.
     conflict_matrix
         The same as a symmetric boolean (n, n) matrix, dense or sparse. Its diagonal is ignored.
-    size, min_size, max_size
-        How many items are chosen: exactly, at least, at most.
-    budgets, quotas
-        Any number of `Budget` and of `Quota`.
+    size
+        Exactly so many items are chosen. By default any number, even none.
+    min_size
+        At least so many.
+    max_size
+        At most so many.
+    budgets
+        Limits on sums of costs.
+    quotas
+        Limits on the number of items per label.
     requires
         (a, b) pairs: a is chosen only if b is.
     names
@@ -139,6 +152,7 @@ class Problem:
         graph
             An undirected networkx graph, whose nodes become the names and whose edges weigh their
             ``weight`` or else 1; or a symmetric adjacency matrix, in which 0 is no edge.
+            Parallel edges add up, and a loop scores its node.
         scores
             A score per node: a sequence, a mapping from names, or the name of a node attribute.
         clique
@@ -194,6 +208,7 @@ class Problem:
         ----------
         features
             One row per item, (n, d). Rows are used as they are: for cosines, give unit rows.
+            They are copied, float32 stays float32, and a sparse matrix is made dense.
         scores
             A score per item, such as its relevance: a sequence, or a mapping from names.
         scale
@@ -213,7 +228,8 @@ class Problem:
         """Picks that are far from each other: a selection is worth its least distance between two.
 
         Give a `size`, or else the best selection is the two rows that are farthest apart. Items in
-        `include` serve as picks that were made earlier.
+        `include` serve as picks that were made earlier. If two of those are the closest pair,
+        theirs is the value, but the new picks are spread all the same.
 
         Parameters
         ----------
@@ -246,8 +262,10 @@ class Problem:
 
         Parameters
         ----------
-        rows, metric
+        rows
             As for `spread`. Excluded rows still have to be covered.
+        metric
+            As for `spread`.
         demand
             How much each row counts, 1 by default: a sequence, or a mapping from names.
         scores
@@ -272,7 +290,8 @@ class Problem:
     def with_rules(self, *, by: str | None = None, **rules: Any) -> Problem:
         """A problem with these rules, given as to `Problem`, on top of the present ones.
 
-        The weights are shared, not copied.
+        No rule is replaced, so ``size=3`` on top of ``size=2`` is a clash. The weights are shared,
+        not copied.
         """
         extended = self.rules.extended(self._lookup(by), **rules)
         return assembled(self.objective, extended, self.names)

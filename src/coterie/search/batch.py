@@ -58,8 +58,14 @@ def solve_many(
     problems
         Those made from one another by `Problem.with_rules` share weights, which reach each worker
         once.
-    method, time_limit, iterations, seed
-        As for `solve`. The limits apply to each problem.
+    method
+        As for `solve`.
+    time_limit
+        Seconds for each problem.
+    iterations
+        Moves for each problem.
+    seed
+        As for `solve`.
     threads
         How many problems this machine solves at once; by default one per core.
     executor

@@ -42,16 +42,18 @@ def solve(
     problem
         What to solve.
     method
-        ``"auto"`` is tabu search, with branch and bound where a proof is in reach. ``"exact"``
-        gives most of the time to branch and bound, and without a limit runs until it has a proof.
-        ``"tabu"`` is the tabu search alone. ``"particle-filter"``, or a `ParticleFilter`, is the
-        method of Wang et al.
+        ``"auto"`` chooses engines by the problem's structure, and proves its answer where that is
+        quick. ``"exact"`` gives most of the time to a proof, without a limit runs until it has one,
+        and refuses a problem past its reach. ``"tabu"`` is the tabu search alone.
+        ``"particle-filter"``, or a `ParticleFilter`, is the method of Wang et al.; it takes no
+        spread or cover, and up to 4,096 embeddings.
     time_limit
-        Seconds to search. Compiling does not count.
+        Seconds to search. Compiling does not count, and a first answer is always finished.
     iterations
-        Moves to make, over all streams. With neither limit the budget follows the problem's size.
+        Moves to make, over all streams. With neither limit, the search ends once its streams
+        agree, or after about two seconds unless it still improves.
     target
-        Stop at this value or better.
+        Stop at this value or better. It does not extend the search.
     seed
         Without a time limit, a seed gives the same answer on any number of threads or workers.
     threads
@@ -64,8 +66,9 @@ def solve(
         Called every few milliseconds with the best `Result` so far; less often with an executor or
         many embeddings. Returning True stops.
     executor
-        Runs the tabu search instead of local threads: any `concurrent.futures.Executor`, or a Dask
-        client. It is left open.
+        Runs the search instead of local threads: any `concurrent.futures.Executor`, or a Dask
+        client. It is left open. Proofs, the particle filter and covers of over about 2,900 rows
+        stay on this machine.
 
     Raises
     ------

@@ -72,10 +72,10 @@ def match(
     ] = None,
     seed: Annotated[int, SEED] = 0,
     columns: Annotated[list[str] | None, flag("X,Y[,Z]", _COLUMNS)] = None,
-    name: Annotated[list[str] | None, flag("COLUMN", "The names, auto, or none. Likewise.")] = None,
+    name: Annotated[list[str] | None, flag("COLUMN", "The column of names, or none.")] = None,
     score: Annotated[str | None, flag("COLUMN", "The candidates' scores, or none.")] = None,
     sheet: Annotated[list[str] | None, flag("NAME", _SHEET)] = None,
-    candidates_sheet: Annotated[str | None, flag("NAME", "That of --candidates.")] = None,
+    candidates_sheet: Annotated[str | None, flag("NAME", "The sheet of --candidates.")] = None,
     verbatim: Annotated[bool, VERBATIM] = False,
     encoding: Annotated[str, ENCODING] = "UTF-8",
     decimal: Annotated[str | None, DECIMAL] = None,
@@ -84,7 +84,12 @@ def match(
     warp: Annotated[str | None, flag("OUT", "Also write SOURCE, moved onto TARGET.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print the answer as JSON.")] = False,
 ) -> None:
-    """Pair the points of two files, scans or photos, or the nodes of two networks."""
+    """Pair the points of two files, scans or photos, or the nodes of two networks.
+
+    Give a flag that names columns once for both files, or once for each.
+
+    For points, --warp writes .csv, .npy or .ply; for a photo, PNG, JPEG or TIFF.
+    """
     given = {
         key.replace("_", "-")
         for key, value in locals().items()

@@ -37,8 +37,9 @@ from coterie.search.settings import checked_settings
 from coterie.search.solver import search
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
-_BUDGET = 'Limit the sum of a column, as in "Salary<=70". Repeatable.'
+_BUDGET = 'Limit the sum of a column with <=, >= or =, as in "Salary<=70". Repeatable.'
 _QUOTA = 'Limit the items per label, as in "Club<=3" or "Position:DEF>=3". Repeatable.'
+_GROUP = "Choose at most one item per label of this column; or none. Repeatable."
 _SCALE = "FILE holds embeddings, and a pair adds S times their dot product."
 
 
@@ -47,10 +48,10 @@ def solve(
     format: Annotated[str | None, flag("F", f"One of {', '.join(FORMATS)}.")] = None,
     items: Annotated[str | None, flag("TABLE", "Items with their scores and groups.")] = None,
     sheet: Annotated[str | None, SHEET] = None,
-    items_sheet: Annotated[str | None, flag("NAME", "That of --items, if another.")] = None,
-    name: Annotated[str | None, flag("COLUMN", "The items table's names.")] = None,
-    score: Annotated[str | None, flag("COLUMN", "Its scores, or none.")] = None,
-    group: Annotated[list[str] | None, flag("COLUMN", "Its groups, or none. Repeatable.")] = None,
+    items_sheet: Annotated[str | None, flag("NAME", "The sheet of --items.")] = None,
+    name: Annotated[str | None, flag("COLUMN", "The column of the items' names.")] = None,
+    score: Annotated[str | None, flag("COLUMN", "The column of their scores, or none.")] = None,
+    group: Annotated[list[str] | None, flag("COLUMN", _GROUP)] = None,
     weight: Annotated[str | None, flag("COLUMN", "The edge table's weights, or none.")] = None,
     minimise: Annotated[bool, Option("--minimise", "--minimize", help="Lower is better.")] = False,
     maximise: Annotated[bool, Option("--maximise", "--maximize", help="Higher is better.")] = False,
@@ -114,6 +115,9 @@ def solve(
     """Choose the best items of FILE under hard rules.
 
     A QAPLIB file gets its cheapest permutation, and a multi-graph .dd file its cheapest labels.
+
+    A COLUMN is a heading, or a number from 1. A NAME is the file's own id for an item; in A,B,
+    quote one that has a comma as in CSV. Rules add to those in the file.
 
     Ctrl-C stops the search and prints the best answer so far.
     """

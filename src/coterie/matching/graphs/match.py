@@ -55,7 +55,9 @@ def match_graphs(
         node. Numbers and vectors are compared by distance; anything else must be equal. A node
         without a value, or with None or NaN, may match any node.
     edge_attributes
-        The names of the edge attributes to compare. By default the weights, if both have them.
+        The names of the edge attributes to compare. By default the weights, if both have them;
+        ``[]`` ignores those. Weights with a long tail are compared by their logarithms, unless
+        `edge_tolerance` is given.
     node_tolerance, edge_tolerance
         How far a true match's attribute may lie from its partner's: one number, or one per
         attribute. By default it is fitted.
@@ -75,7 +77,8 @@ def match_graphs(
         ``"name"`` or ``"index"``: how to read numbers in those pairs. It is needed only where nodes
         are named by whole numbers, and both readings are possible but differ.
     time_limit
-        Seconds to search, overrun by one hypothesis at most. By default effort follows the size.
+        Seconds to search, by default as the size requires. A first matching and the p-value are
+        always finished, which takes a second or two at 1,500 nodes.
     seed
         Without a time limit, a seed gives one answer, on any number of threads.
     threads

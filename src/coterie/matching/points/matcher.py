@@ -49,8 +49,8 @@ def match_points(
     source, target
         Points, both (n, 2) or both (n, 3), in any order. A data frame's index names its points.
     tolerance
-        How far a true match may lie from its place, in the target's units: about three times the
-        noise in a coordinate. By default one is found, and the result reports it.
+        How far a true match may lie from its place, in the target's units: three to four times
+        the noise in a coordinate. By default one is found, and the result reports it.
     motion
         ``"translation"``; ``"rigid"``, which also rotates; ``"similarity"``, which also scales;
         ``"affine"``, which also stretches and shears; ``"homography"``, a plane in perspective; or
@@ -68,7 +68,8 @@ def match_points(
         How alike each candidate's descriptors are; higher is better, and only the order counts.
         Without candidates, a table of shape (source points, target points).
     pinned, forbidden
-        Such pairs that must be in the match, and pairs that must not.
+        Such pairs that must be in the match, and pairs that must not. A pin that fits no
+        significant motion stays in the match with its large residual, and a warning lists it.
     by
         ``"name"`` or ``"index"``: how to read numbers in those pairs. It is needed only where
         points are named by whole numbers, and both readings are possible but differ.

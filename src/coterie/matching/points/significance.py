@@ -1,7 +1,19 @@
 """The null model: partners fall independently of the source, as densely as the target's points.
 
 Every p-value here bounds the expected number of matches, under that model, that are as good as
-the one found. docs/match.md gives the formulas.
+the one found.
+
+For k pairs there are at most N(k) = C(n, k) C(m, k) k! matches, or C(K, k) among K candidates. With
+f the density around the matched points, a motion with a matrix has p = (k + 1) N(k) f^(k-1) V B. V
+is the volume of the source's poses, and B that of a ball whose squared radius is the sum of squared
+residuals, in the dimensions that the motion cannot absorb. The k closest pairs are used, for the
+best of up to 12 values of k, and k + 1 approximates the price of that choice. A deformable motion
+has p = (k + 1) N(k) f^(k-1) / L, where L is the marginal likelihood of the partners under the
+Gaussian process.
+
+With few candidates a point, p is twice the smaller of that and a second bound: the Poisson chance
+that as many candidates fit once their targets are shuffled, times the number of poses that they can
+fix. Allowing mirror images doubles p, and a target on a smooth surface multiplies it by ten.
 """
 
 import copy

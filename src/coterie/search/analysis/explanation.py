@@ -48,6 +48,8 @@ class Contribution:
 def explain(problem: Problem, answer: Result | Items) -> list[Contribution]:
     """Each chosen item's contribution and its best replacement, in the order of their indices.
 
+    In very large spreads and covers, only the likeliest rows are tried as replacements.
+
     Parameters
     ----------
     problem

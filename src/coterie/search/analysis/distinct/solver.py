@@ -60,9 +60,14 @@ def solve_distinct(
     callback
         Called often with the best candidate for the answer that is being sought. Returning True
         ends the list there.
-    seed, threads, start, executor
-        As for `solve`. `start` serves the first answer, and so does `executor`, except among many
-        embeddings, where it serves them all.
+    seed
+        As for `solve`.
+    threads
+        As for `solve`.
+    start
+        As for `solve`. It serves the first answer.
+    executor
+        As for `solve`. It serves the first answer, or among many embeddings all of them.
     """
     settings = checked_settings(
         method=method,
