@@ -16,6 +16,8 @@ RuleKind = Literal[
     "budget",
     "quota",
     "requires",
+    "apart",
+    "together",
 ]
 
 
@@ -29,6 +31,7 @@ class Rule:
         ``"include"``, ``"exclude"``, ``"at_most_one"`` (also a group), ``"exactly_one"``,
         ``"conflict"``, ``"min_size"``, ``"max_size"`` (``size`` is both), ``"budget"``,
         ``"quota"``, ``"requires"``, or ``"clique"`` for all the missing edges of a graph.
+        A split into teams also has ``"apart"`` and ``"together"``.
     items, names
         The one item that is included or excluded, the two that conflict, an item and the one that
         it requires, or the members of a set, a quota or a budget.

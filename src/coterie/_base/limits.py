@@ -11,6 +11,8 @@ MAX_ROWS = 20_000_000
 MAX_VALUES = 100_000_000
 """The cells of a table, the values of JSON, or the tags of XML."""
 MAX_NESTING = 100
+MAX_TEAM_COUNTS = 50_000_000
+"""Teams times the labels that are balanced, or that have a quota."""
 
 _BLOCK = 2**20
 

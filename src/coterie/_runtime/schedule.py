@@ -13,7 +13,7 @@ from coterie._runtime.pool import Pool, Ticket
 from coterie._runtime.runner import Runner, Step
 from coterie._runtime.streams import Stream, StreamPlan
 
-_STEPS_PER_SLICE = 4
+STEPS_PER_SLICE = 4
 _SLICE_SECONDS = 0.016
 
 _SOLO_SECONDS = 0.005
@@ -105,7 +105,7 @@ class Schedule:
             for index, plan in enumerate(self._plans):
                 if left == 0:
                     return
-                moves = min(plan.first_slice << min(lap, 40), _STEPS_PER_SLICE * plan.step)
+                moves = min(plan.first_slice << min(lap, 40), STEPS_PER_SLICE * plan.step)
                 moves = moves if left is None else min(moves, left)
                 left = None if left is None else left - moves
                 yield index, moves

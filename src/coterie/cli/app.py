@@ -20,6 +20,7 @@ from coterie.cli.detector.learn import learn
 from coterie.cli.match.command import match
 from coterie.cli.solve.command import solve
 from coterie.cli.spelling import use_flags, worded
+from coterie.cli.split.command import split
 from coterie.cli.terminal import Notes, note, output
 
 _FAILED, _BAD_INPUT, _NO_ANSWER, _INTERRUPTED = 1, 2, 3, 130
@@ -29,7 +30,7 @@ _UsageError: Any = typer.BadParameter.__base__
 
 # Without markup, Typer never imports Rich, and takes nothing that a user typed for a style.
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (solve, match, learn, detect, evaluate, demo, compile):
+for command in (solve, split, match, learn, detect, evaluate, demo, compile):
     app.command()(command)
 
 

@@ -16,6 +16,11 @@ def flag(metavar: str, help: str, *names: str, **settings: Any) -> Any:
 
 SEED = flag("N", "The random seed; 0 by default.")
 THREADS = flag("N", "Use at most N threads.")
+TIME_LIMIT = flag("S", "Search for at most S seconds.")
+ITERATIONS = flag("N", "Make at most N moves.")
+MINIMISE = Option("--minimise", "--minimize", help="Lower is better.")
+MAXIMISE = Option("--maximise", "--maximize", help="Higher is better.")
+AS_JSON = Option("--json", help="Print the answer as JSON.")
 ENCODING = flag("E", "The encoding of the text files, if not UTF-8.")
 DECIMAL = flag("MARK", "point or comma, if a table's numbers leave it open.")
 SHEET = flag("NAME", "The sheet of an .xlsx file with several.")

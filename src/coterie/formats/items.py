@@ -40,7 +40,9 @@ class ItemsTable:
 
     def __init__(self, table: Table, stated: Stated, *, alone: bool) -> None:
         titles = [stated.name, stated.score, *stated.group, *stated.others]
-        header = _header(table, [*titles, *(t for c in stated.columns or () for t in c.split(":"))])
+        header = header_row(
+            table, [*titles, *(t for c in stated.columns or () for t in c.split(":"))]
+        )
         if header is None and any(map(is_numeric, (table := table.without_title()).rows[0])):
             table.refuse(0, 'expected a header, such as "name,score,group"')
         table, geometric = table.below(header or 0), stated.columns is not None
@@ -54,7 +56,7 @@ class ItemsTable:
         self._groups = [k for k in dict.fromkeys(groups) if k is not None] if groups else usual
         score = None if stated.score is None else columns.find(table, stated.score, "score")
         taken = [score, *self._groups, *others, *self.measured]
-        name = (_optional_names if measured else _name_column)(table, stated.name, taken)
+        name = (optional_names if measured else _name_column)(table, stated.name, taken)
         used = [
             k for k in (name, *self._groups, *(usual if score is None else ())) if k is not None
         ]
@@ -194,7 +196,7 @@ def _score_column(
     return score
 
 
-def _optional_names(table: Table, title: str | None, used: list[int | None]) -> int | None:
+def optional_names(table: Table, title: str | None, used: list[int | None]) -> int | None:
     """Rows of numbers need no names, so a column of text gives them only if they are distinct."""
     if title is not None:
         return columns.find(table, title, "name")
@@ -232,7 +234,7 @@ def _name_column(table: Table, title: str | None, used: list[int | None]) -> int
 
 def has_own_header(table: Table) -> bool:
     """Whether the header is that of an items table, and leaves no room for pairs."""
-    if (header := _header(table)) is None:
+    if (header := header_row(table)) is None:
         return False
     cells = table.rows[header]
     words = [heading(cell) for cell in cells if not is_untitled(cell)]
@@ -251,7 +253,7 @@ def has_own_header(table: Table) -> bool:
 
 def could_be_meant(table: Table) -> bool:
     """Whether the first two columns could be names and a property of each."""
-    header, *rows = table.without_title().rows[_header(table.without_title()) or 0 :]
+    header, *rows = table.without_title().rows[header_row(table.without_title()) or 0 :]
     firsts, seconds = ({cell for row in rows for cell in row[k : k + 1]} for k in (0, 1))
     # A weight is an edge's usual heading, and a score an item's.
     scored = len(header) > 2 and not is_numeric(header[2]) and not is_untitled(header[0])
@@ -261,7 +263,7 @@ def could_be_meant(table: Table) -> bool:
     return headed and len(rows) in (len(firsts), len(seconds)) and firsts.isdisjoint(seconds)
 
 
-def _header(table: Table, stated: Sequence[str | None] = ()) -> int | None:
+def header_row(table: Table, stated: Sequence[str | None] = ()) -> int | None:
     known = _NAME | _SCORE | {heading(title) for title in stated if title and not title.isdecimal()}
 
     def is_known(cell: str) -> bool:

@@ -107,7 +107,7 @@ def grouped(labels: Any, names: Names, place: str) -> tuple[list[Any], Rows]:
         raise InputError(f"{place}: expected one label per item, found a {type(labels).__name__}")
     listed = labels.tolist() if hasattr(labels, "tolist") else list(labels)
     try:
-        present = [label for label in dict.fromkeys(listed) if not _is_missing(label)]
+        present = [label for label in dict.fromkeys(listed) if not is_missing(label)]
     except TypeError:
         item = next((k for k, label in enumerate(listed) if not isinstance(label, Hashable)), 0)
         raise InputError(
@@ -124,7 +124,7 @@ def grouped(labels: Any, names: Names, place: str) -> tuple[list[Any], Rows]:
     return present, Rows.from_entries(len(present), groups[items], items)
 
 
-def _is_missing(label: Any) -> bool:
+def is_missing(label: Any) -> bool:
     """NaN and NaT differ from themselves, and pandas's NA does not know whether it does."""
     same = label == label
     return label is None or not isinstance(same, bool | np.bool_) or not same or label == ""

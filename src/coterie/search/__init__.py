@@ -6,12 +6,15 @@ from coterie.search.analysis.explanation import Contribution, explain
 from coterie.search.batch import solve_many
 from coterie.search.settings import ParticleFilter
 from coterie.search.solver import solve
+from coterie.search.teams import Partition, partition
 
 __all__ = [
     "Contribution",
     "ParticleFilter",
+    "Partition",
     "Result",
     "explain",
+    "partition",
     "solve",
     "solve_distinct",
     "solve_many",

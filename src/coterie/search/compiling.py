@@ -15,6 +15,7 @@ from coterie.search.particles import engine as particles
 from coterie.search.permutations import population
 from coterie.search.reduction import components, reducer
 from coterie.search.tabu import engine as tabu
+from coterie.search.teams import engine as teams
 
 LOADERS: dict[str, list[Callable[[], object]]] = {
     "first answers": [layout.load_kernel, construction.load_kernel],
@@ -26,4 +27,5 @@ LOADERS: dict[str, list[Callable[[], object]]] = {
     "covers": [cover.load_kernel],
     "particle filter": [partial(particles.load_kernel, rows) for rows in (False, True)],
     "permutations": [population.load_kernel],
+    "teams": [teams.load_kernels],
 }

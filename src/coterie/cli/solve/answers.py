@@ -75,7 +75,7 @@ class Answer(NamedTuple):
 
     @property
     def stopped(self) -> str:
-        return f"{_REASONS[self.stop_reason]} after {self.seconds:.3f} s"
+        return stopped(self.stop_reason, self.seconds)
 
     def as_json(self) -> str:
         return json.dumps({**self.as_object(), "warnings": warning_texts()})
@@ -214,6 +214,10 @@ def ranked_lines(
         verdict = "exists" if complete else "was found"
         lines += ["", f"No further answer {verdict}, of the {wanted} asked for."]
     return lines[1:]
+
+
+def stopped(reason: str, seconds: float) -> str:
+    return f"{_REASONS[reason]} after {seconds:.3f} s"
 
 
 def wrapped(words: Iterable[object]) -> list[str]:

@@ -11,11 +11,16 @@ from coterie._base.errors import InputError
 from coterie._runtime.limits import Limits
 from coterie.cli.cluster import cluster
 from coterie.cli.flags import (
+    AS_JSON,
     DECIMAL,
     ENCODING,
+    ITERATIONS,
+    MAXIMISE,
+    MINIMISE,
     SEED,
     SHEET,
     THREADS,
+    TIME_LIMIT,
     VERBATIM,
     check_output,
     comma_separated,
@@ -53,8 +58,8 @@ def solve(
     score: Annotated[str | None, flag("COLUMN", "The column of their scores, or none.")] = None,
     group: Annotated[list[str] | None, flag("COLUMN", _GROUP)] = None,
     weight: Annotated[str | None, flag("COLUMN", "The edge table's weights, or none.")] = None,
-    minimise: Annotated[bool, Option("--minimise", "--minimize", help="Lower is better.")] = False,
-    maximise: Annotated[bool, Option("--maximise", "--maximize", help="Higher is better.")] = False,
+    minimise: Annotated[bool, MINIMISE] = False,
+    maximise: Annotated[bool, MAXIMISE] = False,
     verbatim: Annotated[bool, VERBATIM] = False,
     size: Annotated[int | None, flag("K", "Choose exactly K items.")] = None,
     min_size: Annotated[int | None, flag("K", "Choose at least K items.")] = None,
@@ -91,8 +96,8 @@ def solve(
     explain: Annotated[
         bool, Option("--explain", help="Show each item's contribution and best replacement.")
     ] = False,
-    time_limit: Annotated[float | None, flag("S", "Search for at most S seconds.")] = None,
-    iterations: Annotated[int | None, flag("N", "Make at most N moves.")] = None,
+    time_limit: Annotated[float | None, TIME_LIMIT] = None,
+    iterations: Annotated[int | None, ITERATIONS] = None,
     target: Annotated[float | None, flag("V", "Stop at an objective this good.")] = None,
     seed: Annotated[int, SEED] = 0,
     threads: Annotated[int | None, THREADS] = None,
@@ -110,7 +115,7 @@ def solve(
     plot: Annotated[
         str | None, flag("PICTURE", "Also draw a spread or a cover: PNG, JPEG, SVG or PDF.")
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print the answer as JSON.")] = False,
+    as_json: Annotated[bool, AS_JSON] = False,
 ) -> None:
     """Choose the best items of FILE under hard rules.
 

@@ -1,4 +1,4 @@
-"""From rules that clash to a minimal few: drop whatever the clash does not need."""
+"""The few rules of a selection that clash, by trials of branch and bound or of HiGHS."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from coterie._base.errors import InfeasibleError
 from coterie.problem import Problem, assembled
 from coterie.problem.rules import LINEAR, Rules
 from coterie.problem.weights import PairObjective
+from coterie.search.analysis.clashes.deletion import Deletion
 from coterie.search.analysis.clashes.wording import sentence
 from coterie.search.exact.tree import Tree
 from coterie.search.highs.program import Effort, Program
@@ -20,52 +21,22 @@ _WORK = 2e9
 _TRIAL_WORK = 2e5
 _ENTRY_WORK = 50
 _HIGHS_WORK, _HIGHS_CHECKS, _LARGEST_COMPLEMENT = 5e6, 300, 1000
-_GRACE_SECONDS = 0.02
-"""Even past the deadline, small clashes are worth this long."""
 
 
 def explained(problem: Problem, focus: Indices | None, deadline: float) -> InfeasibleError:
     """The error for a problem whose rules are known to clash; `focus` as in `Contradiction`."""
-    shrinker = _Shrinker(problem, focus, max(deadline, clock.now() + _GRACE_SECONDS))
-    shrinker.shrink()
+    shrinker = _Shrinker(problem, focus, deadline)
+    shrinker.shrink(kind for _, _, kind in problem.rules.by_kind(shrinker.kept))
     rules = problem.rules.described(shrinker.kept, problem.names)
     message = sentence(rules, problem.names, minimal=shrinker.minimal)
     return InfeasibleError(message, rules, shrinker.minimal)
 
 
-class _Shrinker:
-    """The `kept` rules clash at every moment, so it may stop at any."""
-
+class _Shrinker(Deletion):
     def __init__(self, problem: Problem, focus: Indices | None, deadline: float) -> None:
+        super().__init__(problem.rules.numbers(focus), _WORK, deadline)
         self._rules = problem.rules
-        self.kept, self.minimal = self._rules.numbers(focus), False
         self._weights, self._names = PairObjective.from_matrix(np.ones(len(problem))), problem.names
-        self._work_left, self._deadline = _WORK, deadline
-
-    def shrink(self) -> None:
-        """Try without each kind of rule, then without halves, quarters, and at last single ones."""
-        for _, _, kind in self._rules.by_kind(self.kept):
-            if 1 < len(kind) < len(self.kept) and not self._spent():
-                self._try_without(kind)
-        run = len(self.kept)
-        while True:
-            numbers, decided = self.kept, True
-            run = (min(run, len(numbers)) + 1) // 2
-            for first in range(0, len(numbers), run):
-                if self._spent():
-                    return
-                decided &= self._try_without(numbers[first : first + run])
-            if run == 1:
-                self.minimal = decided
-                return
-
-    def _try_without(self, numbers: Indices) -> bool:
-        """Drop these rules if the rest still clash. False if that could not be decided."""
-        rest = np.setdiff1d(self.kept, numbers, assume_unique=True)
-        clash = self._clash(rest)
-        if clash:
-            self.kept = rest
-        return clash is not None
 
     def _clash(self, numbers: Indices) -> bool | None:
         rules = self._rules.subset(numbers)
@@ -101,6 +72,3 @@ class _Shrinker:
         effort = Effort(self._deadline - clock.now(), _HIGHS_CHECKS)
         steps = Program(np.zeros(rules.count), rules, free).steps(effort)
         return False if any(step.items is not None for step in steps) else None
-
-    def _spent(self) -> bool:
-        return self._work_left <= 0 or clock.now() >= self._deadline

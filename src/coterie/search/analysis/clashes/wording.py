@@ -58,6 +58,31 @@ def sentence(rules: Sequence[Rule], names: Names, *, minimal: bool) -> str:
     return _refusal(joint.join(_joined(clauses) for clauses in (demands, limits) if clauses))
 
 
+def team_sentence(rules: Sequence[Rule], names: Names, teams: int | None) -> str:
+    def clauses(kind: RuleKind, plural: str) -> list[str]:
+        return _shortened([_team_clause(r, names) for r in rules if r.kind == kind], plural)
+
+    demands = clauses("together", "sets") + clauses("min_size", "sizes")
+    limits = clauses("apart", "sets") + clauses("quota", "quotas") + clauses("max_size", "sizes")
+    joint = "; but " if max(len(demands), len(limits)) > 1 else ", but "
+    reason = joint.join(_joined(each) for each in (demands, limits) if each)
+    number = "teams" if teams is None else _counted(teams, "team")
+    return f"No split of {_counted(len(names), 'item')} into {number} is possible: {reason}."
+
+
+def _team_clause(rule: Rule, names: Names) -> str:
+    if rule.kind == "quota":
+        return f"{_limit(rule)} in every team, of {len(rule.items):,} in all"
+    if rule.size is None:
+        return f"{listing(rule.items, names)} must be {rule.kind}"
+    verb = "needs at least" if rule.kind == "min_size" else "holds at most"
+    return f"{rule.label or 'a team'} {verb} {rule.size:,}"
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def _limit(rule: Rule) -> str:
     least, most = (None if k is None else as_typed(k) for k in (rule.at_least, rule.at_most))
     if least is None or most is None:

@@ -1,0 +1,124 @@
+"""The search for teams: a first valid split, and then streams that anneal it."""
+
+import itertools
+import math
+from collections.abc import Generator
+from functools import partial
+
+import numpy as np
+
+from coterie._base.arrays import Indices, sample, typical_size
+from coterie._base.warnings import warn
+from coterie._jit import loader
+from coterie._runtime.runner import Runner, Step
+from coterie._runtime.schedule import STEPS_PER_SLICE, Schedule
+from coterie._runtime.streams import STEP_WORK, StreamPlan, moves_per_step
+from coterie.problem.teams import Balance, TeamProblem, TeamRules, Within
+from coterie.search.presolve import Contradiction
+from coterie.search.teams import clashes, kernels
+from coterie.search.teams.annealing import crowded, move_work, repairs
+from coterie.search.teams.model import Model, empty_state, is_tabulated, rules_model, with_objective
+from coterie.search.teams.stream import Coolings
+
+_WORK_A_UNIT = {Within: 2e6, Balance: 7e5}
+_LEAST_WORK, _MOST_WORK, _LEAST_SWEEPS = 3e7, 3e9, 60
+"""The default budget, in rough nanoseconds."""
+
+_FIRST_SWEEPS, _REPAIR_WORK = 200, 5e9
+_MOST_STREAMS, _TABLE_ENTRIES = 8, 5e7
+_WIDEST_RANGE = 1e12
+
+
+def steps(problem: TeamProblem, run: Runner) -> Generator[Step, None, None]:
+    objective, rules = problem
+    if clashes.by_counting(rules):
+        raise Contradiction
+    load_kernels()
+    bare, numbers = rules_model(rules), clashes.possible_teams(rules)
+    model = with_objective(bare, objective, rules.units)
+    bound = _pair_bound(objective, run) if isinstance(objective, Within) else 0.0
+    if model.free and len(model.dense):
+        # Each team in use costs a row of gains. More open as they pay.
+        most = max(numbers[0], math.isqrt(len(model.sizes)))
+        numbers = numbers if clashes.has_floors(rules) else range(numbers[0], most + 1)
+    if (start := (yield from _first_split(rules, bare, numbers, run))) is None:
+        return
+    if not rules.interchangeable and model.mean > 0:
+        random = np.random.default_rng(run.limits.seed)
+        for labels in repairs(crowded(bare, random), numbers[0], _FIRST_SWEEPS, random):
+            start = start if labels is None else labels
+    value = objective.value(start[rules.units])
+    only = len(model.sizes) == 1 or rules.teams == 1
+    yield Step(0, start[rules.units], value, value if only else bound)
+
+    limits, work, count = run.limits, move_work(model), len(model.sizes)
+    moves = limits.iterations
+    if not limits.limited:
+        budget = min(max(_WORK_A_UNIT[type(objective)] * count, _LEAST_WORK), _MOST_WORK)
+        moves = max(int(budget / work), _LEAST_SWEEPS * count)
+    # One long cooling beats several short ones, so streams are for idle cores or small problems.
+    streams = limits.threads if limits.time_limit else moves // (100 * count**2)  # type: ignore[operator]
+    entries = count * len(model.min_size) * is_tabulated(model) + model.origins.size
+    entries += len(model.min_size) * len(model.lower)
+    streams = max(1, min(streams, _MOST_STREAMS, int(_TABLE_ENTRIES // max(entries, 1))))
+    step, share = moves_per_step(work), math.inf
+    if moves is not None:
+        # Slices of one size give each stream its whole share, to which it fits its last cooling.
+        step = max(1, min(step, moves // streams // 256))
+        share = moves // (STEPS_PER_SLICE * step * streams) * STEPS_PER_SLICE * step
+    redeal = (bare, numbers) if model.free and clashes.has_floors(rules) else None
+    plans = [
+        StreamPlan(
+            partial(Coolings, model, start, redeal, share, [limits.seed, k]),
+            STEPS_PER_SLICE * step,
+            step,
+        )
+        for k in range(streams)
+    ]
+
+    def outward(step: Step) -> Step:
+        return step if step.items is None else step._replace(items=step.items[rules.units])
+
+    yield from Schedule(plans, run, moves, outward=outward).steps()
+
+
+def _first_split(
+    rules: TeamRules, bare: Model, numbers: range, run: Runner
+) -> Generator[Step, None, Indices | None]:
+    """Ever longer repairs take turns with HiGHS, which can also show that there is no split."""
+    random, work = np.random.default_rng(run.limits.seed), 0.0
+    for attempt in itertools.count():
+        teams = numbers[random.integers(len(numbers)) if attempt else -1]
+        for turn, labels in enumerate(repairs(bare, teams, _FIRST_SWEEPS << attempt, random)):
+            if labels is not None:
+                return labels
+            work += STEP_WORK
+            # However short the time limit, easy rules get their split.
+            yield Step(urgent=not attempt and turn < 20)
+        for labels in clashes.by_highs(rules, 10 * work, run.seconds_left()):
+            if labels is not None:
+                return labels
+            yield Step()
+        if run.limits.time_limit is None and work > _REPAIR_WORK:
+            break
+    return None
+
+
+def _pair_bound(objective: Within, run: Runner) -> float:
+    """All positive weights. It also tells the runner how far sums can be trusted."""
+    positive, absolute, _ = objective.pairs.row_sums()
+    if absolute.max() > _WIDEST_RANGE * typical_size(sample(objective.pairs.values)) > 0:
+        run.checker = run.checker._replace(distrust=True)
+        warn(
+            "Some weights are over 10^12 times the typical one, so the search cannot tell the "
+            "small ones apart. If they stand for rules, use apart or together."
+        )
+    return float(positive.sum()) / 2
+
+
+@loader
+def load_kernels() -> None:
+    model = rules_model(TeamRules.checked(range(2), teams=2))
+    state = empty_state(model, 0)
+    kernels.place(model, state, np.arange(2))
+    kernels.advance(model, state, 1)
