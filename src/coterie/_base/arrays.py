@@ -77,6 +77,20 @@ def positions_of(items: Indices, count: int) -> Indices:
     return positions
 
 
+def components(count: int, first: NDArray[Any], second: NDArray[Any]) -> Indices:
+    """The connected component of each vertex, numbered in the order of their first vertices.
+
+    For small graphs this is over long before SciPy is imported.
+    """
+    roots = np.arange(count)
+    while (roots[first] != roots[second]).any():
+        ends = roots[first], roots[second]
+        np.minimum.at(roots, np.maximum(*ends), np.minimum(*ends))
+        while (roots != roots[roots]).any():
+            roots = roots[roots]
+    return np.unique_inverse(roots).inverse_indices
+
+
 class Rows(NamedTuple):
     """Lists of indices, end to end: row i is ``columns[starts[i]:starts[i + 1]]``, sorted."""
 

@@ -64,6 +64,7 @@ def test_the_best_split_or_a_minimal_clash(seed, convert):
 
 def test_sparse_weights_without_a_gain_table(monkeypatch):
     monkeypatch.setattr(model, "_LARGEST_SPARSE_TABLE", 0)
+    monkeypatch.setattr(model, "_TABLE_OVER_WEIGHTS", 0)
     monkeypatch.setattr("coterie.problem.weights._DENSE_SHARE", 2)
     for seed in range(20):
         agree(seed, sparse.csr_array)

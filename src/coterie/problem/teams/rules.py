@@ -11,7 +11,7 @@ import numpy as np
 
 from coterie._base import limits
 from coterie._base.arguments import MAX_ITEMS, whole_number
-from coterie._base.arrays import Indices, Rows, distinct
+from coterie._base.arrays import Indices, Rows, components, distinct
 from coterie._base.errors import Argument, InputError, Rule, RuleKind
 from coterie.problem.names import Lookup, Names, listing
 from coterie.problem.rules.kind import about
@@ -75,20 +75,8 @@ class TeamRules:
     @cached_property
     def units(self) -> Indices:
         """For each item, the number of its unit: the items that `together` chains to it."""
-        leaders = np.arange(len(self.names))
-
-        def leader(item: int) -> int:
-            while leaders[item] != item:
-                leaders[item] = leaders[leaders[item]]
-                item = int(leaders[item])
-            return item
-
-        for row in range(len(self.together.starts) - 1):
-            joined = [leader(item) for item in self.together.row(row).tolist()]
-            leaders[joined] = min(joined, default=0)
-        while (leaders != leaders[leaders]).any():
-            leaders = leaders[leaders]
-        return np.unique_inverse(leaders).inverse_indices
+        starts, members = self.together
+        return components(len(self.names), members[starts[self.together.owners()]], members)
 
     def violations(self, labels: Indices) -> Iterator[str]:
         """What is wrong with a split, by the rules as the caller gave them."""

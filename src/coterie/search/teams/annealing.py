@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from coterie._base.arrays import Indices, sample
+from coterie._base.arrays import Indices, components, sample
 from coterie._runtime.streams import moves_per_step
 from coterie.search.teams import kernels
 from coterie.search.teams.model import TRIALS, Model, empty_state, is_tabulated
@@ -15,8 +15,10 @@ STAGES = 48
 _HOT, _COLD, _COLD_SWAPS, _FROZEN = 0.35, 0.03, 0.01, 5e-4
 """Losses accepted per turn that offers one: at the start, after `_COOL`, and at the end."""
 _COOL = 0.85
-_LATE, _QUENCH = 0.3, 0.97
+_LATE, _QUENCH, _PARTING = 0.5, 0.97, 0.3
 _FEEDBACK = 0.25
+_REPAIR_TEMPERATURES = [0, 0.1, 0.11, 1], [0.05, 0.05, 0.3, 0.1]
+"""Against the share of the moves made. Most rules need no more than descent."""
 _FILLINGS = 100
 
 
@@ -25,6 +27,7 @@ class Cooling:
 
     def __init__(self, model: Model, labels: Indices, seed: int, temperature: float) -> None:
         self._model, self.state = model, empty_state(model, seed)
+        self._parts = model.free and not len(model.dense) and not has_floors(model)
         self.progress, self.warmth = 0.0, temperature
         """How far it is, from 0 to 1; and an early temperature, at which the next may start."""
         self.state.now["temperature"], self.state.now["penalty"] = temperature, 1e3 * temperature
@@ -40,6 +43,8 @@ class Cooling:
             kernels.place(model, state, state.valid.copy())
         elif progress >= 1:
             kernels.place(model, state, state.labels.copy())
+        elif self._parts and int(progress / _PARTING) > int(self.progress / _PARTING):
+            kernels.place(model, state, _connected(model, state.labels))
         rates = np.log([_HOT, _COLD_SWAPS if model.swaps else _COLD, _FROZEN])
         wanted = np.exp(np.interp(progress, [0, _COOL, 1], rates)) * now["offered"]
         ratio = min(max((wanted + 1) / (now["taken"] + 1), 1 / 16), 16)
@@ -48,6 +53,24 @@ class Cooling:
         if progress < 0.15:
             self.warmth = 1.5 * float(now["temperature"])
         return made
+
+
+def has_floors(model: Model) -> bool:
+    """Whether a team needs more than just any one unit."""
+    return bool(model.min_size.max() > 1 or model.required)
+
+
+def is_tangled(model: Model) -> bool:
+    """Whether there may be valid splits that no chain of valid moves and swaps joins."""
+    ruled = len(model.lower) or len(model.apart.columns) or model.sizes.max() > 1
+    return bool((model.swaps and ruled) or (model.free and has_floors(model)))
+
+
+def _connected(model: Model, labels: Indices) -> Indices:
+    """Parts of a team with no positive weight between them become teams, which loses nothing."""
+    first, second = model.partners.owners(), model.partners.columns
+    inside = labels[first] == labels[second]
+    return components(len(labels), first[inside], second[inside])
 
 
 def first_temperature(model: Model) -> float:
@@ -60,11 +83,11 @@ def move_work(model: Model) -> float:
     count = len(model.sizes)
     degree, attributes = (len(each.values) / count for each in (model.sparse, model.attributes))
     rules = (len(model.quotas.values) + len(model.apart.columns)) / count
-    trial = 6 + 10 * attributes + 2 * rules + (0.3 if is_tabulated(model) else 3) * degree
+    trial = 6 + 10 * attributes + 2 * rules + (1 if is_tabulated(model) else 5) * degree
     return (
         30
         + trial * (TRIALS * model.swaps + min(TRIALS, len(model.min_size)))
-        + len(model.dense) / 10
+        + len(model.dense) / 4
     )
 
 
@@ -75,20 +98,17 @@ def repairs(
 
     None comes every few milliseconds, and last a valid split if one is found.
     """
-    labels = _dealt(model, teams, random)
-    cooling = Cooling(model, labels, int(random.integers(2**62)), 0.1)
-    now, moves, made = cooling.state.now, sweeps * len(labels), 0
+    state = empty_state(model, int(random.integers(2**62)))
+    kernels.place(model, state, _dealt(model, teams, random))
+    now, moves, made = state.now, sweeps * len(model.sizes), 0
     now["repairing"] = now["penalty"] = 1
-    stage = min(-(-moves // STAGES), moves_per_step(10 * move_work(model)))
+    stage = min(-(-moves // STAGES), moves_per_step(2 * move_work(model)))
     while now["violation"] and made < moves:
-        if made < moves / 2:  # Most rules need no more than descent.
-            made += kernels.advance(model, cooling.state, stage)
-        else:
-            made += cooling.advance(stage, made / moves)
-        if now["violation"]:
-            yield None
+        now["temperature"] = np.interp(made / moves, *_REPAIR_TEMPERATURES)
+        made += kernels.advance(model, state, stage)
+        yield None
     if not now["violation"]:
-        yield cooling.state.labels
+        yield state.labels
 
 
 def crowded(model: Model, random: np.random.Generator) -> Model:

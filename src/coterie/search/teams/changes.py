@@ -53,6 +53,17 @@ def breach(model: Model, state: State, unit: int, other: int, home: int, team: i
 
 
 @inline
+def is_troubled(model: Model, state: State, unit: int) -> bool:
+    """Whether the unit is with a rival, or in a team that breaks a size or a quota."""
+    team = state.labels[unit]
+    for quota in range(len(model.lower)):
+        if not model.lower[quota] <= state.counts[team, quota] <= model.upper[quota]:
+            return True
+    fits = model.min_size[team] <= state.sizes[team] <= model.max_size[team]
+    return not fits or _rivals(model, state, unit, team, -1) > 0
+
+
+@inline
 def relabel(model: Model, state: State, unit: int, team: int) -> None:
     """Take the unit out of its team, if it has one, and put it into this one."""
     for sign in range(-1 if state.labels[unit] >= 0 else 1, 2, 2):

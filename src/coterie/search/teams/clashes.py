@@ -15,15 +15,13 @@ from coterie.search.highs.program import Effort, Program
 from coterie.search.presolve import Contradiction
 from coterie.search.teams.model import Amounts
 
-_ENTRY_WORK, _MOST_ENTRIES = 1e4, 2_000_000
-"""The rough nanoseconds that an entry of the program costs HiGHS at each check; and its limit."""
+_ENTRY_WORK, _CHECKS, _MOST_ENTRIES = 1e5, 10, 100_000
+"""The rough nanoseconds that an entry of the program costs HiGHS in its first so many checks."""
 
-_TRIAL_WORK, _SHRINKING_WORK = 1e8, 3e9
+_PATIENCE = 1e-8
+"""HiGHS may go long without a check, so it also has this many seconds for each unit of work."""
 
-
-def has_floors(rules: TeamRules) -> bool:
-    """Whether a team needs more than just any one item."""
-    return bool(rules.min_size.max() > 1 or (rules.quotas.rows.lower > 0).any())
+_TRIAL_WORK, _SHRINKING_WORK = 2e8, 4e9
 
 
 def possible_teams(rules: TeamRules) -> range:
@@ -103,7 +101,8 @@ def _splits(rules: TeamRules, work: float, seconds: float) -> Iterator[Indices |
     if rules.interchangeable:  # Number the teams in the order of their first units.
         allowed[:-1] = np.tri(len(units), teams, dtype=bool)
     program = Program(np.zeros(allowed.size), Rules.none(allowed.size), variables[allowed], blocks)
-    for step in program.steps(Effort(seconds, 3 + work / _ENTRY_WORK / max(entries, 1))):
+    checks = _CHECKS * work / _ENTRY_WORK / max(entries, 1)
+    for step in program.steps(Effort(min(seconds, 1 + _PATIENCE * work), checks)):
         if step.items is not None:
             chosen, labels = step.items[step.items < variables[-1, 0]], np.zeros(count, np.int64)
             labels[units[chosen // teams]] = chosen % teams
@@ -147,18 +146,19 @@ class _Shrinker(Deletion):
 
     def _clash(self, numbers: Indices) -> bool | None:
         rules = self._rules.subset(numbers)
-        self._work_left -= 2e5 + 200 * len(rules.names) + 1e4 * len(rules.together.starts)
+        self._work_left -= 2e5 + 200 * len(rules.names) + 200 * len(numbers)
         if by_counting(rules):
             return True
-        if rules.teams is None and not has_floors(rules):
+        floors = rules.min_size.max() > 1 or (rules.quotas.rows.lower > 0).any()
+        if rules.teams is None and not floors:
             return False  # Each unit can be a team.
         try:
             for labels in _splits(rules, _TRIAL_WORK, self._deadline - clock.now()):
                 if labels is not None:
-                    self._work_left -= _TRIAL_WORK / 10
+                    self._work_left -= _TRIAL_WORK / 20
                     return False
         except Contradiction:
-            self._work_left -= _TRIAL_WORK / 10
+            self._work_left -= _TRIAL_WORK / 20
             return True
         self._work_left -= _TRIAL_WORK
         return None

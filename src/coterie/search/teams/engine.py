@@ -16,13 +16,13 @@ from coterie._runtime.streams import STEP_WORK, StreamPlan, moves_per_step
 from coterie.problem.teams import Balance, TeamProblem, TeamRules, Within
 from coterie.search.presolve import Contradiction
 from coterie.search.teams import clashes, kernels
-from coterie.search.teams.annealing import crowded, move_work, repairs
+from coterie.search.teams.annealing import crowded, has_floors, is_tangled, move_work, repairs
 from coterie.search.teams.model import Model, empty_state, is_tabulated, rules_model, with_objective
 from coterie.search.teams.stream import Coolings
 
 _WORK_A_UNIT = {Within: 2e6, Balance: 7e5}
-_LEAST_WORK, _MOST_WORK, _LEAST_SWEEPS = 3e7, 3e9, 60
-"""The default budget, in rough nanoseconds."""
+_LEAST_WORK, _MOST_WORK, _LEAST_SWEEPS, _TANGLED = 2e7, 4e9, 60, 3
+"""The default budget, in rough nanoseconds; and how much more tangled rules get."""
 
 _FIRST_SWEEPS, _REPAIR_WORK = 200, 5e9
 _MOST_STREAMS, _TABLE_ENTRIES = 8, 5e7
@@ -37,16 +37,15 @@ def steps(problem: TeamProblem, run: Runner) -> Generator[Step, None, None]:
     bare, numbers = rules_model(rules), clashes.possible_teams(rules)
     model = with_objective(bare, objective, rules.units)
     bound = _pair_bound(objective, run) if isinstance(objective, Within) else 0.0
-    if model.free and len(model.dense):
-        # Each team in use costs a row of gains. More open as they pay.
-        most = max(numbers[0], math.isqrt(len(model.sizes)))
-        numbers = numbers if clashes.has_floors(rules) else range(numbers[0], most + 1)
-    if (start := (yield from _first_split(rules, bare, numbers, run))) is None:
+    if (
+        start := (yield from _first_split(rules, bare, numbers, _first_number(model), run))
+    ) is None:
         return
     if not rules.interchangeable and model.mean > 0:
         random = np.random.default_rng(run.limits.seed)
-        for labels in repairs(crowded(bare, random), numbers[0], _FIRST_SWEEPS, random):
-            start = start if labels is None else labels
+        full = crowded(bare, random)
+        for labels in repairs(full, numbers[0], _FIRST_SWEEPS, random):
+            start, bare = (start, bare) if labels is None else (labels, full)
     value = objective.value(start[rules.units])
     only = len(model.sizes) == 1 or rules.teams == 1
     yield Step(0, start[rules.units], value, value if only else bound)
@@ -54,7 +53,12 @@ def steps(problem: TeamProblem, run: Runner) -> Generator[Step, None, None]:
     limits, work, count = run.limits, move_work(model), len(model.sizes)
     moves = limits.iterations
     if not limits.limited:
-        budget = min(max(_WORK_A_UNIT[type(objective)] * count, _LEAST_WORK), _MOST_WORK)
+        budget = (
+            _WORK_A_UNIT[type(objective)]
+            * count
+            * (_TANGLED if is_tangled(model) and count > 10 else 1)
+        )
+        budget = min(max(budget, _LEAST_WORK), _MOST_WORK)
         moves = max(int(budget / work), _LEAST_SWEEPS * count)
     # One long cooling beats several short ones, so streams are for idle cores or small problems.
     streams = limits.threads if limits.time_limit else moves // (100 * count**2)  # type: ignore[operator]
@@ -66,7 +70,7 @@ def steps(problem: TeamProblem, run: Runner) -> Generator[Step, None, None]:
         # Slices of one size give each stream its whole share, to which it fits its last cooling.
         step = max(1, min(step, moves // streams // 256))
         share = moves // (STEPS_PER_SLICE * step * streams) * STEPS_PER_SLICE * step
-    redeal = (bare, numbers) if model.free and clashes.has_floors(rules) else None
+    redeal = (bare, numbers) if is_tangled(model) else None
     plans = [
         StreamPlan(
             partial(Coolings, model, start, redeal, share, [limits.seed, k]),
@@ -82,13 +86,23 @@ def steps(problem: TeamProblem, run: Runner) -> Generator[Step, None, None]:
     yield from Schedule(plans, run, moves, outward=outward).steps()
 
 
+def _first_number(model: Model) -> int:
+    """Where the number of teams is free, how many to start with."""
+    if has_floors(model):  # Teams at their least size could give up no unit.
+        least = max(model.min_size[0], model.lower.max(initial=0))
+        return round(model.sizes.sum() / max(1, min(1.5 * least, (least + model.max_size[0]) / 2)))
+    # Among dense weights, each team in use costs a row of gains. More open as they pay.
+    return math.isqrt(len(model.sizes)) if len(model.dense) else len(model.sizes)
+
+
 def _first_split(
-    rules: TeamRules, bare: Model, numbers: range, run: Runner
+    rules: TeamRules, bare: Model, numbers: range, teams: int, run: Runner
 ) -> Generator[Step, None, Indices | None]:
     """Ever longer repairs take turns with HiGHS, which can also show that there is no split."""
     random, work = np.random.default_rng(run.limits.seed), 0.0
     for attempt in itertools.count():
-        teams = numbers[random.integers(len(numbers)) if attempt else -1]
+        teams = numbers[random.integers(len(numbers))] if attempt else teams
+        teams = min(max(teams, numbers[0]), numbers[-1])
         for turn, labels in enumerate(repairs(bare, teams, _FIRST_SWEEPS << attempt, random)):
             if labels is not None:
                 return labels

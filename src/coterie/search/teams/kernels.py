@@ -6,7 +6,7 @@ from coterie._base.arrays import Indices
 from coterie._jit import inline, kernel
 from coterie._jit.random import below
 from coterie._jit.simd import natural
-from coterie.search.teams.changes import breach, earning, gain, relabel
+from coterie.search.teams.changes import breach, earning, gain, is_troubled, relabel
 from coterie.search.teams.model import DRAWS, TRIALS, Model, State
 
 _SAMPLE = 16
@@ -14,6 +14,9 @@ _SAMPLE = 16
 
 _BLIND = 8
 """In one turn of so many, swaps are tried with any units, and not with those of one team."""
+
+_IDLE = 16
+"""In a repair, a unit that breaks no rule takes one turn in so many."""
 
 _RISE, _FALL = 1.5, 0.98
 PATIENCE = 40
@@ -38,9 +41,10 @@ def advance(model: Model, state: State, turns: int) -> int:
     """
     now = state.now
     for turn in range(turns):
-        _spread_row(model, state, now.unit, 1.0)
-        _take_turn(model, state, now.unit)
-        _spread_row(model, state, now.unit, 0.0)
+        if not now.repairing or is_troubled(model, state, now.unit) or not below(now, _IDLE):
+            _spread_row(model, state, now.unit, 1.0)
+            _take_turn(model, state, now.unit)
+            _spread_row(model, state, now.unit, 0.0)
         if now.late and model.free:
             _try_merging(model, state, now.unit)
         now.unit += 1
@@ -71,7 +75,7 @@ def _take_turn(model: Model, state: State, unit: int) -> None:
             home = state.labels[unit]
             broken = breach(model, state, unit, other, home, team) if model.swaps else 0.0
             change -= now.penalty * broken
-            loses = change < 0 and (now.repairing or not broken)
+            loses = change < 0 and not broken
             now.offered += (loses and sampled) * (_SAMPLE if other < 0 else _SAMPLE / TRIALS)
             if change >= least:
                 now.taken += loses

@@ -19,7 +19,7 @@ TRIALS = 16
 DRAWS = 2048
 
 _PARTNERS, _BAND = 8, 256
-_LARGEST_SPARSE_TABLE = 2**23
+_LARGEST_SPARSE_TABLE, _TABLE_OVER_WEIGHTS = 2**19, 8
 _NOW = np.dtype(
     [
         ("random", "i8"),
@@ -202,7 +202,8 @@ def _with_balance(model: Model, balance: Balance, units: Indices) -> Model:
 
 
 def is_tabulated(model: Model) -> bool:
-    small = len(model.min_size) * len(model.sizes) <= _LARGEST_SPARSE_TABLE
+    entries = len(model.min_size) * len(model.sizes)
+    small = entries <= max(_LARGEST_SPARSE_TABLE, _TABLE_OVER_WEIGHTS * len(model.sparse.values))
     return bool(len(model.dense) or (small and len(model.sparse.values)))
 
 
