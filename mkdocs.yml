@@ -35,6 +35,7 @@ nav:
   - docs/cookbook.md
   - Guides:
       - docs/select.md
+      - docs/teams.md
       - docs/match.md
       - docs/detect.md
       - docs/results.md

@@ -1,4 +1,4 @@
-"""Small random splits with every rule, and their answers by brute force. It uses no Coterie code."""
+"""Small random splits with every rule, and brute force that uses none of Coterie's code."""
 
 import itertools
 from collections import Counter

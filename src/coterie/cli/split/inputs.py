@@ -8,14 +8,15 @@ from coterie._base.errors import Argument, InputError
 from coterie._base.limits import LimitError
 from coterie._base.warnings import warn
 from coterie.cli.flags import comma_separated
-from coterie.formats import columns
+from coterie.formats import columns, edges
 from coterie.formats.items import ItemsTable
 from coterie.formats.options import ReadOptions
 from coterie.formats.people import People
 from coterie.formats.recognition import recognise
 from coterie.formats.selections import parse_selection
 from coterie.formats.source import OpenFile
-from coterie.formats.tables import TableStyle
+from coterie.formats.tables import TableStyle, read_top
+from coterie.formats.tables.table import TITLE_ROWS
 from coterie.problem.names import Names
 from coterie.problem.teams import Within
 from coterie.problem.weights import PairObjective
@@ -68,13 +69,22 @@ def read_roster(
 
 
 def _recognised(file: OpenFile, likely: str | None) -> str:
+    remedy = f"{_REMEDY}, and for pair scores give --format edges or matrix"
+    doubt = InputError(f"{file.place}: cannot tell what it holds; {remedy}")
     try:
-        return recognise(file.content, file.place, file.style, likely, file.sheet)
+        format = recognise(file.content, file.place, file.style, likely, file.sheet)
     except InputError as error:
         if isinstance(error, LimitError) or "cannot tell" not in str(error):
             raise
-        remedy = f"{_REMEDY}, and for pair scores give --format edges or matrix"
-        raise InputError(f"{file.place}: cannot tell what it holds; {remedy}") from error
+        raise doubt from error
+    if format == "edges" and likely is None:
+        top = file.sheet or read_top(file.content, file.place, file.style, TITLE_ROWS)
+        # Two columns of a wide table that share no name are more likely attributes than pairs.
+        if top.width > 3 and not edges.names_both_ends(top):
+            table = file.table()
+            if set(table.cells(0)).isdisjoint(table.cells(1)):
+                raise doubt
+    return format
 
 
 def _people(file: OpenFile, options: ReadOptions, titles: tuple[list[str], list[str]]) -> Roster:

@@ -89,8 +89,8 @@ def steps(problem: TeamProblem, run: Runner) -> Generator[Step, None, None]:
 def _first_number(model: Model) -> int:
     """Where the number of teams is free, how many to start with."""
     if has_floors(model):  # Teams at their least size could give up no unit.
-        least = max(model.min_size[0], model.lower.max(initial=0))
-        return round(model.sizes.sum() / max(1, min(1.5 * least, (least + model.max_size[0]) / 2)))
+        least, most = float(model.lower.max(initial=model.min_size[0])), int(model.max_size[0])
+        return round(int(model.sizes.sum()) / max(1, min(1.5 * least, (least + most) / 2)))
     # Among dense weights, each team in use costs a row of gains. More open as they pay.
     return math.isqrt(len(model.sizes)) if len(model.dense) else len(model.sizes)
 

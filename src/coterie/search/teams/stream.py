@@ -76,13 +76,20 @@ class Coolings(Stream):
         start = self._best
         if self._redeal and self._cooling and not self._last:
             bare, numbers = self._redeal
-            # The fewest teams come first, and few come oftener than many.
-            power = self._random.random() * (self._coolings > 2)
-            teams = numbers[int((len(numbers) + 1) ** power) - 1]
+            teams = self._next_number(numbers)
             *_, dealt = repairs(bare, teams, _REPAIR_SWEEPS, self._random)
             start = start if dealt is None else dealt
         warmth = self._cooling.warmth if self._cooling else first_temperature(self._model)
         return Cooling(self._model, start, int(self._random.integers(2**62)), warmth)
+
+    def _next_number(self, numbers: range) -> int:
+        """Of teams: the fewest; then any, few oftener than many; then about the best so far."""
+        if 2 * self._coolings < self._pilots or self._coolings == 2:
+            return numbers[
+                int((len(numbers) + 1) ** (self._random.random() * (self._coolings > 2))) - 1
+            ]
+        near = round(self._random.normal(best := len(set(self._best.tolist())), 1 + best / 50))
+        return min(max(near, numbers[0]), numbers[-1])
 
     def _plan(self) -> None:
         """How long the next cooling is, and whether it is the last."""

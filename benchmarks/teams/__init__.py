@@ -1,0 +1,1 @@
+"""Splitting into teams: `partition` beside a swap heuristic and CP-SAT."""

@@ -1,0 +1,140 @@
+"""``coterie split``."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+PEOPLE = """\
+name,sex,score,room,code
+Ana,F,10,1,007
+Bo,M,20,1,=1+1
+Cy,F,30,2,010
+Di,M,n/a,2,
+Ana,F,20,3,011
+Ed,M,,3,012
+Flo,F,20,4,013
+Gus,M,20,4,014
+"""
+PAIRS = "source,target,weight\nana,bo,5\ncy,di,4\nbo,cy,-3\nana,di,1\n"
+
+
+@pytest.fixture
+def split(run):
+    Path("people.csv").write_text(PEOPLE)
+    Path("pairs.csv").write_text(PAIRS)
+
+    def split(command):
+        ran = run("split", *command.split(" "), "--json")
+        assert (ran.code, ran.errors) == (0, [])
+        return json.loads(ran.out)
+
+    return split
+
+
+def test_students_are_within_one_of_even(run, data):
+    columns = "--balance", "sex", "--balance", "school", "--balance", "age"
+    ran = run("split", data / "tables/students.csv", "--teams", 12, *columns, "-o", "teams.csv")
+    table = pd.read_csv("teams.csv")
+    assert table.drop(columns="team").equals(pd.read_csv(data / "tables/students.csv"))
+    for title in "sex", "school":
+        assert np.ptp(pd.crosstab(table.team, table[title]).to_numpy(), axis=0).max() == 1
+    assert np.ptp(table.groupby("team").age.mean()) < 0.04
+    assert "  sex: F      17 to 18\n" in ran.out
+
+
+def test_blanks_are_spread_and_left_out_of_means(split):
+    found = split("people.csv --teams 2 --balance sex,score")
+    assert found["balance"] == [
+        {"column": "sex", "label": "F", "counts": [2, 2]},
+        {"column": "sex", "label": "M", "counts": [2, 2]},
+        {"column": "score", "means": [20, 20]},
+        {"column": "score", "label": None, "counts": [1, 1]},
+    ]
+    assert (found["objective"], found["sense"], found["status"]) == (0, "minimise", "optimal")
+
+
+def test_numbers_can_be_counted(split):
+    found = split("people.csv --teams 2 --balance-counts room")
+    assert [entry["counts"] for entry in found["balance"]] == [[1, 1]] * 4
+
+
+def test_rules_go_by_names_and_namesakes_by_their_lines(split, run):
+    rules = "--together", "Ana (line 6),Bo", "--together", "Bo,Cy", "--apart", "Cy,Di,Flo"
+    ran = run("split", "people.csv", "--teams", 3, "--balance", "sex", *rules)
+    assert "(3): Bo, Cy, Ana (line 6)\n" in ran.out
+
+
+def test_a_workbook_keeps_text_as_text_and_can_be_split_again(split):
+    first = split("people.csv --teams 2 --balance sex -o teams.xlsx")
+    rows = list(openpyxl.load_workbook("teams.xlsx").active.rows)
+    assert [(cell.value, cell.data_type) for cell in (rows[1][4], rows[2][4])] == [
+        ("007", "s"),
+        ("=1+1", "s"),
+    ]
+    assert [row[-1].value for row in rows[:2]] == ["team", 1]
+    assert [row[0].value for row in rows].count("Ana") == 2
+    again = split("teams.xlsx --teams 4 --balance-counts team -o new.csv --team-column next")
+    assert all(len(set(new) & set(first["teams"][0])) == 1 for new in again["teams"])
+    assert list(pd.read_csv("new.csv"))[-2:] == ["team", "next"]
+
+
+def test_a_team_column_is_replaced_only_on_request(split, run):
+    Path("old.csv").write_text("name,team,sex\na,red,F\nb,red,F\n")
+    ran = run("split", "old.csv", "--teams", 2, "--balance", "sex", "-o", "new.csv")
+    assert (ran.code, Path("new.csv").exists()) == (2, False)
+    assert '--team-column "team"' in ran.errors[0]
+    split("old.csv --teams 2 --balance sex -o new.csv --team-column team")
+    assert Path("new.csv").read_text() == '"name","team","sex"\n"a",1,"F"\n"b",2,"F"\n'
+
+
+def test_signed_pair_scores_choose_the_number_of_teams(split):
+    found = split("pairs.csv -o teams.csv")
+    assert (found["teams"], found["scores"]) == ([["ana", "bo"], ["cy", "di"]], [5, 4])
+    assert pd.read_csv("teams.csv").to_dict("list") == {
+        "name": ["ana", "bo", "cy", "di"],
+        "team": [1, 1, 2, 2],
+    }
+
+
+def test_a_matrix_counts_each_pair_once(split):
+    Path("matrix.csv").write_text(",a,b,c,d\na,0,5,0,1\nb,5,0,-3,0\nc,0,-3,0,4\nd,1,0,4,0\n")
+    assert split("matrix.csv --teams 2")["objective"] == 9
+    assert split("matrix.csv --teams 2 --minimise")["objective"] == -2
+    assert split("matrix.csv --teams 2 --min-size 1,3 --max-size 1,3")["scores"] == [0, 6]
+
+
+def test_pair_scores_take_quotas_and_more_people_from_a_table(split):
+    Path("who.csv").write_text("name,group\nana,x\nbo,x\ncy,y\ndi,z\ned,y\nflo,z\n")
+    found = split("pairs.csv --items who.csv --teams 2 --quota group<=1 -o teams.csv")
+    assert sorted(map(sorted, found["teams"])) == [["ana", "cy", "di"], ["bo", "ed", "flo"]]
+    assert list(pd.read_csv("teams.csv")) == ["name", "group", "team"]
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "message"),
+    [
+        ("people.csv --balance sex", 2, "--teams"),
+        ("people.csv --teams 2 --balance gender", 2, '--balance: "gender" is no column'),
+        ("people.csv --teams 2 --balance code", 2, "line 3: expected a number"),
+        ("people.csv --teams 2 --balance sex --apart Ana,Bo", 2, 'no item is named "Ana"'),
+        ("people.csv --teams 2 --balance sex --apart Bo", 2, "two or more different names"),
+        ("people.csv --teams 2 --balance sex --min-size x", 2, "--min-size: expected a whole"),
+        ("people.csv --teams 2 --balance sex --max-size 4,4,4", 2, "--max-size: expected one"),
+        ("people.csv --teams 2 --balance sex -o people.csv", 2, "people.csv"),
+        ("people.csv --teams 9 --balance sex", 3, "No split of 8 items into 9 teams"),
+        ("people.csv --teams 2 --balance sex --quota sex:F>=3", 3, 'sex "F" must be at least 3'),
+        ("pairs.csv --teams 2 --balance sex --items people.csv", 2, "not both"),
+        ("pairs.csv --teams 2 --apart ana,bo,cy", 3, '"ana", "bo" and "cy" must be apart'),
+        ("examples/players.csv --teams 2 --format qubo", 2, "--format: expected one of"),
+        ("wide.csv --teams 2", 2, "name its columns with --balance"),
+    ],
+)
+def test_refusals(split, run, command, code, message):
+    Path("wide.csv").write_text("school,sex,age,year\nGP,F,18,1\nGP,M,17,2\nMS,F,15,1\n")
+    ran = run("split", *command.split())
+    assert (ran.code, ran.out, len(ran.errors)) == (code, "", 1)
+    assert message in ran.errors[0]
