@@ -91,6 +91,13 @@ def test_a_team_column_is_replaced_only_on_request(split, run):
     assert Path("new.csv").read_text() == '"name","team","sex"\n"a",1,"F"\n"b",2,"F"\n'
 
 
+def test_a_list_of_names_is_split_with_a_warning(run):
+    Path("names.csv").write_text("name\nAna\nBo\nCy\nDi\n")
+    ran = run("split", "names.csv", "--teams", 2, "--together", "Ana,Di")
+    assert ran.out.startswith("Team 1 (2): Ana, Di\nTeam 2 (2): Bo, Cy\n")
+    assert "nothing is balanced" in ran.errors[0]
+
+
 def test_signed_pair_scores_choose_the_number_of_teams(split):
     found = split("pairs.csv -o teams.csv")
     assert (found["teams"], found["scores"]) == ([["ana", "bo"], ["cy", "di"]], [5, 4])

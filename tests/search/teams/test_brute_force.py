@@ -92,8 +92,8 @@ def test_the_checker_and_both_proofs(seed):
 @settings(max_examples=15)
 @given(SEEDS)
 def test_the_best_balance(seed):
-    _, rules = random_split(seed)
-    rng, count = np.random.default_rng(seed), len(random_split(seed)[0])
+    weights, rules = random_split(seed)
+    rng, count = np.random.default_rng(seed), len(weights)
     rules["teams"] = rules["teams"] or 2
     table = {"x": rng.normal(size=count), "kind": rng.choice(["a", "b", None], count)}
     splits = all_splits(count, rules["teams"])

@@ -136,6 +136,16 @@ def test_a_seed_gives_one_split_on_any_number_of_threads(limit):
     assert one.moves == limit.get("iterations", one.moves)
 
 
+def test_no_problem_needs_other_kernels_than_the_loader_compiles():
+    frozen = np.asfortranarray(random_weights(30).astype(np.float32))
+    frozen.flags.writeable = False
+    rules = {"together": [(0, 1)], "apart": [(1, 2)], "quotas": [Quota([0, 1] * 15, at_least=1)]}
+    for weights in frozen, sparse.diags_array([np.ones(29)] * 2, offsets=[1, -1]):
+        partition(weights, **rules, iterations=100)
+    partition(balance=frozen, teams=2, min_size=[3, 4], iterations=100)
+    assert len(kernels.advance.signatures) == len(kernels.place.signatures) == 1
+
+
 def test_seeds_differ():
     splits = [partition(random_weights(90), teams=9, seed=k, iterations=2000) for k in (0, 1)]
     assert splits[0].teams != splits[1].teams

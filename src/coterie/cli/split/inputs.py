@@ -9,13 +9,13 @@ from coterie._base.limits import LimitError
 from coterie._base.warnings import warn
 from coterie.cli.flags import comma_separated
 from coterie.formats import columns, edges
-from coterie.formats.items import ItemsTable
+from coterie.formats.items import ItemsTable, header_row
 from coterie.formats.options import ReadOptions
 from coterie.formats.people import People
 from coterie.formats.recognition import recognise
 from coterie.formats.selections import parse_selection
 from coterie.formats.source import OpenFile
-from coterie.formats.tables import TableStyle, read_top
+from coterie.formats.tables import Table, TableStyle, read_top
 from coterie.formats.tables.table import TITLE_ROWS
 from coterie.problem.names import Names
 from coterie.problem.teams import Within
@@ -76,15 +76,22 @@ def _recognised(file: OpenFile, likely: str | None) -> str:
     except InputError as error:
         if isinstance(error, LimitError) or "cannot tell" not in str(error):
             raise
+        top = _top(file)
+        if top.width == 1 and header_row(top) is not None:
+            return "items"
         raise doubt from error
     if format == "edges" and likely is None:
-        top = file.sheet or read_top(file.content, file.place, file.style, TITLE_ROWS)
+        top = _top(file)
         # Two columns of a wide table that share no name are more likely attributes than pairs.
         if top.width > 3 and not edges.names_both_ends(top):
             table = file.table()
             if set(table.cells(0)).isdisjoint(table.cells(1)):
                 raise doubt
     return format
+
+
+def _top(file: OpenFile) -> Table:
+    return file.sheet or read_top(file.content, file.place, file.style, TITLE_ROWS)
 
 
 def _people(file: OpenFile, options: ReadOptions, titles: tuple[list[str], list[str]]) -> Roster:
@@ -105,7 +112,8 @@ def _pairs(file: OpenFile, format: str, options: ReadOptions) -> Roster:
     try:
         source = parse_selection(file, format, options._replace(stated=stated))
     except InputError as error:
-        if options.format or options.items or isinstance(error, LimitError):
+        guessed = format == "edges" and not options.format and not options.items
+        if not guessed or isinstance(error, LimitError) or edges.names_both_ends(_top(file)):
             raise
         doubt = [part for part in error.parts if part != Argument("score", ...)]
         doubt = [p.split("; for items")[0] if isinstance(p, str) else p for p in doubt]

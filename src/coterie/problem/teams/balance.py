@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coterie._base import limits
-from coterie._base.arguments import as_array, check_finite
+from coterie._base.arguments import as_array, finite_number
 from coterie._base.arrays import Floats, Indices
 from coterie._base.errors import Argument, InputError
 from coterie.problem.labels import grouped, is_missing, per_item
@@ -120,8 +120,9 @@ def _column(title: Any, values: Any, names: Names) -> Column:
                 f"{place}: expected numbers or text, found {cells[item]!r:.60} among numbers; "
                 "make it None if it is missing, or make the whole column text"
             )
-        numbers = np.array([0 if b else c for c, b in zip(cells, blank, strict=True)], np.float64)
-        check_finite(numbers, place)
-        numbers[blank] = np.nan
+        numbers = np.full(len(cells), np.nan)
+        for item in np.flatnonzero(~blank).tolist():
+            cell = float(cells[item]) if isinstance(cells[item], Decimal) else cells[item]
+            numbers[item] = finite_number(cell, f"{place}[{item}]")
     codes[blank] = len(labels)
     return Column(str(title), numbers, labels + [None] * bool(blank.any()), codes)

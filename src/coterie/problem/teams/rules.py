@@ -17,6 +17,9 @@ from coterie.problem.names import Lookup, Names, listing
 from coterie.problem.rules.kind import about
 from coterie.problem.rules.linear import Linear, quota_rows
 
+_MOST_TEAMS = 10_000
+"""Unless there are more items still."""
+
 
 @dataclass(frozen=True, eq=False)
 class TeamRules:
@@ -48,7 +51,7 @@ class TeamRules:
         count, least, most = len(names), 1, len(names)
         if teams is not None:
             teams = whole_number(teams, "teams", 1)
-            limits.check(teams, MAX_ITEMS, "teams", Argument("teams"))
+            limits.check(teams, max(count, _MOST_TEAMS), "teams", Argument("teams"))
             if min_size is None and max_size is None:
                 least, most = max(1, count // teams), -(-count // teams)
         lookup = Lookup(names, "name" if Lookup(names).ambiguous else None)

@@ -19,7 +19,7 @@ _LATE, _QUENCH, _PARTING = 0.5, 0.97, 0.3
 _FEEDBACK = 0.25
 _REPAIR_TEMPERATURES = [0, 0.1, 0.11, 1], [0.05, 0.05, 0.3, 0.1]
 """Against the share of the moves made. Most rules need no more than descent."""
-_FILLINGS = 100
+_FILLINGS, _FEW = 100, 200
 
 
 class Cooling:
@@ -61,9 +61,14 @@ def has_floors(model: Model) -> bool:
 
 
 def is_tangled(model: Model) -> bool:
-    """Whether there may be valid splits that no chain of valid moves and swaps joins."""
+    """Whether there may be valid splits that no chain of valid moves and swaps joins.
+
+    Among many units that costs little, since some way round is nearly always open.
+    """
     ruled = len(model.lower) or len(model.apart.columns) or model.sizes.max() > 1
-    return bool((model.swaps and ruled) or (model.free and has_floors(model)))
+    return bool(
+        (model.swaps and ruled and len(model.sizes) <= _FEW) or (model.free and has_floors(model))
+    )
 
 
 def _connected(model: Model, labels: Indices) -> Indices:

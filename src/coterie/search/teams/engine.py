@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from functools import partial
 
 import numpy as np
@@ -10,22 +10,23 @@ import numpy as np
 from coterie._base.arrays import Indices, sample, typical_size
 from coterie._base.warnings import warn
 from coterie._jit import loader
+from coterie._runtime.limits import Limits
 from coterie._runtime.runner import Runner, Step
 from coterie._runtime.schedule import STEPS_PER_SLICE, Schedule
 from coterie._runtime.streams import STEP_WORK, StreamPlan, moves_per_step
-from coterie.problem.teams import Balance, TeamProblem, TeamRules, Within
+from coterie.problem.teams import TeamProblem, TeamRules, Within
 from coterie.search.presolve import Contradiction
 from coterie.search.teams import clashes, kernels
 from coterie.search.teams.annealing import crowded, has_floors, is_tangled, move_work, repairs
 from coterie.search.teams.model import Model, empty_state, is_tabulated, rules_model, with_objective
 from coterie.search.teams.stream import Coolings
 
-_WORK_A_UNIT = {Within: 2e6, Balance: 7e5}
-_LEAST_WORK, _MOST_WORK, _LEAST_SWEEPS, _TANGLED = 2e7, 4e9, 60, 3
-"""The default budget, in rough nanoseconds; and how much more tangled rules get."""
+_PAIRS_WORK, _BALANCE_WORK, _TANGLED = 2e6, 7e5, 3
+"""The default budget in rough nanoseconds a unit, and how much more tangled rules get."""
 
+_LEAST_WORK, _MOST_WORK, _LEAST_SWEEPS = 2e7, 4e9, 60
 _FIRST_SWEEPS, _REPAIR_WORK = 200, 5e9
-_MOST_STREAMS, _TABLE_ENTRIES = 8, 5e7
+_MOST_STREAMS, _TABLE_ENTRIES = 8, 50_000_000
 _WIDEST_RANGE = 1e12
 
 
@@ -37,53 +38,52 @@ def steps(problem: TeamProblem, run: Runner) -> Generator[Step, None, None]:
     bare, numbers = rules_model(rules), clashes.possible_teams(rules)
     model = with_objective(bare, objective, rules.units)
     bound = _pair_bound(objective, run) if isinstance(objective, Within) else 0.0
-    if (
-        start := (yield from _first_split(rules, bare, numbers, _first_number(model), run))
-    ) is None:
+    start = yield from _first_split(rules, bare, numbers, _first_number(model), run)
+    if start is None:
         return
-    if not rules.interchangeable and model.mean > 0:
-        random = np.random.default_rng(run.limits.seed)
-        full = crowded(bare, random)
-        for labels in repairs(full, numbers[0], _FIRST_SWEEPS, random):
-            start, bare = (start, bare) if labels is None else (labels, full)
     value = objective.value(start[rules.units])
     only = len(model.sizes) == 1 or rules.teams == 1
     yield Step(0, start[rules.units], value, value if only else bound)
-
-    limits, work, count = run.limits, move_work(model), len(model.sizes)
-    moves = limits.iterations
-    if not limits.limited:
-        budget = (
-            _WORK_A_UNIT[type(objective)]
-            * count
-            * (_TANGLED if is_tangled(model) and count > 10 else 1)
-        )
-        budget = min(max(budget, _LEAST_WORK), _MOST_WORK)
-        moves = max(int(budget / work), _LEAST_SWEEPS * count)
-    # One long cooling beats several short ones, so streams are for idle cores or small problems.
-    streams = limits.threads if limits.time_limit else moves // (100 * count**2)  # type: ignore[operator]
-    entries = count * len(model.min_size) * is_tabulated(model) + model.origins.size
-    entries += len(model.min_size) * len(model.lower)
-    streams = max(1, min(streams, _MOST_STREAMS, int(_TABLE_ENTRIES // max(entries, 1))))
-    step, share = moves_per_step(work), math.inf
-    if moves is not None:
-        # Slices of one size give each stream its whole share, to which it fits its last cooling.
-        step = max(1, min(step, moves // streams // 256))
-        share = moves // (STEPS_PER_SLICE * step * streams) * STEPS_PER_SLICE * step
-    redeal = (bare, numbers) if is_tangled(model) else None
-    plans = [
-        StreamPlan(
-            partial(Coolings, model, start, redeal, share, [limits.seed, k]),
-            STEPS_PER_SLICE * step,
-            step,
-        )
-        for k in range(streams)
-    ]
+    if not rules.interchangeable and model.mean > 0:
+        random = np.random.default_rng(run.limits.seed)
+        for labels in repairs(full := crowded(bare, random), numbers[0], _FIRST_SWEEPS, random):
+            start, bare = (start, bare) if labels is None else (labels, full)
+            yield Step()
 
     def outward(step: Step) -> Step:
         return step if step.items is None else step._replace(items=step.items[rules.units])
 
+    redeal = (bare, numbers) if is_tangled(model) else None
+    moves = run.limits.iterations if run.limits.limited else _default_moves(model)
+    plans = _plans(partial(Coolings, model, start, redeal), model, moves, run.limits)
     yield from Schedule(plans, run, moves, outward=outward).steps()
+
+
+def _default_moves(model: Model) -> int:
+    count, balancing = len(model.sizes), bool(len(model.attributes.values))
+    work = count * (_BALANCE_WORK if balancing else _PAIRS_WORK)
+    work *= _TANGLED if is_tangled(model) and count > 10 else 1
+    work = min(max(work, _LEAST_WORK), _MOST_WORK)
+    return max(int(work / move_work(model)), _LEAST_SWEEPS * count)
+
+
+def _plans(
+    build: Callable[[float, list[int]], Coolings], model: Model, moves: int | None, limits: Limits
+) -> list[StreamPlan]:
+    """A large problem wants one long cooling, so streams are for idle cores or small problems."""
+    count, teams = len(model.sizes), len(model.min_size)
+    streams = limits.threads if limits.time_limit or not moves else moves // (100 * count**2)
+    entries = teams * (count * is_tabulated(model) + len(model.lower) + 1) + model.origins.size
+    streams = max(1, min(streams, _MOST_STREAMS, _TABLE_ENTRIES // entries))
+    step, share = moves_per_step(move_work(model)), math.inf
+    if moves is not None:
+        # Slices of one size give each stream its whole share, to which it fits its last cooling.
+        step = max(1, min(step, moves // streams // 256))
+        share = (moves - moves % (STEPS_PER_SLICE * step * streams)) // streams
+    return [
+        StreamPlan(partial(build, share, [limits.seed, k]), STEPS_PER_SLICE * step, step)
+        for k in range(streams)
+    ]
 
 
 def _first_number(model: Model) -> int:

@@ -155,7 +155,6 @@ def with_objective(model: Model, objective: Within | Balance, units: Indices) ->
 
 def _with_dense(model: Model, weights: Floats, units: Indices) -> Model:
     count, base = len(model.sizes), 0.0
-    limits.check(len(model.min_size) - 1, max(len(units), 1000), "teams", Argument("teams"))
     if count < len(units):
         leaders = np.unique(units, return_index=True)[1]
         rest, rows = np.setdiff1d(np.arange(len(units)), leaders), weights[leaders]

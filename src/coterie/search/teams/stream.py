@@ -10,7 +10,7 @@ from coterie.search.teams.annealing import STAGES, Cooling, first_temperature, m
 from coterie.search.teams.model import Model
 
 _FIRST_SWEEPS, _GROWTH, _REPAIR_SWEEPS = 50, 4, 100
-_LONGEST = 300
+_LONGEST = 30
 """Past so many sweeps for each unit, another cooling is worth more than a longer one."""
 
 _PILOTS, _PILOTS_SHARE = 24, 0.4
@@ -94,7 +94,7 @@ class Coolings(Stream):
     def _plan(self) -> None:
         """How long the next cooling is, and whether it is the last."""
         count, self._seconds = len(self._best), max(self.seconds_left, 1e-9)
-        longest = _LONGEST * count * max(count, 5)
+        longest = _LONGEST * count * max(count, 20)
         affordable = min(self._left, 1e9 * self._seconds / self._work)
         if self._redeal and self._coolings == 2:
             share = _PILOTS_SHARE * min(affordable, _PILOTS * longest)
