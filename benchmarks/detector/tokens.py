@@ -16,7 +16,7 @@ def remember_in(folder: Path) -> None:
     folder.mkdir(exist_ok=True)
 
     def one(network: Network, image: np.ndarray, threads: int) -> np.ndarray:
-        key = hashlib.sha256(f"{network.checkpoint}{image.shape}".encode() + image.tobytes())
+        key = hashlib.sha256(f"{network.channels}{image.shape}".encode() + image.tobytes())
         path = folder / f"{key.hexdigest()}.npy"
         if path.exists():
             return np.load(path)

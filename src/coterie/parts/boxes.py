@@ -55,12 +55,14 @@ def suppress(boxes: Floats, scores: Floats, overlap: float, cover: float, most: 
     share `cover` of it.
     """
     order = np.argsort(-scores, kind="stable")
-    ranked = boxes[order]
-    area, shared = areas(ranked), intersections(ranked, ranked)
-    beaten = (shared > overlap * (area[:, None] + area - shared)) | (shared > cover * area)
-    alive, kept = area > 0, list[int]()
-    for k in range(len(order)):
-        if alive[k] and len(kept) < most:
-            kept.append(k)
-            alive &= ~beaten[k]
+    left, top, right, bottom = np.ascontiguousarray(boxes[order].T)
+    area = (right - left) * (bottom - top)
+    alive, kept = np.flatnonzero(area > 0), list[int]()
+    while len(alive) and len(kept) < most:
+        k, rest = alive[0], alive[1:]
+        across = np.minimum(right[rest], right[k]) - np.maximum(left[rest], left[k])
+        down = np.minimum(bottom[rest], bottom[k]) - np.maximum(top[rest], top[k])
+        shared, theirs = np.maximum(across, 0) * np.maximum(down, 0), area[rest]
+        alive = rest[(shared <= overlap * (area[k] + theirs - shared)) & (shared <= cover * theirs)]
+        kept.append(k)
     return order[kept]

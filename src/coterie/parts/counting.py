@@ -1,4 +1,4 @@
-"""What detections come to at their thresholds: counts, and a confusion matrix."""
+"""What detections come to at a threshold: counts, and a confusion matrix."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -1,6 +1,6 @@
 """The objects found in one image."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from importlib.util import find_spec
 from typing import Any
@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from coterie._base.arrays import Floats
 from coterie._base.errors import InputError
 from coterie._base.extras import MissingExtraError
-from coterie.parts.dataset import Label
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +46,9 @@ class Detections:
         rows = np.atleast_1d(np.arange(len(self))[which])
         return Detections(*(getattr(self, column.name)[rows] for column in fields(self)))
 
-    def above(self, thresholds: Mapping[Label, float]) -> "Detections":
-        """Those that reach their class's threshold. Classes that have none are left out."""
-        least = [thresholds.get(name, np.inf) for name in self.classes.tolist()]
-        return self[self.scores >= np.array(least)]
+    def above(self, threshold: float) -> "Detections":
+        """Those that score at least `threshold`."""
+        return self[self.scores >= threshold]
 
     def to_supervision(self, class_names: Sequence[str | int] | None = None) -> Any:
         """A copy as ``supervision.Detections``, with `class_name`, `parts` and `angle` as its data.

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -18,29 +19,30 @@ from coterie._base.warnings import collected
 from coterie.parts import storage
 from coterie.parts.dataset import Dataset, Label
 from coterie.parts.detections import Detections
-from coterie.parts.ensemble import Ensemble, SearchRange
+from coterie.parts.ensemble import Ensemble
 from coterie.parts.evaluation import Evaluation
+from coterie.parts.fused import FusedEnsemble
 from coterie.parts.learning.recipe import Options
-from coterie.parts.model import THRESHOLD
+from coterie.parts.model import THRESHOLD, checked_threshold
+from coterie.parts.scales import SearchRange
 from coterie.parts.searching import ImageSearch, Outcome
 from coterie.parts.workers import Progress, Workers, one_blas_thread
-
-if TYPE_CHECKING:
-    from coterie.parts.learning.training import Training
 
 
 class PartDetector:
     """Finds objects, and their parts, after learning from a few dozen boxed photos.
 
     Parts are cliques of like patches, one from each training object, as in Wang et al. (NIPS
-    2011). Lengths below are in normalised pixels: every box is scaled to an area of 30,000.
+    2011). Beside them, one small network scores, names and boxes the objects of all classes.
+    Lengths below are in normalised pixels: every box is scaled to an area of 30,000.
 
     Parameters
     ----------
     preset
         ``"default"``, or ``"paper"`` for the paper's own system, which is slower and weaker.
     descriptor
-        ``"hog"``, ``"feature-context"`` or ``"dinov2"``. By default the preset's.
+        ``"hog"``, the default; ``"deep"``, which adds a pretrained network and is also called
+        ``"dinov2"``; or ``"feature-context"``, the paper's.
     network
         A DINOv2 model's name on Hugging Face, or its folder. By default facebook/dinov2-small.
     parts
@@ -55,7 +57,8 @@ class PartDetector:
     mirror
         Whether an object and its mirror image are the same thing. The paper never mirrors.
     rotations, max_angle
-        What `detect` does unless it is told otherwise. Training objects must be upright.
+        What `detect` does unless it is told otherwise. Objects that lie at every angle in
+        training are found at every angle without these.
     seed
         A seed gives the same model on any number of threads.
     threads
@@ -95,7 +98,7 @@ class PartDetector:
         ).checked()
         self._threads, self._device = Workers.of(threads).threads, str(device)
         self._max_angle = _max_angle(rotations, max_angle, usual=0.0)
-        self._learned: Ensemble | None = None
+        self._learned: Ensemble | FusedEnsemble | None = None
         self._learned_with: Any = None
         self.estimate: Evaluation | None = None
         self.warnings: tuple[CoterieWarning, ...] = ()
@@ -116,8 +119,8 @@ class PartDetector:
         Parameters
         ----------
         estimate
-            Also score half of the images with a model of the other half, for
-            `PartDetector.estimate`. That takes two to three times as long, for the same model.
+            Keep in `PartDetector.estimate` how each half of the images scored under a model of
+            the other half. It changes no model, and takes no time but with the paper's preset.
         progress
             Called with a stage's name, its steps done and its steps in all.
         executor
@@ -139,11 +142,8 @@ class PartDetector:
                 Argument("boxes"), ": a Dataset has its own boxes, classes and ignored boxes"
             )
         with collected() as issued:
-            jobs = fit_classes(self, images, Workers.of(self._threads, progress, executor))
-            if estimate:
-                from coterie.parts.learning.estimate import held_out
-
-                self.estimate = held_out(jobs, images)
+            estimated = fit_classes(self, images, Workers.of(self._threads, progress, executor))
+            self.estimate = estimated() if estimate else None
         self.warnings = tuple(issued)
         return self
 
@@ -151,7 +151,7 @@ class PartDetector:
         self,
         image: ImageLike,
         *,
-        threshold: float | None = None,
+        threshold: float = THRESHOLD,
         min_size: float | None = None,
         rotations: bool | None = None,
         max_angle: float | None = None,
@@ -162,8 +162,8 @@ class PartDetector:
         Parameters
         ----------
         threshold
-            The least score, from 0 to 1. By default each class has its own, in `thresholds`.
-            Use 0 to evaluate.
+            The least score, from 0 to 1. Learning scales each class so that at 0.5 its
+            count is right on held-out photos. Use 0 to evaluate.
         min_size
             The smallest object to seek, as the square root of its box's area in pixels. By default
             a little under the smallest in training. Time grows as its inverse square.
@@ -186,7 +186,7 @@ class PartDetector:
         self,
         images: Iterable[ImageLike],
         *,
-        threshold: float | None = None,
+        threshold: float = THRESHOLD,
         min_size: float | None = None,
         rotations: bool | None = None,
         max_angle: float | None = None,
@@ -214,11 +214,6 @@ class PartDetector:
     def class_names(self) -> list[Label]:
         """The classes that it has learned."""
         return list(ensemble_of(self).names)
-
-    @property
-    def thresholds(self) -> dict[Label, float]:
-        """Each class's least score, which `detect` uses unless it is given a `threshold`."""
-        return dict.fromkeys(self.class_names, THRESHOLD)
 
     def save(self, path: str | os.PathLike[str], *, thumbnails: bool = False) -> None:
         """Write one versioned file. It holds no local path, and by default no picture.
@@ -257,27 +252,31 @@ class PartDetector:
         return f"<PartDetector of {', '.join(map(str, self.class_names))}>"
 
 
-def prepare_classes(detector: PartDetector, dataset: Dataset, workers: Workers) -> list[Training]:
-    """Check the data set, and set up the training of each class with the detector's settings."""
+@one_blas_thread()
+def fit_classes(
+    detector: PartDetector, dataset: Dataset, workers: Workers
+) -> Callable[[], Evaluation | None]:
+    """`PartDetector.fit` up to the estimate. What this returns gives that, training if it must."""
+    from coterie.parts.learning.estimate import held_out
+    from coterie.parts.learning.fusion import learn_fused
+    from coterie.parts.learning.pipeline import learn_class
     from coterie.parts.learning.preparation import prepare
 
     options = detector._options
-    return prepare(dataset, options.recipe(), workers, options.seed, detector._device)
+    jobs = prepare(dataset, options.recipe(), workers, options.seed, detector._device)
+    learned: Ensemble | FusedEnsemble
+    estimated: Callable[[], Evaluation | None]
+    if jobs[0].recipe.as_published:
+        learned = Ensemble(jobs[0].descriptor, [m for job in jobs for m in learn_class(job)])
+        estimated = partial(held_out, jobs, dataset)
+    else:
+        learned, estimate = learn_fused(jobs, dataset)
+        estimated = lambda: estimate  # noqa: E731
+    detector._learned, detector._learned_with = learned, options._asdict()
+    return estimated
 
 
-@one_blas_thread()
-def fit_classes(detector: PartDetector, dataset: Dataset, workers: Workers) -> list[Training]:
-    """`PartDetector.fit` up to the estimate, which takes the jobs that this returns."""
-    from coterie.parts.learning.pipeline import learn_class
-
-    jobs = prepare_classes(detector, dataset, workers)
-    models = [model for job in jobs for model in learn_class(job)]
-    detector._learned, detector.estimate = Ensemble(jobs[0].descriptor, models), None
-    detector._learned_with = detector._options._asdict()
-    return jobs
-
-
-def ensemble_of(detector: PartDetector) -> Ensemble:
+def ensemble_of(detector: PartDetector) -> Ensemble | FusedEnsemble:
     if detector._learned is None:
         raise InputError("this detector has not learned yet: call fit, or PartDetector.load")
     return detector._learned
@@ -285,28 +284,17 @@ def ensemble_of(detector: PartDetector) -> Ensemble:
 
 def image_search(
     detector: PartDetector,
-    threshold: float | None,
+    threshold: float,
     min_size: float | None,
     rotations: bool | None,
     max_angle: float | None,
 ) -> ImageSearch:
     """Check the arguments of `PartDetector.detect`."""
-    ensemble, thresholds = ensemble_of(detector), thresholds_for(detector, threshold)
+    ensemble, threshold = ensemble_of(detector), checked_threshold(threshold)
     if min_size is not None:
         min_size = finite_number(min_size, "min_size", positive=True)
     max_angle = _max_angle(rotations, max_angle, usual=detector._max_angle)
-    return ImageSearch(ensemble, SearchRange(min_size, max_angle), thresholds)
-
-
-def thresholds_for(detector: PartDetector, threshold: float | None) -> dict[Label, float]:
-    """`threshold` for every class, or without one the detector's own."""
-    if threshold is None:
-        return detector.thresholds
-    if not 0 <= (least := finite_number(threshold, "threshold")) <= 1:
-        raise InputError(
-            Argument("threshold"), f": expected a number from 0 to 1, found {threshold}"
-        )
-    return dict.fromkeys(detector.class_names, least)
+    return ImageSearch(ensemble, SearchRange(min_size, max_angle), threshold)
 
 
 def _max_angle(rotations: bool | None, max_angle: float | None, usual: float) -> float:

@@ -1,37 +1,20 @@
-"""Detection: slide every star over a pyramid, and keep the best boxes."""
+"""Detection with stars alone: slide every star over a pyramid, and keep the best boxes."""
 
-import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from coterie._base.images import Pixels
 from coterie.parts import boxes
 from coterie.parts.candidates import MAX_DETECTIONS, PeakList
 from coterie.parts.descriptors.base import Descriptor
+from coterie.parts.descriptors.dinov2 import side_for_stars
 from coterie.parts.detections import Detections, merged
 from coterie.parts.model import ClassModel
 from coterie.parts.photo import Frame, Photo, Rotation
+from coterie.parts.scales import SearchRange
 from coterie.parts.star import Scanner
 
 _TILE = 400
 """A level with more cells a side is searched in tiles, which bounds memory."""
-_ANGLE_STEP = 15.0
-
-
-class SearchRange(NamedTuple):
-    """How small, and how far turned, the objects sought may be."""
-
-    min_size: float | None = None
-    max_angle: float = 0.0
-
-    @property
-    def angles(self) -> list[float]:
-        """In radians, upright first."""
-        count = math.ceil(self.max_angle / _ANGLE_STEP)
-        turned = [
-            side * k * self.max_angle / count for k in range(1, count + 1) for side in (1, -1)
-        ]
-        return [math.radians(angle) for angle in (0.0, *turned) if angle != -180]
 
 
 class Ensemble:
@@ -47,18 +30,14 @@ class Ensemble:
         self._margin = int(extent) + descriptor.span // 2 + 5
 
     def photos(self, images: Sequence[Pixels], reach: SearchRange, threads: int) -> list[Photo]:
-        photos = [Photo(pixels) for pixels in images]
-        smallest = [
-            min(m.scales.smallest(photo.width, photo.height, reach.min_size) for m in self.models)
-            for photo in photos
-        ]
-        embedded = self.descriptor.embed(photos, smallest, threads)
-        for photo, tokens in zip(photos, embedded, strict=True):
-            photo.tokens = tokens
-        return photos
+        photos, sought = [Photo(pixels) for pixels in images], [m.scales for m in self.models]
+        sides = [side_for_stars(sought, p.width, p.height, reach.min_size) for p in photos]
+        return embedded(photos, self.descriptor, sides, threads)
 
-    def find(self, photo: Photo, reach: SearchRange = SearchRange()) -> Detections:  # noqa: B008
-        """All detections in a photo, however low their scores."""
+    def find(
+        self, photo: Photo, reach: SearchRange, threshold: float = 0.0, threads: int = 1
+    ) -> Detections:
+        """The detections that score at least `threshold`. Stars search on one thread."""
         found = [candidates.detections() for candidates in self.candidates(photo, reach)]
         classes = []
         for name in self.names:
@@ -68,7 +47,8 @@ class Ensemble:
                 limits = rule.overlap, rule.cover, MAX_DETECTIONS
                 one = one[boxes.suppress(one.boxes, one.scores, *limits)]
             classes.append(one)
-        return merged(classes)
+        every = merged(classes)
+        return every[every.scores >= threshold]
 
     def candidates(self, photo: Photo, reach: SearchRange) -> list[PeakList]:
         """The best peaks of each star model. All share each level's descriptors."""
@@ -91,3 +71,12 @@ class Ensemble:
                         if step in wanted:
                             one.add(scanner.scan(features), frame, own, step)
         return found
+
+
+def embedded(
+    photos: list[Photo], descriptor: Descriptor, sides: Sequence[int], threads: int
+) -> list[Photo]:
+    """The photos, each with its tokens if the descriptor has any."""
+    for photo, tokens in zip(photos, descriptor.embed(photos, sides, threads), strict=True):
+        photo.tokens = tokens
+    return photos

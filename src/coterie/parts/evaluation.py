@@ -1,12 +1,11 @@
 """Scoring detections: average precision as the COCO benchmark defines it, and counts."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from coterie._base.arguments import finite_number
 from coterie._base.arrays import Floats, Indices
 from coterie._base.errors import Argument, CoterieWarning, InputError
 from coterie._base.warnings import collected, warn
@@ -15,7 +14,7 @@ from coterie.parts.checks import FRACTIONS
 from coterie.parts.counting import Confusion, Counts, tally
 from coterie.parts.dataset import Dataset, Entry, Label
 from coterie.parts.detections import Detections
-from coterie.parts.model import THRESHOLD
+from coterie.parts.model import THRESHOLD, checked_threshold
 
 _OVERLAPS = np.linspace(0.5, 0.95, 10)
 _RECALLS = np.linspace(0, 1, 101)
@@ -67,8 +66,8 @@ class Evaluation:
     ----------
     classes
         A `Curve` for each class that has boxes.
-    thresholds
-        Each class's least score, at which `counts` and `confusion` were taken.
+    threshold
+        The least score at which `counts` and `confusion` were taken.
     counts
         For each class that has boxes: `true` and `found`, with a count for each image; `mae`, their
         mean absolute difference; and `bias`, their mean difference, negative if too few are found.
@@ -82,7 +81,7 @@ class Evaluation:
     ap50: float
     ap: float
     classes: dict[Label, Curve]
-    thresholds: dict[Label, float]
+    threshold: float
     counts: dict[Label, Counts] = field(repr=False)
     confusion: Confusion = field(repr=False)
     warnings: tuple[CoterieWarning, ...] = ()
@@ -97,7 +96,7 @@ def evaluate(
     detections: Iterable[Detections],
     dataset: Dataset,
     *,
-    thresholds: Mapping[Label, float] | float = THRESHOLD,
+    threshold: float = THRESHOLD,
 ) -> Evaluation:
     """Score the detections of each image against the data set's boxes.
 
@@ -109,10 +108,9 @@ def evaluate(
 
     Parameters
     ----------
-    thresholds
-        The least score for the counts and the confusion matrix: one number, or one for each class.
-        Give ``detector.thresholds`` to count as `PartDetector.detect` does. These take any number
-        of detections in an image, but none that lies in an ignored box.
+    threshold
+        The least score for the counts and the confusion matrix. These take any number of
+        detections in an image, but none that lies in an ignored box.
     """
     if not isinstance(dataset, Dataset):
         raise InputError(
@@ -121,14 +119,11 @@ def evaluate(
     if not dataset.class_names:
         raise InputError(Argument("dataset"), ": expected boxes to score against, found none")
     found = _checked(detections, dataset)
-    evaluation = scored_against(found, dataset, thresholds)
+    evaluation = scored_against(found, dataset, checked_threshold(threshold))
     scores = np.concatenate([one.scores for one in found])
     short = any(curve.at(0)[1] < 1 for curve in evaluation.classes.values())
-    cut = min(evaluation.thresholds.values()) > 0 and all(
-        len(one.above(evaluation.thresholds)) == len(one) for one in found
-    )
     with collected() as issued:
-        if short and len(scores) and (cut or scores.min() >= THRESHOLD):
+        if short and len(scores) and scores.min() >= min(threshold or 1, THRESHOLD):
             warn(
                 f"This is the AP of detections that score {scores.min():.2f} or more. "
                 "For the detector's own AP, detect with threshold=0."
@@ -137,10 +132,9 @@ def evaluate(
 
 
 def scored_against(
-    found: list[Detections], dataset: Dataset, thresholds: Mapping[Label, float] | float = THRESHOLD
+    found: list[Detections], dataset: Dataset, threshold: float = THRESHOLD
 ) -> Evaluation:
     """`evaluate`, without its checks of the detections and the data set."""
-    least = _per_class(thresholds, found, dataset)
     curves = {
         label: _curve(
             [assign(one, entry, label) for one, entry in zip(found, dataset.entries, strict=True)],
@@ -149,32 +143,15 @@ def scored_against(
         for label in dataset.class_names
     }
     ap50, ap = np.mean([(curve.ap50, curve.ap) for curve in curves.values()], axis=0)
-    counts, confusion = tally([one.above(least) for one in found], dataset)
+    counts, confusion = tally([one.above(threshold) for one in found], dataset)
     return Evaluation(
         ap50=float(ap50),
         ap=float(ap),
         classes=curves,
-        thresholds=least,
+        threshold=threshold,
         counts=counts,
         confusion=confusion,
     )
-
-
-def _per_class(
-    thresholds: Mapping[Label, float] | float, found: list[Detections], dataset: Dataset
-) -> dict[Label, float]:
-    """A threshold for each class that has boxes or detections. The latter must be given one."""
-    seen, least = {name for one in found for name in one.classes.tolist()}, {}
-    for name in dict.fromkeys([*dataset.class_names, *sorted(seen, key=str)]):
-        if isinstance(thresholds, Mapping) and name in seen and name not in thresholds:
-            raise InputError(Argument("thresholds"), f": expected one for {name!r}, found none")
-        given = thresholds.get(name, THRESHOLD) if isinstance(thresholds, Mapping) else thresholds
-        least[name] = finite_number(given, "thresholds")
-        if not 0 <= least[name] <= 1:
-            raise InputError(
-                Argument("thresholds"), f": expected numbers from 0 to 1, found {given}"
-            )
-    return least
 
 
 def _checked(detections: Iterable[Detections], dataset: Dataset) -> list[Detections]:

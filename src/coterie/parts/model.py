@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from coterie._base.arguments import finite_number
 from coterie._base.arrays import Floats, Indices
+from coterie._base.errors import Argument, InputError
 from coterie._base.images import Pixels
 from coterie.parts.box_rule import BoxRule
 from coterie.parts.dataset import Label
@@ -59,3 +61,11 @@ class ClassModel:
     calibration: Calibration
     gallery: Gallery
     outline: Outline | None = None
+
+
+def checked_threshold(threshold: float) -> float:
+    if not 0 <= (least := finite_number(threshold, "threshold")) <= 1:
+        raise InputError(
+            Argument("threshold"), f": expected a number from 0 to 1, found {threshold}"
+        )
+    return least

@@ -1,5 +1,6 @@
 """Resampling a photo on a grid of cells, at any scale and angle."""
 
+import copy
 import math
 from collections.abc import Iterator
 from itertools import pairwise, product
@@ -9,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from coterie._base.arrays import Floats
+from coterie._base.arrays import Floats, Mask
 from coterie._base.images import Pixels
 from coterie.parts import boxes
 from coterie.parts.tokens import Tokens
@@ -113,11 +114,22 @@ class Photo:
     def nbytes(self) -> int:
         return sum(pixels.nbytes for pixels in self._halvings)
 
+    def holds(self, points: Floats) -> Mask:
+        return np.asarray(((points >= 0) & (points <= self.window[2:])).all(axis=-1))
+
+    def coarsened(self, stride: float) -> "Photo":
+        """A copy without the detail that no view of at least `stride` pixels a pixel would use."""
+        coarse, level = copy.copy(self), self._level(stride)
+        coarse._first, coarse._halvings = self._first + level, self._halvings[level:]
+        return coarse
+
+    def _level(self, stride: float) -> int:
+        wanted = math.floor(math.log2(1.25 * stride)) - self._first
+        return min(max(wanted, 0), len(self._halvings) - 1)
+
     def view(self, frame: Frame, cell: int) -> Pixels:
         """What the frame covers, at `cell` pixels a cell. The border pixels continue outwards."""
-        stride = math.sqrt(frame.step[0] * frame.step[1]) / cell
-        wanted = math.floor(math.log2(1.25 * stride)) - self._first
-        level = min(max(wanted, 0), len(self._halvings) - 1)
+        level = self._level(math.sqrt(frame.step[0] * frame.step[1]) / cell)
         shrink = 2.0 ** (level + self._first)
         linear = frame.turn.matrix * frame.step / (cell * shrink)
         # OpenCV puts a pixel's centre, not its corner, at whole coordinates.

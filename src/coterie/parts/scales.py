@@ -1,7 +1,8 @@
-"""Which scales of a photo are searched."""
+"""Which scales and turns of a photo are searched."""
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from coterie._base.arrays import Floats
 
@@ -14,6 +15,23 @@ _LARGER_SCENES = 4.0
 _LEAST_BY_DEFAULT = 0.075
 MAX_CELLS = 16_000_000
 """The most cells in one level of a pyramid."""
+_ANGLE_STEP = 15.0
+
+
+class SearchRange(NamedTuple):
+    """How small, and how far turned, the objects sought may be."""
+
+    min_size: float | None = None
+    max_angle: float = 0.0
+
+    @property
+    def angles(self) -> list[float]:
+        """In radians, upright first."""
+        count = math.ceil(self.max_angle / _ANGLE_STEP)
+        turned = [
+            side * k * self.max_angle / count for k in range(1, count + 1) for side in (1, -1)
+        ]
+        return [math.radians(angle) for angle in (0.0, *turned) if angle != -180]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,15 +1,16 @@
 """Searching many images, a few at a time."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import NamedTuple
 
 from coterie._base.errors import InputError
 from coterie._base.images import ImageLike, Pixels, read_image
-from coterie.parts.dataset import Label
 from coterie.parts.detections import Detections
-from coterie.parts.ensemble import Ensemble, SearchRange
+from coterie.parts.ensemble import Ensemble
+from coterie.parts.fused import FusedEnsemble
+from coterie.parts.scales import SearchRange
 from coterie.parts.workers import Workers
 
 
@@ -27,9 +28,9 @@ Outcome = ImageResult | InputError
 class ImageSearch:
     """A learned detector, with the settings of one call."""
 
-    ensemble: Ensemble
+    ensemble: Ensemble | FusedEnsemble
     reach: SearchRange
-    thresholds: Mapping[Label, float]
+    threshold: float
 
     def among(self, images: Sequence[ImageLike | InputError], threads: int = 1) -> list[Outcome]:
         read = [image if isinstance(image, InputError) else _read(image) for image in images]
@@ -40,9 +41,9 @@ class ImageSearch:
             if isinstance(pixels, InputError):
                 outcomes.append(pixels)
             else:
-                found = self.ensemble.find(next(photos), self.reach)
+                found = self.ensemble.find(next(photos), self.reach, self.threshold, threads)
                 size = pixels.shape[1], pixels.shape[0]
-                outcomes.append(ImageResult(found.above(self.thresholds), size))
+                outcomes.append(ImageResult(found, size))
         return outcomes
 
     def through(self, images: Iterable[ImageLike], workers: Workers) -> Iterator[Outcome]:

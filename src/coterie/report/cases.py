@@ -1,6 +1,6 @@
 """The hits, misses and false alarms of a class, each with what happened."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +30,7 @@ class _Scored(NamedTuple):
     entry: Entry
     every: Detections
     shown: Detections
-    """Those that reach their thresholds."""
+    """Those that reach the threshold."""
     claims: Indices
 
 
@@ -38,11 +38,11 @@ class Cases:
     """They are matched as in the confusion matrix, so the two agree."""
 
     def __init__(
-        self, dataset: Dataset, detections: Sequence[Detections], thresholds: Mapping[Label, float]
+        self, dataset: Dataset, detections: Sequence[Detections], threshold: float
     ) -> None:
-        self._thresholds, self._images = thresholds, []
+        self._threshold, self._images = threshold, []
         for entry, every in zip(dataset.entries, detections, strict=True):
-            shown = every.above(thresholds)
+            shown = every.above(threshold)
             self._images.append(_Scored(entry, every, shown, claims_in_image(shown, entry)))
 
     def hits(self, label: Label) -> Iterator[Case]:
@@ -93,7 +93,7 @@ class Cases:
             return 1 + other.scores[0], other, f"taken for {other.classes[0]}"
         own = image.every[_of(image.every, label)]
         overlaps = boxes.iou(own.boxes, image.entry.boxes[[row]])[:, 0]
-        weak = own[(overlaps >= LEAST_OVERLAP) & (own.scores < self._thresholds[label])]
+        weak = own[(overlaps >= LEAST_OVERLAP) & (own.scores < self._threshold)]
         if len(weak):
             return -weak.scores.max(), weak[weak.scores.argmax()], "found, but below the threshold"
         if (overlap := overlaps.max(initial=0)) <= _NEAR:

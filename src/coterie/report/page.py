@@ -32,11 +32,11 @@ def report_page(
     evaluation: Evaluation,
 ) -> bytes:
     colours = class_colours(detector.class_names)
-    cases, sections = Cases(dataset, detections, evaluation.thresholds), []
+    cases, sections = Cases(dataset, detections, evaluation.threshold), []
     for name in detector.class_names:
         section = {"name": name, "colour": colours[name]} | _parts(detector, name)
         if curve := evaluation.classes.get(name):
-            threshold, counts = evaluation.thresholds[name], evaluation.counts[name]
+            threshold, counts = evaluation.threshold, evaluation.counts[name]
             section |= {
                 "curve": curve,
                 "counts": counts,
@@ -89,7 +89,7 @@ def _miscounted(
     """The whole photos whose counts are furthest off."""
     errors = np.sum([abs(one.found - one.true) for one in evaluation.counts.values()], axis=0)
     for k in np.argsort(-errors, kind="stable")[: min(_SHOWN_WHOLE, np.count_nonzero(errors))]:
-        entry, found = dataset.entries[k], detections[k].above(evaluation.thresholds)
+        entry, found = dataset.entries[k], detections[k].above(evaluation.threshold)
         wrong = [
             f"{name} {counts.found[k]} (true: {counts.true[k]})"
             for name, counts in evaluation.counts.items()

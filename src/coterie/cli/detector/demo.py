@@ -42,7 +42,7 @@ def demo(
         detector.fit(train, progress=progress)
     detector.save(home / _MODEL, thumbnails=True)
     title = "Jointed creatures on clutter"
-    evaluation = score(detector, test, home / "report.html", title, detector.thresholds)
+    evaluation = score(detector, test, home / "report.html", title)
     output(f"Drew {_IMAGES} photos to learn from and {_IMAGES} to test on, in {home}")
     output(*as_lines(evaluation), f"Wrote {home / _MODEL}", f"Open {home / 'report.html'}")
 

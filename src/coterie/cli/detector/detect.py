@@ -64,7 +64,8 @@ def detect(
     """
     from coterie.parts import PartDetector  # noqa: I001  (First, since it names a missing extra.)
     from coterie.cli.detector.outputs import IN_FOLDERS, Pictures, results_format, searched, writing
-    from coterie.parts.detector import image_search, thresholds_for
+    from coterie.parts.detector import image_search
+    from coterie.parts.model import THRESHOLD
     from coterie.cli.detector.sources import gather
     from coterie.formats.annotations.kinds import check_spared
     from coterie.parts.workers import Workers
@@ -76,13 +77,13 @@ def detect(
     batch = gather(inputs, detector.class_names, options, only=only, draw=draw)
     if results is not None and form not in IN_FOLDERS:
         check_spared(results, [model, *inputs, *batch.paths])
-    shown = {c: t for c, t in thresholds_for(detector, threshold).items() if c in batch.class_ids}
+    shown = THRESHOLD if threshold is None else threshold
     pictures = None
     if draw is not None:
         pictures = Pictures(batch.paths, Path(draw), detector.class_names, parts=not no_parts)
     # Scoring needs the weak detections too, and it is COCO results that are scored.
     for_scoring = threshold is None and batch.annotated and form in (None, "coco") and not count
-    least = 0.0 if for_scoring else threshold
+    least = 0.0 if for_scoring else shown
     search = image_search(detector, least, min_size, rotations or None, max_angle)
     how = {"as_json": as_json, "angles": search.reach.max_angle > 0, "drawing": bool(pictures)}
     with (

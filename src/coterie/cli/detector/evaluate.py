@@ -1,7 +1,7 @@
 """``coterie evaluate``."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -35,9 +35,8 @@ def evaluate(
     ] = None,
     report: Annotated[str | None, flag("PAGE.html", "Also write a page with pictures.")] = None,
     threshold: Annotated[
-        float | None,
-        flag("T", "The least score for precision, recall and counts: each class's own."),
-    ] = None,
+        float, flag("T", "The least score for precision, recall and counts.")
+    ] = 0.5,
     min_size: Annotated[float | None, shared.MIN_SIZE] = None,
     rotations: Annotated[bool, shared.ROTATIONS] = False,
     max_angle: Annotated[float | None, shared.MAX_ANGLE] = None,
@@ -54,11 +53,11 @@ def evaluate(
     from coterie.parts import PartDetector  # noqa: I001  (First, since it names a missing extra.)
     from coterie.formats.annotations import kinds, reading, splits
     from coterie.parts.checks import check_for_scoring
-    from coterie.parts.detector import thresholds_for
+    from coterie.parts.model import checked_threshold
     from coterie.parts.workers import Workers
 
     detector = PartDetector.load(model, threads=threads, device=device, network=network)
-    thresholds = thresholds_for(detector, threshold)
+    threshold = checked_threshold(threshold)
     dataset = reading.read(Path(data), options, splits.FOR_SCORING)
     if report is not None:
         kinds.check_spared(report, [model, data, *map(str, dataset.images)])
@@ -67,8 +66,8 @@ def evaluate(
     if others := [str(name) for name in theirs if name not in pairs]:
         warn(f"{data}: not scoring classes that the model lacks: {', '.join(others)}")
     dataset = dataset.with_classes(pairs)
-    if only:  # The other classes have lost their boxes, so all their detections would look false.
-        thresholds = {name: thresholds[name] for name in pairs.values()}
+    # With --class the others have lost their boxes, so all their detections would look false.
+    scored = list(pairs.values()) if only else None
     with showing_progress() as progress:
         check = partial(check_for_scoring, workers=Workers.of(threads, progress))
         dataset, _ = without_faults(dataset, check, skip=skip_bad)
@@ -77,7 +76,9 @@ def evaluate(
     title = f"{Path(model).name} on {Path(data).resolve().name}"
     with cluster(scheduler) as executor:
         how = {"min_size": min_size, "rotations": rotations or None, "max_angle": max_angle}
-        evaluation = score(detector, dataset, report, title, thresholds, executor=executor, **how)
+        evaluation = score(
+            detector, dataset, report, title, threshold, scored, executor=executor, **how
+        )
     output(*([_as_json(evaluation, len(dataset))] if as_json else as_lines(evaluation)))
 
 
@@ -86,16 +87,19 @@ def score(
     dataset: "Dataset",
     report: str | Path | None,
     title: str,
-    thresholds: Mapping["Label", float],
+    threshold: float = 0.5,
+    names: Sequence["Label"] | None = None,
     **how: Any,
 ) -> "Evaluation":
-    """Detect and score the classes that have `thresholds`, and write the report if one is named."""
+    """Detect and score the named classes, or all, and write the report if one is named."""
+    import numpy as np
+
     from coterie.parts.evaluation import scored_against
 
     with showing_progress() as progress:
         every = detector.detect_all(dataset.images, threshold=0, progress=progress, **how)
-        found = [one.above(dict.fromkeys(thresholds, 0.0)) for one in every]
-    evaluation = scored_against(found, dataset, thresholds)
+        found = [one if names is None else one[np.isin(one.classes, names)] for one in every]
+    evaluation = scored_against(found, dataset, threshold)
     if report is not None:
         from coterie.report.page import report_page
 
@@ -105,9 +109,9 @@ def score(
 
 def as_lines(evaluation: "Evaluation") -> list[str]:
     width = max(len(str(name)) for name in ["Class", *evaluation.classes])
-    headings = "Objects  AP 0.5  AP 0.5:0.95  Precision  Recall  Threshold  Counted  Count MAE"
+    headings = "Objects  AP 0.5  AP 0.5:0.95  Precision  Recall  Counted  Count MAE"
     row = (
-        "{objects:7}  {ap50:6.3f}  {ap:11.3f}  {precision:9.3f}  {recall:6.3f}  {threshold:9.3f}  "
+        "{objects:7}  {ap50:6.3f}  {ap:11.3f}  {precision:9.3f}  {recall:6.3f}  "
         "{counted:7}  {count_mae:9.2f}"
     )
     lines = [f"{'Class':{width}}  {headings}"]
@@ -132,6 +136,7 @@ def _as_json(evaluation: "Evaluation", images: int) -> str:
             "ap50": evaluation.ap50,
             "ap": evaluation.ap,
             "count_mae": evaluation.count_mae,
+            "threshold": evaluation.threshold,
             "images": images,
             "classes": classes,
             "confusion": {"classes": confusion.classes, "matrix": confusion.matrix.tolist()},
@@ -142,14 +147,13 @@ def _as_json(evaluation: "Evaluation", images: int) -> str:
 
 def _figures(evaluation: "Evaluation", name: "Label") -> dict[str, Any]:
     curve, counts = evaluation.classes[name], evaluation.counts[name]
-    precision, recall = curve.at(threshold := evaluation.thresholds[name])
+    precision, recall = curve.at(evaluation.threshold)
     return {
         "objects": curve.objects,
         "ap50": curve.ap50,
         "ap": curve.ap,
         "precision": precision,
         "recall": recall,
-        "threshold": threshold,
         "counted": int(counts.found.sum()),
         "count_mae": counts.mae,
         "count_bias": counts.bias,

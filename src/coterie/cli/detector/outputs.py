@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -151,7 +151,7 @@ def searched(
     batch: Batch,
     workers: Workers,
     pictures: Pictures | None,
-    least_drawn: Mapping[Label, float],
+    least_drawn: float,
 ) -> Iterator[Searched | str]:
     """What was found in each image, or else what is wrong with it."""
 
@@ -163,7 +163,8 @@ def searched(
         if fault := size_fault(source.path, source.size, size):
             return fault
         if pictures:
-            pictures.draw(source.path, found.above(least_drawn))
+            wanted = [k for k, name in enumerate(found.classes.tolist()) if name in batch.class_ids]
+            pictures.draw(source.path, found[wanted or slice(0)].above(least_drawn))
         return Searched(source.path, source.id, size, found)
 
     tasks = zip(batch.sources, search.through(batch.paths, workers), strict=True)

@@ -47,9 +47,9 @@ class Descriptor(Protocol):
         """How many numbers describe a patch."""
 
     def embed(
-        self, photos: Sequence[Photo], smallest: Sequence[float], threads: int
+        self, photos: Sequence[Photo], sides: Sequence[int], threads: int
     ) -> Sequence[Tokens | None]:
-        """What `features` needs as each photo's `tokens`, for objects down to `smallest` pixels."""
+        """What `features` needs as each photo's `tokens`, about `sides` squared of them."""
 
     def features(self, photo: Photo, frame: Frame) -> FeatureMap:
         """A patch on each cell of the frame."""
@@ -69,7 +69,7 @@ class FromPixels:
         """The patches of an image whose sides are whole numbers of cells."""
         raise NotImplementedError
 
-    def embed(self, photos: Sequence[Photo], smallest: Sequence[float], threads: int) -> list[None]:
+    def embed(self, photos: Sequence[Photo], sides: Sequence[int], threads: int) -> list[None]:
         return [None] * len(photos)
 
     def features(self, photo: Photo, frame: Frame) -> FeatureMap:
@@ -78,7 +78,7 @@ class FromPixels:
 
 def check_no_device(device: str) -> None:
     if device != "cpu":
-        raise InputError(Argument("device"), f': only the dinov2 descriptor can run on "{device}"')
+        raise InputError(Argument("device"), f': only the deep descriptor can run on "{device}"')
 
 
 def flat_cells(cells: Indices, features: FeatureMap, pitch: int) -> Indices:

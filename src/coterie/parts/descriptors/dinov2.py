@@ -17,6 +17,7 @@ from coterie.parts.descriptors.checkpoints import Checkpoint
 from coterie.parts.descriptors.network import Network, network
 from coterie.parts.descriptors.planes import Planes
 from coterie.parts.photo import Frame, Photo
+from coterie.parts.scales import Scales
 from coterie.parts.tokens import Tokens
 
 KEPT = 128
@@ -50,12 +51,10 @@ class Dinov2:
     def network(self) -> Network:
         return network(self.checkpoint, self.device)
 
-    def embed(
-        self, photos: Sequence[Photo], smallest: Sequence[float], threads: int
-    ) -> list[Tokens]:
+    def embed(self, photos: Sequence[Photo], sides: Sequence[int], threads: int) -> list[Tokens]:
         if not photos:
             return []
-        grids = [_grid(photo, size) for photo, size in zip(photos, smallest, strict=True)]
+        grids = [_grid(photo, side) for photo, side in zip(photos, sides, strict=True)]
         tiles = [list(grid.tiles(_tile(grid), _TILE_MARGIN)) for grid in grids]
         patch = self.network.patch
         views = [
@@ -100,9 +99,15 @@ class Dinov2:
         return patches.reshape(-1, self.span)[:, ::-1].reshape(patches.shape)
 
 
-def _grid(photo: Photo, smallest: float) -> Frame:
-    share = smallest / math.sqrt(photo.width * photo.height)
-    side = next(side for least, side in _SIDES if share >= least)
+def side_for_stars(
+    sought: Sequence[Scales], width: int, height: int, min_size: float | None = None
+) -> int:
+    """The root of the number of tokens that stars need, without a head, for their smallest."""
+    share = min(one.smallest(width, height, min_size) for one in sought) / math.sqrt(width * height)
+    return next(side for least, side in _SIDES if share >= least)
+
+
+def _grid(photo: Photo, side: int) -> Frame:
     # With few shapes of grid, photos can share a batch.
     stretch = 2 ** (round(4 * math.log2(photo.width / photo.height)) / 8)
     counts = np.round(side * np.array([stretch, 1 / stretch])).clip(1, side**2)

@@ -41,18 +41,23 @@ class Hog(FromPixels):
         return len(_CHANNELS) * self.span**2
 
     def describe(self, pixels: Pixels) -> Planes:
-        histograms = orientation_histograms(pixels, self.cell, _BINS)
-        _, rows, columns = histograms.shape
-        planes = Planes(len(_CHANNELS), rows, columns, self.span)
-        full = np.zeros((_CHANNELS.shape[1], *planes.values.shape[1:]), np.float32)
-        energy = np.zeros((rows, columns + 2), np.float32)
-        gains = np.empty((rows + 1, columns + 1), np.float32)
-        normalise(histograms, (_FAINT * self.cell**2) ** 2, energy, gains, full, self.span // 2)
-        out = planes.values.reshape(len(_CHANNELS), -1)
-        windows.correlate(full.ravel(), np.arange(len(full)) * full[0].size, _CHANNELS, out)
-        return planes
+        return hog_planes(pixels, self.cell, self.span)
 
     def mirrored(self, patches: Singles) -> Singles:
         cells = patches.reshape(-1, len(_CHANNELS), self.span, self.span)[:, _MIRRORED, :, ::-1]
         cells[:, :2] *= -1
         return cells.reshape(patches.shape)
+
+
+def hog_planes(pixels: Pixels, cell: int, span: int) -> Planes:
+    """The 16 channels of each cell of `cell` pixels, laid out for patches of `span` cells."""
+    histograms = orientation_histograms(pixels, cell, _BINS)
+    _, rows, columns = histograms.shape
+    planes = Planes(len(_CHANNELS), rows, columns, span)
+    full = np.zeros((_CHANNELS.shape[1], *planes.values.shape[1:]), np.float32)
+    energy = np.zeros((rows, columns + 2), np.float32)
+    gains = np.empty((rows + 1, columns + 1), np.float32)
+    normalise(histograms, (_FAINT * cell**2) ** 2, energy, gains, full, span // 2)
+    out = planes.values.reshape(len(_CHANNELS), -1)
+    windows.correlate(full.ravel(), np.arange(len(full)) * full[0].size, _CHANNELS, out)
+    return planes

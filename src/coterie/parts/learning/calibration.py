@@ -9,6 +9,7 @@ from coterie.parts import boxes
 from coterie.parts.ensemble import Ensemble
 from coterie.parts.learning.training import LabelledImage, Training
 from coterie.parts.model import Calibration, ClassModel
+from coterie.parts.scales import SearchRange
 
 _SCENES = 24
 _FALSE_ALARMS_A_PHOTO = 0.3
@@ -30,7 +31,7 @@ def calibrate(job: Training, model: ClassModel) -> Calibration:
 
     def scores(scene: LabelledImage) -> tuple[Floats, Floats]:
         """The best score on each object, and the scores of the false alarms."""
-        found = ensemble.find(scene.photo())
+        found = ensemble.find(scene.photo(), SearchRange())
         raw = logit(found.scores.clip(1e-15, 1 - 1e-15))
         overlaps = boxes.iou(found.boxes, scene.boxes)
         hits = np.where(overlaps >= 0.5, raw[:, None], -np.inf).max(axis=0, initial=-np.inf)
@@ -44,14 +45,14 @@ def calibrate(job: Training, model: ClassModel) -> Calibration:
     # With too few false alarms to go by, the SVM's margins stand in.
     floor = float(np.sort(false)[::-1][rank]) if len(false) > rank else top - 2
     found_again = np.count_nonzero(hits > floor + _LEAST_GAP)
-    _check_learned(job, int(found_again), sum(len(scene.boxes) for scene in scenes))
+    check_learned(job, int(found_again), sum(len(scene.boxes) for scene in scenes))
     gap = max(top - floor, _LEAST_GAP)
     return Calibration(floor + _CAUTION * gap, gap / 5)
 
 
-def _check_learned(job: Training, found: int, objects: int) -> None:
+def check_learned(job: Training, found: int, objects: int, *, refuse: bool = True) -> None:
     advice = "Are the boxes in the right place, on objects that can be seen and look alike?"
-    if not found:
+    if refuse and not found:
         raise NothingLearnedError(f'nothing could be learned about "{job.name}". {advice}')
     if found < objects / 2:
         job.warn(

@@ -1,6 +1,6 @@
 """Running the network over the training photos, once each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,7 +8,8 @@ import numpy as np
 
 from coterie._base.arrays import Floats, Indices, Singles
 from coterie.parts import boxes
-from coterie.parts.descriptors.dinov2 import Dinov2
+from coterie.parts.descriptors.dinov2 import Dinov2, side_for_stars
+from coterie.parts.learning.head.scenes import head_range, joined
 from coterie.parts.learning.image_cache import CachedImage
 from coterie.parts.learning.training import Training
 from coterie.parts.tokens import Tokens
@@ -25,11 +26,12 @@ def embed_images(
     """Give every photo its tokens, and return the descriptor with its projection fitted."""
     random = jobs[0].random.spawn(1)[0]
     descriptor = replace(descriptor, checkpoint=descriptor.checkpoint.located()[0])
+    token_side: Callable[[int, int], int] = partial(side_for_stars, [job.scales for job in jobs])
+    if not jobs[0].recipe.as_published:
+        token_side = head_range(joined(jobs), any_angle=False).token_side
 
     def embedded(stage: str, which: Indices) -> list[Tokens]:
-        tasks = [
-            (cache[k], min(job.scales.smallest(*cache[k].size) for job in jobs)) for k in which
-        ]
+        tasks = [(cache[k], token_side(*cache[k].size)) for k in which]
         size = descriptor.batch
         batches = [tasks[first : first + size] for first in range(0, len(tasks), size)]
         found = workers.map(stage, partial(_embed, descriptor), batches)
@@ -48,8 +50,8 @@ def embed_images(
     return descriptor
 
 
-def _embed(descriptor: Dinov2, batch: Sequence[tuple[CachedImage, float]]) -> list[Tokens]:
-    return descriptor.embed([one() for one, _ in batch], [size for _, size in batch], threads=1)
+def _embed(descriptor: Dinov2, batch: Sequence[tuple[CachedImage, int]]) -> list[Tokens]:
+    return descriptor.embed([one() for one, _ in batch], [side for _, side in batch], threads=1)
 
 
 def _samples(tokens: Tokens, objects: Floats, random: np.random.Generator) -> Singles:

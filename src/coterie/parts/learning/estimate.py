@@ -1,9 +1,11 @@
-"""Estimating AP on new photos: each half of the data is scored by a model of the other half."""
+"""Held-out photos: each half of the data is scored by what was learned from the other half."""
 
 import contextlib
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,40 +18,60 @@ from coterie.parts.learning.calibration import NothingLearnedError
 from coterie.parts.learning.pipeline import learn_class
 from coterie.parts.learning.training import MIN_EXAMPLES, LabelledImage, Training
 from coterie.parts.model import ClassModel
+from coterie.parts.scales import SearchRange
 from coterie.parts.workers import Progress, one_blas_thread
 
-_SCORED = 100
+_SCORED = 60
 """How many photos of each half are scored, per class."""
 _SHOWING = 20
 """More are scored if fewer than about this many would show the rarest class."""
-_ENOUGH, _ENOUGH_WITH_TOKENS = 20, 80
-"""Once this many objects of every class are scored, the second half is skipped."""
+_ENOUGH = 20
+"""Once this many objects of every class are scored, the paper's preset skips the second half."""
 _COPY = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]+\.\w+")
 """How Roboflow names the altered copies of a photo, which it lists in no order."""
 
 
-@one_blas_thread()
-def held_out(jobs: Sequence[Training], dataset: Dataset) -> Evaluation | None:
-    """The cross-validated scores of the classes with enough objects in both halves, if any."""
+class Fold(NamedTuple):
+    taught: Mask
+    held: list[int]
+    """The photos to score, none of which is taught."""
+
+    def of(self, job: Training) -> Training:
+        """The job with only the taught photos."""
+        scenes = [scene for scene, kept in zip(job.scenes, self.taught, strict=True) if kept]
+        workers = replace(job.workers, progress=_prefixed(job.workers.progress))
+        random = job.random.spawn(1)[0]
+        return replace(job, scenes=scenes, workers=workers, random=random, trial=True)
+
+
+def halves(jobs: Sequence[Training], dataset: Dataset) -> tuple[Mask, list[Fold]]:
+    """Which classes have enough objects in both halves; and if any has, the two folds."""
     counts = np.array([[len(scene.boxes) for scene in job.scenes] for job in jobs])
     originals = _originals(dataset)
     first = _first_half(np.array([np.bincount(originals, row) for row in counts], int))[originals]
-    able = np.minimum(counts @ first, counts @ ~first) >= MIN_EXAMPLES
+    able, folds = np.minimum(counts @ first, counts @ ~first) >= MIN_EXAMPLES, []
+    for taught in (first, ~first) if able.any() else ():
+        rest = np.flatnonzero(~taught)
+        rarest = np.count_nonzero(counts[able][:, rest], axis=1).min()
+        most = max(_SCORED * able.sum(), _SHOWING * len(rest) // rarest)
+        folds.append(Fold(taught, rest[jobs[0].sample(len(rest), most)].tolist()))
+    return able, folds
+
+
+@one_blas_thread()
+def held_out(jobs: Sequence[Training], dataset: Dataset) -> Evaluation | None:
+    """The cross-validated scores of stars alone, for the classes that have enough objects."""
+    able, folds = halves(jobs, dataset)
     jobs = [job for job, is_able in zip(jobs, able, strict=True) if is_able]
-    if not jobs:
-        return None
     scored: list[int] = []
     found: list[Detections] = []
-    for trained in first, ~first:
-        rest = np.flatnonzero(~trained)
-        rarest = np.count_nonzero(counts[able][:, rest], axis=1).min()
-        most = max(_SCORED * len(jobs), _SHOWING * len(rest) // rarest)
-        held = rest[jobs[0].sample(len(rest), most)].tolist()
-        found += _detect([_within(job, trained) for job in jobs], [jobs[0].scenes[k] for k in held])
-        scored += held
-        enough = _ENOUGH_WITH_TOKENS if jobs[0].scenes[0].photo.tokens else _ENOUGH
-        if counts[able][:, scored].sum(axis=1).min() >= enough:
+    for fold in folds:
+        found += _detect(list(map(fold.of, jobs)), [jobs[0].scenes[k] for k in fold.held])
+        scored += fold.held
+        if min(sum(len(job.scenes[k].boxes) for k in scored) for job in jobs) >= _ENOUGH:
             break
+    if not scored:
+        return None
     return scored_against(found, dataset.with_classes([job.name for job in jobs])[scored])
 
 
@@ -74,14 +96,8 @@ def _first_half(counts: Indices) -> Mask:
     return first
 
 
-def _within(job: Training, photos: Mask) -> Training:
-    scenes = [scene for scene, kept in zip(job.scenes, photos, strict=True) if kept]
-    workers = replace(job.workers, progress=_prefixed(job.workers.progress))
-    return replace(job, scenes=scenes, workers=workers, random=job.random.spawn(1)[0], trial=True)
-
-
 def _prefixed(progress: Progress | None) -> Progress | None:
-    return progress and (lambda stage, *steps: progress(f"Estimating AP. {stage}", *steps))
+    return progress and (lambda stage, *steps: progress(f"On half of the photos. {stage}", *steps))
 
 
 def _detect(jobs: Sequence[Training], scenes: Sequence[LabelledImage]) -> list[Detections]:
@@ -94,4 +110,5 @@ def _detect(jobs: Sequence[Training], scenes: Sequence[LabelledImage]) -> list[D
         empty = Detections(none.reshape(0, 4), none, none.astype(str), none.reshape(0, 0, 4), none)
         return [empty] * len(scenes)
     ensemble = Ensemble(jobs[0].descriptor, models)
-    return jobs[0].workers.map("Scoring", lambda scene: ensemble.find(scene.photo()), scenes)
+    find = partial(ensemble.find, reach=SearchRange())
+    return jobs[0].workers.map("Scoring", lambda scene: find(scene.photo()), scenes)

@@ -45,7 +45,7 @@ def train_jointly(
     box_rule = BoxRule.fit(positives.offsets, targets)
     current = search_with(*_discriminant(positives.vectors))
     negatives = positives.take(np.arange(0))
-    for _ in range(_ROUNDS):
+    for _ in range(_ROUNDS if job.recipe.searching else 0):
         positives, targets = latent_positives(current, whitener)
         negatives = Samples.join([negatives, *mine_negatives(current, whitener)])
         box_rule = BoxRule.fit(positives.offsets, targets)

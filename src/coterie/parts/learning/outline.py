@@ -5,10 +5,11 @@ from scipy.special import expit
 
 from coterie._base.arrays import Floats, Singles
 from coterie.parts import boxes
-from coterie.parts.ensemble import Ensemble, SearchRange
+from coterie.parts.ensemble import Ensemble
 from coterie.parts.learning.training import LabelledImage, Training
 from coterie.parts.model import ClassModel
 from coterie.parts.outline import LARGEST_MOVE, Outline, changes, features, masked, moved, profiles
+from coterie.parts.scales import SearchRange
 
 _SCENES = 100
 _TOKENS_A_SIDE = 200

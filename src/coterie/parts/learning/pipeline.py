@@ -25,21 +25,26 @@ MATCHED = 48
 """The most objects that are matched. The parts found in these are then sought in the rest."""
 
 
+def learn_parts(job: Training) -> list[ClassModel]:
+    """Stars that are good enough to place parts within a box, but not to search a photo."""
+    return learn_stars(replace(job, recipe=replace(job.recipe, searching=False, references=2)))
+
+
+def learn_stars(job: Training) -> list[ClassModel]:
+    """A model for each of the class's components, with its scores as the SVM gives them."""
+    return [model for _, model in _components(job)]
+
+
 def learn_class(job: Training) -> list[ClassModel]:
-    """A model for each of the class's components, but for any that finds nothing."""
-    as_published = job.recipe.as_published
-    whitener = None if as_published and job.recipe.components == 1 else Whitener.fit(job)
-    jobs = components(job, whitener) if whitener else [job]
-    models = [_learn_component(one, None if as_published else whitener) for one in jobs]
-    if job.trial and len(jobs) == 1:  # AP depends only on the order of the scores.
-        return models
+    """A calibrated model for each of the class's components, but for any that finds nothing."""
+    learned = _components(job)
     calibrated, failed = [], []
-    for one, model in zip(jobs, models, strict=True):
+    for one, model in learned:
         try:
             calibrated.append(replace(model, calibration=calibrate(one, model)))
         except NothingLearnedError:
             failed.append(len(one.examples))
-            if len(failed) == len(jobs):
+            if len(failed) == len(learned):
                 raise
     if failed:
         job.warn(
@@ -49,8 +54,16 @@ def learn_class(job: Training) -> list[ClassModel]:
     return calibrated
 
 
+def _components(job: Training) -> list[tuple[Training, ClassModel]]:
+    as_published = job.recipe.as_published
+    whitener = None if as_published and job.recipe.components == 1 else Whitener.fit(job)
+    jobs = components(job, whitener) if whitener else [job]
+    return [(one, _learn_component(one, None if as_published else whitener)) for one in jobs]
+
+
 def _learn_component(job: Training, whitener: Whitener | None) -> ClassModel:
-    matched = [job.examples[k] for k in job.sample(len(job.examples), MATCHED)]
+    most = MATCHED if job.recipe.searching else MATCHED // 2
+    matched = [job.examples[k] for k in job.sample(len(job.examples), most)]
     if whitener is None:
         _, offsets, box_rule = _match(job, matched, None)
         star, offsets = train_separately(job, matched, offsets)
@@ -66,7 +79,9 @@ def _learn_component(job: Training, whitener: Whitener | None) -> ClassModel:
         Calibration(),
         make_gallery(latent, offsets),
     )
-    return replace(model, outline=fit_outline(job, model)) if job.scenes[0].photo.tokens else model
+    if job.recipe.searching and job.scenes[0].photo.tokens:
+        return replace(model, outline=fit_outline(job, model))
+    return model
 
 
 def _match(

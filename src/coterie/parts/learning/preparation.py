@@ -22,8 +22,6 @@ from coterie.parts.learning.training import MIN_EXAMPLES, LabelledImage, Trainin
 from coterie.parts.photo import Frame
 from coterie.parts.workers import Workers, one_blas_thread
 
-MIN_AREA = 14**2
-"""Smaller boxes, in pixels, show too little to learn from."""
 _VOCABULARY_OBJECTS = 60
 
 
@@ -34,10 +32,10 @@ def prepare(
     """A job for each class. Each has a scene for every image, in order."""
     labels, cache = dataset.class_names, cache_images(dataset, workers)
     scenes = [
-        [_scene(label, *row) for row in zip(dataset.entries, cache, strict=True)]
+        [_scene(label, recipe, *row) for row in zip(dataset.entries, cache, strict=True)]
         for label in labels
     ]
-    _check_counts(dataset, scenes)
+    _check_counts(dataset, scenes, recipe)
     random = np.random.default_rng(seed)
     every = [scene for one_class in scenes for scene in one_class]
     unit = recipe.unit(np.concatenate([scene.boxes for scene in every]))
@@ -52,21 +50,23 @@ def prepare(
     return [replace(job, descriptor=descriptor) for job in jobs]
 
 
-def _scene(label: Label, entry: Entry, photo: CachedImage) -> LabelledImage:
+def _scene(label: Label, recipe: Recipe, entry: Entry, photo: CachedImage) -> LabelledImage:
     objects = boxes.clipped(entry.objects(label), *photo.size)
-    tiny = (boxes.areas(objects) < MIN_AREA) | (boxes.sizes(objects).min(axis=1) < 2)
+    tiny = (boxes.areas(objects) < recipe.least_area) | (boxes.sizes(objects).min(axis=1) < 2)
     ignore = np.vstack([entry.regions(label), objects[tiny]])
     return LabelledImage(photo, objects[~tiny], ignore)
 
 
-def _check_counts(dataset: Dataset, scenes: Sequence[Sequence[LabelledImage]]) -> None:
+def _check_counts(
+    dataset: Dataset, scenes: Sequence[Sequence[LabelledImage]], recipe: Recipe
+) -> None:
     if not scenes:
         raise InputError(f"too few examples: expected at least {MIN_EXAMPLES} boxes, found none")
     faults = {}
     for label, one_class in zip(dataset.class_names, scenes, strict=True):
         usable = sum(len(scene.boxes) for scene in one_class)
         tiny = sum(map(len, dataset.boxes(label))) - usable
-        small = f"{tiny} under {MIN_AREA} pixels in area or 2 across"
+        small = f"{tiny} under {recipe.least_area} pixels in area or 2 across"
         if usable < MIN_EXAMPLES:
             faults[label] = (
                 f'too few examples of "{label}": expected at least {MIN_EXAMPLES} boxes, found '

@@ -15,7 +15,9 @@ from coterie.parts.model import Suppression
 BOX_AREA = 30_000.0
 MAX_PARTS = 64
 MAX_COMPONENTS = 6
-DESCRIPTORS = ("hog", "feature-context", "dinov2")
+DESCRIPTORS = ("hog", "deep", "dinov2", "feature-context")
+_PRETRAINED = ("deep", "dinov2")
+"""Two names for one descriptor: the best that we have on a network, and that network."""
 _BOX_HEIGHTS = (100, 1000)
 """Patches keep their size, so outside this range they outgrow the box or shrink to nothing."""
 
@@ -25,7 +27,7 @@ class Recipe:
     """The values of the two presets were chosen by cross-validation on training images."""
 
     as_published: bool
-    """The paper's stages: plain descriptors, the particle filter, and an SVM for each part."""
+    """The paper's stages: plain descriptors, the particle filter, an SVM for each part, no head."""
     descriptor: str
     cells: int
     """How many cells a box has, and so how many patches."""
@@ -47,6 +49,12 @@ class Recipe:
     suppression: Suppression
     components: int | None
     """How many star models each class gets. None decides by clustering."""
+    least_area: float
+    """Smaller boxes, in pixels, show too little to learn from."""
+    least_share: float
+    """Stars leave to the head any objects under this share of their photo's side."""
+    searching: bool = True
+    """Whether the stars train to search photos, and not only to place parts in a box."""
     per_octave: int = 4
     box_height: float | None = None
     """Boxes are scaled to this height, or else to `BOX_AREA`."""
@@ -82,6 +90,8 @@ PRESETS = {
         size_prior=0.07,
         suppression=Suppression(overlap=0.35, cover=0.65, voting=0.15),
         components=None,
+        least_area=6**2,
+        least_share=0.075,
     ),
     "paper": Recipe(
         as_published=True,
@@ -99,13 +109,16 @@ PRESETS = {
         size_prior=0.0,
         suppression=Suppression(overlap=1.0, cover=0.5, voting=0.0),
         components=1,
+        least_area=14**2,
+        least_share=0.0,
     ),
 }
 
 
 def _for_tokens(preset: Recipe) -> Recipe:
     """Fewer cells and scales, since a token covers its surroundings and hardly varies with size."""
-    return replace(preset, cells=80, patch=58.0, parts=min(preset.parts, 12), per_octave=3)
+    parts = min(preset.parts, 12)
+    return replace(preset, descriptor="dinov2", cells=80, patch=58.0, parts=parts, per_octave=3)
 
 
 class Options(NamedTuple):
@@ -128,11 +141,9 @@ class Options(NamedTuple):
             descriptor = one_of(descriptor, DESCRIPTORS, "descriptor")
         if network is not None:
             network = str(network)
-            if descriptor not in (None, "dinov2"):
-                raise InputError(
-                    Argument("network"), f': only "dinov2" has one, not {descriptor!r}'
-                )
-            descriptor = "dinov2"
+            if descriptor not in (None, *_PRETRAINED):
+                raise InputError(Argument("network"), f': only "deep" has one, not {descriptor!r}')
+            descriptor = descriptor or "deep"
         if components is not None:
             components = _count(components, "components", MAX_COMPONENTS)
         if parts is not None:
@@ -154,11 +165,12 @@ class Options(NamedTuple):
 
     def recipe(self) -> Recipe:
         preset = PRESETS[self.preset]
-        if self.descriptor == "dinov2":
+        if self.descriptor in _PRETRAINED:
             preset = _for_tokens(preset)
+        elif self.descriptor:
+            preset = replace(preset, descriptor=self.descriptor)
         return replace(
             preset,
-            descriptor=self.descriptor or preset.descriptor,
             parts=self.parts or preset.parts,
             part_distance=self.part_distance or preset.part_distance,
             box_height=self.box_height,

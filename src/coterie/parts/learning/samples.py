@@ -15,7 +15,7 @@ from coterie.parts.star import Placements
 
 _COPIES = 250
 """About how many positives there are. With fewer objects, the rest are distorted copies."""
-_MAX_OBJECTS = 1000
+_MAX_OBJECTS, _OBJECTS_FOR_PLACING = 1000, 40
 _STRETCH, _TURN = 0.06, 0.08
 """Standard deviations of a copy's log scale on each axis, and of its angle in radians."""
 
@@ -57,13 +57,14 @@ class Samples(NamedTuple):
 def latent_positives(latent: LatentSearch, whitener: Whitener) -> tuple[Samples, Floats]:
     """Placements on each object and on distorted copies, and their box regression targets."""
     job = latent.job
-    chosen = [job.examples[k] for k in job.sample(len(job.examples), _MAX_OBJECTS)]
+    most, copies = (_MAX_OBJECTS, _COPIES) if job.recipe.searching else (_OBJECTS_FOR_PLACING, 0)
+    chosen = [job.examples[k] for k in job.sample(len(job.examples), most)]
 
     def place(task: tuple[Example, np.random.Generator]) -> tuple[Samples, Floats]:
         example, random = task
         photo = example.scene.photo()
         seen = [latent.best(example, photo)]
-        for _ in range(_COPIES // len(chosen) - 1):
+        for _ in range(copies // len(chosen) - 1):
             step = seen[0].view.frame.step * np.exp(random.normal(0, _STRETCH, 2))
             seen.append(latent.place(example, photo, step, random.normal(0, _TURN)))
         targets = np.concatenate([BoxRule.targets(one.found, one.box) for one in seen])

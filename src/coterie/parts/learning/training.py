@@ -98,6 +98,8 @@ class Training:
             self.recipe.smallest * float(np.quantile(values, 0.01, method="lower"))
             for values in (steps, steps / sides)
         )
+        least = self.recipe.smallest * self.recipe.least_share / math.sqrt(size.prod())
+        step, share = max(step, least * float(sides.min())), max(share, least)
         return Scales(size, step, share, self.recipe.per_octave, self.recipe.size_prior)
 
     def features(self, photo: Photo, frame: Frame) -> View:

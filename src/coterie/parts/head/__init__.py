@@ -1,0 +1,1 @@
+"""The head: a small convolutional network that scores, names and boxes objects."""

@@ -1,0 +1,88 @@
+"""The training photos as the head needs them: all classes together, and no finer than it looks."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie._base.arrays import Floats, Indices
+from coterie.parts import boxes
+from coterie.parts.head.inputs import CELL, SIZE, extents
+from coterie.parts.head.model import QUARTERS, HeadRange
+from coterie.parts.learning.image_cache import CachedImage
+from coterie.parts.learning.training import Training
+from coterie.parts.scales import Scales
+
+_KEPT_BYTES = 400 * 2**20
+_RARE, _SMALLEST = 0.05, 0.85
+"""A class is sought from `_SMALLEST` times this quantile of its sizes."""
+_AFFORDABLE_CELLS = 20_000
+"""The finest level of a typical photo has no more, unless a class's median object needs them."""
+_PER_OCTAVE = 2
+
+
+class Scene(NamedTuple):
+    photo: CachedImage
+    boxes: Floats
+    labels: Indices
+    ignore: Floats
+    ignore_labels: Indices
+    """The class that each ignored region concerns. One that concerns all is listed for each."""
+    kept: bool = False
+    """Whether the photo is surely in memory."""
+
+
+def joined(jobs: Sequence[Training]) -> list[Scene]:
+    """A scene for each photo, with the boxes of every job's class."""
+    scenes = []
+    for views in zip(*(job.scenes for job in jobs), strict=True):
+        objects, ignore = [view.boxes for view in views], [view.ignore for view in views]
+        labels, concerned = (
+            np.repeat(np.arange(len(jobs)), list(map(len, some))) for some in (objects, ignore)
+        )
+        scenes.append(
+            Scene(views[0].photo, np.vstack(objects), labels, np.vstack(ignore), concerned)
+        )
+    return scenes
+
+
+def head_range(scenes: Sequence[Scene], any_angle: bool) -> HeadRange:
+    """Every class is sought from a little under its small objects, but for a few tiny ones."""
+    sizes = extents(np.vstack([scene.boxes for scene in scenes]))
+    labels = np.concatenate([scene.labels for scene in scenes])
+    sides = np.concatenate([np.full(len(s.boxes), np.sqrt(np.prod(s.photo.size))) for s in scenes])
+
+    def smallest(values: Floats, side: float) -> float:
+        classes = [np.quantile(values[labels == k], (_RARE, 0.5)) for k in np.unique(labels)]
+        affordable = SIZE * side / np.sqrt(_AFFORDABLE_CELLS)
+        return float(np.clip(affordable, *_SMALLEST * np.min(classes, axis=0)))
+
+    size, share = smallest(sizes, float(np.median(sides))), smallest(sizes / sides, 1.0)
+    scales = Scales(QUARTERS, size / QUARTERS[0], share / QUARTERS[0], _PER_OCTAVE, 0.0)
+    return HeadRange(scales, float(np.median(sizes / sides)) / share, any_angle)
+
+
+def reduced(scenes: Sequence[Scene], sought: HeadRange, job: Training) -> list[Scene]:
+    """The same, with photos cut to the detail that the head sees, so that more stay in memory."""
+
+    def coarser(scene: Scene) -> CachedImage:
+        stride = 2 * sought.scales.finest(*scene.photo.size) / CELL
+        return CachedImage(scene.photo().coarsened(stride), scene.photo.size, scene.photo.tokens)
+
+    kept, room = list(scenes), _KEPT_BYTES
+    order = job.random.permutation(len(scenes))
+    photos = job.workers.local.stream("Reducing images", coarser, [scenes[k] for k in order])
+    for k, photo in zip(order, photos, strict=True):
+        if (room := room - photo().nbytes) < 0:
+            break
+        kept[k] = scenes[k]._replace(photo=photo, kept=True)
+    return kept
+
+
+def nested_share(scenes: Sequence[Scene], cover: float) -> float:
+    """The share of objects that lie within another of their class by more than `cover`."""
+    nested = [
+        ((boxes.covered(s.boxes, s.boxes) > cover) & (s.labels[:, None] == s.labels)).sum(1) > 1
+        for s in scenes
+    ]
+    return float(np.concatenate(nested).mean())
