@@ -75,7 +75,7 @@ def gather(votes: Votes, stars: Mapping[int, StarSearch]) -> Candidates:
 def _judged_by_star(ours: Candidates, found: Floats, scores: Floats, smallest: float) -> Candidates:
     """Each gets the star's best detection of the same object, or else its lowest score."""
     same = boxes.iou(ours.boxes, found) > _SAME_OBJECT
-    best, matched = same.argmax(axis=1), same.any(axis=1)
+    best, matched = same.argmax(axis=1), np.asarray(same.any(axis=1))
     sought = boxes.areas(ours.boxes) >= (_SMALLER_THAN_SOUGHT * smallest) ** 2
     return ours._replace(
         star_boxes=np.where(matched[:, None], found[best], ours.boxes),

@@ -56,9 +56,11 @@ class PartDetector:
         Scale boxes to this height instead of to one area.
     mirror
         Whether an object and its mirror image are the same thing. The paper never mirrors.
-    rotations, max_angle
-        What `detect` does unless it is told otherwise. Objects that lie at every angle in
-        training are found at every angle without these.
+    rotations
+        Whether `detect` seeks turned objects, unless it is told otherwise. Objects that lie at
+        every angle in training are found at every angle without this.
+    max_angle
+        The same, up to so many degrees either way.
     seed
         A seed gives the same model on any number of threads.
     threads
@@ -274,6 +276,16 @@ def fit_classes(
         estimated = lambda: estimate  # noqa: E731
     detector._learned, detector._learned_with = learned, options._asdict()
     return estimated
+
+
+def forecast(
+    detector: PartDetector, dataset: Dataset, workers: Workers, *, estimate: bool
+) -> float:
+    """About how many seconds `PartDetector.fit` will take."""
+    from coterie.parts.learning.forecast import seconds_to_learn
+
+    recipe, on_cpu = detector._options.recipe(), detector._device == "cpu"
+    return seconds_to_learn(dataset, recipe, workers.threads, estimate=estimate, on_cpu=on_cpu)
 
 
 def ensemble_of(detector: PartDetector) -> Ensemble | FusedEnsemble:

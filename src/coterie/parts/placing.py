@@ -39,7 +39,7 @@ class PartPlacer:
                 scan = scanner.scan(self._descriptor.features(photo, frame))
                 top, left = frame.rows // 2 - _PLAY, frame.columns // 2 - _PLAY
                 near = scan.scores[:, top : top + 2 * _PLAY + 1, left : left + 2 * _PLAY + 1]
-                side, y, x = np.unravel_index(near.argmax(keepdims=True).ravel(), near.shape)
+                side, y, x = np.unravel_index([near.argmax()], near.shape)
                 placed.append(self._placed(scan.at(side, top + y, left + x), frame))
         return max(placed, key=lambda one: one.score)
 

@@ -39,7 +39,7 @@ def detect(
     no_parts: Annotated[bool, Option("--no-parts", help="Draw boxes without parts.")] = False,
     threshold: Annotated[
         float | None,
-        flag("T", "The least score: each class's own, or 0 for COCO results of annotations."),
+        flag("T", "The least score: 0.5, or 0 for COCO results of annotations."),
     ] = None,
     min_size: Annotated[float | None, shared.MIN_SIZE] = None,
     rotations: Annotated[bool, shared.ROTATIONS] = False,

@@ -1,10 +1,11 @@
 """``coterie learn``."""
 
+import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -21,9 +22,9 @@ if TYPE_CHECKING:
     from coterie.parts import Dataset, Evaluation
     from coterie.parts.dataset import Label
     from coterie.parts.ensemble import Ensemble
+    from coterie.parts.fused import FusedEnsemble
 
 _GOOD, _POOR = 0.75, 0.5
-_CLEARLY_BETTER = 0.1
 _ROUGH = 20
 """An estimate from fewer objects is called rough: each one moves AP by over 0.05."""
 
@@ -36,7 +37,9 @@ def learn(
         list[str] | None, flag("NAME", "Learn this class, not all. Repeatable.", "--class")
     ] = None,
     preset: Annotated[str, flag("P", "default, or paper for the paper's system.")] = "default",
-    descriptor: Annotated[str | None, flag("D", "hog, feature-context or dinov2.")] = None,
+    descriptor: Annotated[
+        str | None, flag("D", "hog; deep, also called dinov2; or feature-context.")
+    ] = None,
     network: Annotated[str | None, shared.NETWORK] = None,
     device: Annotated[str, shared.DEVICE] = "cpu",
     components: Annotated[
@@ -55,7 +58,8 @@ def learn(
     rotations: Annotated[bool, shared.ROTATIONS] = False,
     max_angle: Annotated[float | None, shared.MAX_ANGLE] = None,
     no_estimate: Annotated[
-        bool, Option("--no-estimate", help="Do not estimate AP, which saves time.")
+        bool,
+        Option("--no-estimate", help="Print no estimate. With --preset paper, that saves time."),
     ] = False,
     thumbnails: Annotated[
         bool, Option(help="Put crops of training photos in the model, for the report.")
@@ -70,12 +74,10 @@ def learn(
     """Learn a detector from boxed photos, and estimate how good it is."""
     from coterie.parts import PartDetector  # noqa: I001  (First, since it names a missing extra.)
     from coterie.formats.annotations import kinds, reading, splits
-    from coterie.parts.detector import ensemble_of, fit_classes, prepare_classes
-    from coterie.parts.learning.estimate import held_out
+    from coterie.parts.detector import ensemble_of, fit_classes, forecast
     from coterie.parts.workers import Workers
 
     began = time.perf_counter()
-    settings: dict[str, Any] = {"components": components, "mirror": not no_mirror, "seed": seed}
     detector = PartDetector(
         preset,
         descriptor=descriptor,
@@ -87,7 +89,9 @@ def learn(
         max_angle=max_angle,
         threads=threads,
         device=device,
-        **settings,
+        components=components,
+        mirror=not no_mirror,
+        seed=seed,
     )
     dataset = reading.read(Path(data), options, splits.FOR_LEARNING)
     kinds.check_spared(model, [data, *map(str, dataset.images)])
@@ -95,25 +99,31 @@ def learn(
         dataset = dataset.with_classes(chosen(classes, dataset.class_names))
     with cluster(scheduler) as executor, showing_progress() as progress:
         workers = Workers.of(threads, progress, executor)
+        note(forecast_line(dataset, forecast(detector, dataset, workers, estimate=not no_estimate)))
         fit = partial(fit_classes, detector, workers=workers)
-        dataset, jobs = without_faults(dataset, fit, skip=skip_bad)
+        dataset, estimated = without_faults(dataset, fit, skip=skip_bad)
         detector.save(model, thumbnails=thumbnails)
         ensemble = ensemble_of(detector)
         output(*(_summary(ensemble, dataset, name) for name in ensemble.names))
         output(f"Wrote {model} after {time.perf_counter() - began:.1f} s")
         if no_estimate:
             return
-        estimate = held_out(jobs, dataset)
-        output(*estimate_lines(ensemble.names, estimate))
+        if preset == "paper":
+            note("Learning again from each half for the estimate, which --no-estimate skips.")
+        estimate = estimated()
+    output(*estimate_lines(ensemble.names, estimate))
+    for line in (
+        advice(estimate, pretrained=ensemble.descriptor.name == "dinov2") if estimate else ()
+    ):
+        note(line)
 
-        def with_hog() -> "Evaluation | None":
-            return held_out(prepare_classes(PartDetector(**settings), dataset, workers), dataset)
 
-        for line in advice(estimate, ensemble.descriptor.name, with_hog) if estimate else ():
-            note(line)
+def forecast_line(dataset: "Dataset", seconds: float) -> str:
+    taken = f"{5 * math.ceil(seconds / 5)} s" if seconds < 100 else f"{seconds / 60:.0f} minutes"
+    return f"Learning from {len(dataset)} images. This should take about {taken}."
 
 
-def _summary(ensemble: "Ensemble", dataset: "Dataset", name: "Label") -> str:
+def _summary(ensemble: "Ensemble | FusedEnsemble", dataset: "Dataset", name: "Label") -> str:
     counts = [len(one.star.filters) for one in ensemble.models if one.name == name]
     components = f"{len(counts)} components of up to " if len(counts) > 1 else ""
     boxes = sum(map(len, dataset.boxes(name)))
@@ -128,26 +138,25 @@ def estimate_lines(names: Sequence["Label"], estimate: "Evaluation | None") -> I
         curve = estimate.classes[name]
         rough = ", which is rough" if curve.objects < _ROUGH else ""
         basis = f"from {curve.objects} held-out objects at IoU 0.5{rough}"
-        yield f"{name}: estimated AP {curve.ap50:.2f}, {basis}"
+        precision, recall = curve.at(estimate.threshold)
+        figures = f"AP {curve.ap50:.2f}, precision {precision:.2f}, recall {recall:.2f}"
+        yield f"{name}: estimated {figures}, {basis}"
 
 
-def advice(
-    estimate: "Evaluation", descriptor: str, with_hog: Callable[[], "Evaluation | None"]
-) -> Iterator[str]:
-    """What may improve each weak class. HOG is cheap enough to try out, but DINOv2 is not."""
+def advice(estimate: "Evaluation", *, pretrained: bool) -> Iterator[str]:
+    """What may improve the weak classes."""
     weak = {name: curve.ap50 for name, curve in estimate.classes.items() if curve.ap50 < _GOOD}
-    other = with_hog() if weak and descriptor == "dinov2" else None
-    for name, ap in weak.items():
-        if ap < _POOR:
-            yield (
-                f'Warning: the model of "{name}" is poor. Check that every such object is boxed, '
-                "tightly, and add more photos of them."
-            )
-        if descriptor != "dinov2":
-            yield (
-                f'Warning: gradients describe "{name}" badly, as when its pose or look varies. '
-                "--descriptor dinov2 is likely to serve better."
-            )
-        elif other and name in other.classes and other.classes[name].ap50 >= ap + _CLEARLY_BETTER:
-            theirs = other.classes[name].ap50
-            yield f'Warning: --descriptor hog serves "{name}" better: its estimate is {theirs:.2f}.'
+    if poor := [name for name, ap in weak.items() if ap < _POOR]:
+        yield (
+            f"Warning: the model of {_listed(poor)} is poor. Check that every such object is "
+            "boxed, tightly, and add more photos of them."
+        )
+    if weak and not pretrained:
+        yield (
+            f"Warning: gradients and colour describe {_listed(weak)} badly, as when pose or look "
+            "varies. --descriptor deep is likely to serve better."
+        )
+
+
+def _listed(names: Iterable["Label"]) -> str:
+    return ", ".join(f'"{name}"' for name in names)

@@ -26,7 +26,8 @@ _LAB_UNITS = np.array([64, 16, 16], np.float32)
 
 def extents(found: Floats) -> Floats:
     """The root of each box's area; more for a long one, whose ends the head must also see."""
-    return np.maximum(np.sqrt(boxes.areas(found)), boxes.sizes(found).max(axis=-1) / _LONGEST)
+    longest = boxes.sizes(found).max(axis=-1)
+    return np.asarray(np.maximum(np.sqrt(boxes.areas(found)), longest / _LONGEST))
 
 
 def describe(pixels: Pixels) -> Singles:

@@ -30,8 +30,7 @@ from coterie.parts.learning.validation import Validation
 from coterie.parts.model import THRESHOLD, Calibration, ClassModel
 from coterie.parts.scales import SearchRange
 
-MANY_OBJECTS = 100
-"""From so many objects the head learns as much as stars do."""
+_CROWD, _CROWD_A_PHOTO = 100, 3
 _DOUBT, _ROOM = 3, 0.12
 """Stars are tried where the head, had it missed so many more objects, would lose this much AP."""
 _POOR, _CHECKED = 0.3, 6
@@ -106,9 +105,15 @@ def _stars(
 
 
 def may_search(job: Training) -> bool:
-    """Whether a class has few objects, and ones large enough for stars to seek them quickly."""
+    """Whether stars could seek a class quickly: its objects are not tiny, nor a crowd."""
     shares = [boxes.areas(one.box) / np.prod(one.scene.size) for one in job.examples]
-    return len(shares) < MANY_OBJECTS and np.median(shares) >= job.recipe.least_share**2
+    large = np.median(shares) >= job.recipe.least_share**2
+    return bool(large) and not is_crowd(len(shares), len(job.scenes))
+
+
+def is_crowd(objects: int, photos: int) -> bool:
+    """The head learns as much from a crowd as stars do, which would take long over it."""
+    return objects >= max(_CROWD, _CROWD_A_PHOTO * photos)
 
 
 def _untried_stars(job: Training, threshold: float) -> list[ClassModel]:

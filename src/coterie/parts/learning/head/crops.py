@@ -109,11 +109,11 @@ class Cropper:
             step = self._extents[k] / SIZE * 2 ** random.normal(0, spread)
             shift = random.uniform(-1, 1, 2) * step * (_SIDE - SIZE) / 2
             return self._owners[k], boxes.centres(self._objects[k]) + shift, step
-        k = random.integers(len(self._scenes))
-        size = self._scenes[k].photo.size
+        scene = int(random.integers(len(self._scenes)))
+        size = self._scenes[scene].photo.size
         finest, coarsest = 2 * self._scales.finest(*size), 2 * self._scales.coarsest(*size)
         step = finest * max(coarsest / finest, 1) ** random.random() ** 1.5
-        return int(k), random.uniform(0.1, 0.9, 2) * size, step
+        return scene, random.uniform(0.1, 0.9, 2) * size, step
 
     def _angle(self, random: np.random.Generator) -> float:
         if self._symmetry.any_turn and random.random() < _OBLIQUE:

@@ -22,7 +22,7 @@ _ROUND = 50
 _READ_A_ROUND = 8
 """How many of the photos that do not fit in memory each round takes."""
 _STEPS_AN_OBJECT, _FEWEST_STEPS, _USUAL_STEPS = 20, 100, 700
-_STEPS_A_PHOTO, _MOST_STEPS = 5, 5000
+_STEPS_A_PHOTO, _MOST_STEPS = 3, 5000
 
 
 def steps_for(objects: int, photos: int) -> int:
