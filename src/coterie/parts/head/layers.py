@@ -17,6 +17,8 @@ REACH = sum(DILATIONS)
 """How many cells away an input can still change an output."""
 BOX = 4
 """The first outputs give a box, and each further one a class's log odds."""
+_ROWS_AT_ONCE = 600
+"""So many stay in the processor's cache."""
 
 Neighbours = dict[int, Indices]
 """For each dilation, the nine rows around each row, counted from 1. Row 0 is the padding."""
@@ -50,7 +52,9 @@ class Layers(NamedTuple):
         state = inputs @ self.stem + self.biases[0]
         active = [_rectified(state)]
         for kernel, bias, dilation in zip(self.kernels, self.biases[1:], DILATIONS, strict=True):
-            state += _windows(active[-1], around[dilation]) @ kernel
+            for first in range(0, len(state), _ROWS_AT_ONCE):
+                rows = slice(first, first + _ROWS_AT_ONCE)
+                state[rows] += _windows(active[-1], around[dilation][rows]) @ kernel
             state += bias
             active.append(_rectified(state))
         return active[-1][1:] @ self.output + self.output_bias, active

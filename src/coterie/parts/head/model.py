@@ -23,8 +23,8 @@ SHIFT = 2.0
 QUARTERS = np.full(2, 2 * SIZE)
 """The head's `Scales.size`. Its scales count quarters of cells, as HOG does."""
 _LARGEST_STRETCH = 3.0
-_TILE = 72
-"""A level with more cells a side is searched in tiles, which stay in the processor's cache."""
+_TILE = 150
+"""A level with more cells a side is searched in tiles, which bounds memory."""
 _FAINTEST = -3.0
 """The least log odds of a vote."""
 _WEAK_VOTES, _MAX_VOTES = 1000, 40_000

@@ -13,7 +13,7 @@ STAR_GAIN = 5.0
 _USUAL_SLOPE, _SLOPE_SPREAD = 1.5, 0.35
 """The prior of the logistic regression: the sum of its two slopes, and each one's deviation."""
 _LEAST_WEIGHT = 0.15
-_TRIED = np.linspace(-4, 2, 121)
+_TRIED = np.linspace(-6, 2, 161)
 _ALL_SPREAD, _CLASS_SPREAD = 1.0, 0.8
 """The prior deviation of all classes' threshold from the usual, and of one class's from that."""
 

@@ -93,7 +93,7 @@ class Cropper:
             tokens = sample_tokens(photo.tokens, places[inside], steps)
             tokens *= (random.random(tokens.shape[1]) > _TOKEN_DROPOUT) / (1 - _TOKEN_DROPOUT)
         targets, found = self._targets(scene, frame, side)
-        for label in np.unique(scene.ignore_labels):
+        for label in set(scene.ignore_labels.tolist()):
             ignored = boxes.holding(
                 scene.ignore[scene.ignore_labels == label], places.reshape(-1, 2)
             )
@@ -132,7 +132,7 @@ class Cropper:
         sizes = np.sqrt(boxes.sizes(scene.boxes[near]) ** 2 @ matrix**2) / frame.step
         offsets = centres[near] + _SIDE / 2 - _CELLS[:, None]
         octaves = abs(np.log2(extents(boxes.around(centres[near], sizes)) / SIZE))
-        distances = np.square(offsets / np.maximum(_PEAK * sizes, _NARROWEST)).sum(axis=2)
+        distances = np.square(offsets / np.maximum(_PEAK * sizes, _NARROWEST)) @ (1.0, 1.0)
         distances += np.square(np.maximum(octaves - _RIGHT_SCALE, 0) / _SCALE_FALL)
         cells, own = np.arange(len(_CELLS)), distances.argmin(axis=1)
         targets[cells, scene.labels[near][own]] = np.exp(-distances[cells, own] / 2)

@@ -20,6 +20,7 @@ _MUON_RATE, _ADAM_RATE, _DECAY = 0.02, 0.006, 0.02
 _MOMENTUM, _MEMORY = 0.9, 0.99
 _WARM_UP, _COOL_DOWN = 20, 0.7
 """The rate rises over so many steps, and falls to 0 over this share of all."""
+_QUINTIC, _ITERATIONS = (3.4445, -4.775, 2.0315), 4
 _PRIOR = -3.0
 _BOXED = 0.1
 """Cells with a higher target learn their object's box."""
@@ -99,7 +100,12 @@ def slopes(outputs: Singles, batch: Batch) -> Singles:
 
 
 def _orthogonalised(matrices: Singles) -> Singles:
-    """With all singular values made 1, but for the very smallest."""
-    squares, vectors = np.linalg.eigh(matrices.swapaxes(-1, -2) @ matrices)
-    gains = (squares.clip(0) + 1e-4 * squares[..., -1:] + 1e-20) ** -0.5
-    return np.asarray(matrices @ ((vectors * gains[..., None, :]) @ vectors.swapaxes(-1, -2)))
+    """With all but the smallest singular values near 1, by Newton-Schulz on the Gram matrix."""
+    gram = matrices.swapaxes(-1, -2) @ matrices
+    scale = np.linalg.norm(gram, axis=(-1, -2), keepdims=True) + np.float32(1e-20)
+    identity = np.eye(gram.shape[-1], dtype=np.float32)
+    gram, factor = gram / scale, identity / np.sqrt(scale)
+    for _ in range(_ITERATIONS):
+        step = _QUINTIC[0] * identity + _QUINTIC[1] * gram + _QUINTIC[2] * gram @ gram
+        gram, factor = step @ gram @ step, factor @ step
+    return np.asarray(matrices @ factor)

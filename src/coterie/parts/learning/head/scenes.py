@@ -14,8 +14,8 @@ from coterie.parts.learning.training import Training
 from coterie.parts.scales import Scales
 
 _KEPT_BYTES = 400 * 2**20
-_RARE, _SMALLEST = 0.05, 0.85
-"""A class is sought from `_SMALLEST` times this quantile of its sizes."""
+_RARE = 0.05
+"""The finest level suits this quantile of a class's sizes. It finds objects a third smaller too."""
 _AFFORDABLE_CELLS = 20_000
 """The finest level of a typical photo has no more, unless a class's median object needs them."""
 _PER_OCTAVE = 2
@@ -55,7 +55,7 @@ def head_range(scenes: Sequence[Scene], any_angle: bool) -> HeadRange:
     def smallest(values: Floats, side: float) -> float:
         classes = [np.quantile(values[labels == k], (_RARE, 0.5)) for k in np.unique(labels)]
         affordable = SIZE * side / np.sqrt(_AFFORDABLE_CELLS)
-        return float(np.clip(affordable, *_SMALLEST * np.min(classes, axis=0)))
+        return float(np.clip(affordable, *np.min(classes, axis=0)))
 
     size, share = smallest(sizes, float(np.median(sides))), smallest(sizes / sides, 1.0)
     scales = Scales(QUARTERS, size / QUARTERS[0], share / QUARTERS[0], _PER_OCTAVE, 0.0)

@@ -21,7 +21,7 @@ _ROUND = 50
 """Steps between reports of progress."""
 _READ_A_ROUND = 8
 """How many of the photos that do not fit in memory each round takes."""
-_STEPS_AN_OBJECT, _FEWEST_STEPS, _USUAL_STEPS = 20, 100, 700
+_STEPS_AN_OBJECT, _FEWEST_STEPS, _USUAL_STEPS = 20, 100, 500
 _STEPS_A_PHOTO, _MOST_STEPS = 3, 5000
 
 
