@@ -41,3 +41,9 @@ def cluster():
         Client(machines, set_as_default=False) as client,
     ):
         yield client
+
+
+@pytest.fixture
+def hasty(monkeypatch):
+    """The head trains for a few steps only, where a test does not ask how well it detects."""
+    monkeypatch.setattr("coterie.parts.learning.fusion.steps_for", lambda *_: 25)

@@ -11,7 +11,7 @@ from benchmarks.detector.matching import matching
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(quality.default, quality.dinov2, quality.paper, quality.robustness, quality.rotations),
+        *(quality.dlib, quality.paper, quality.robustness, quality.rotations),
         *(few, matching, speed.learning, speed.detection, speed.streaming),
     )
 }

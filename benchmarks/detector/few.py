@@ -10,7 +10,7 @@ from coterie.parts import Dataset, PartDetector, evaluate
 
 JOB = "raccoons"
 COUNTS = (5, 10, 20, 40)
-SYSTEMS = ("dinov2", "hog", "feature-context", "dlib")
+SYSTEMS = ("deep", "hog", "feature-context", "dlib")
 
 
 def few(data: Path) -> str:

@@ -7,7 +7,9 @@ from coterie.formats import read_dataset
 from coterie.parts import Dataset, Evaluation, PartDetector, evaluate
 
 ETHZ = ("giraffes", "swans", "mugs", "bottles", "applelogos")
-JOBS = (*ETHZ, "pedestrians", "raccoons")
+SHAPES = (*ETHZ, "pedestrians", "raccoons")
+CROWDS = ("bccd", "cube", "aerial")
+JOBS = (*CROWDS, "neu", *SHAPES)
 SEEDS = (0, 1, 2)
 
 

@@ -1,43 +1,38 @@
-"""Average precision on the test images. Nothing here is timed."""
+"""Average precision of dlib, of the paper's preset, and on changed images. Nothing is timed."""
 
-import sys
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from benchmarks.detector.dlib_peer import BEST, Dlib
-from benchmarks.detector.jobs import ETHZ, JOBS, SEEDS, score, split, thinned
+from benchmarks.detector.jobs import SEEDS, SHAPES, score, split, thinned
 from benchmarks.detector.robustness import CHANGES, mirrored, turned
 from benchmarks.solver.markdown import table
-from coterie.parts import Evaluation, PartDetector, evaluate
-from coterie.parts.model import THRESHOLD
+from coterie.parts import PartDetector, evaluate
 
 PAPER = {
     "giraffes": {"preset": "paper"},
     "pedestrians": {"preset": "paper", "box_height": 200, "part_distance": 45},
 }
-_COLUMNS = ["AP 0.5", "Its range", "AP 0.5:0.95", "Precision", "Recall", "Estimate"]
 
 
-def default(data: Path) -> str:
+def dlib(data: Path) -> str:
     rows = []
-    for job in JOBS:
+    for job in SHAPES:
         settings, test = BEST[job], split(data, job, "test")
         peer = Dlib(split(data, job, "train"), settings.cost, settings.flips)
-        theirs = evaluate(peer.detect_all(test, settings.reach), test).ap50
-        rows.append([job, *_ours(data, job), f"{theirs:.3f}"])
-    return table("HOG, the default", ["Job", *_COLUMNS, "dlib's AP 0.5"], [*rows, _mean(rows)])
-
-
-def dinov2(data: Path) -> str:
-    rows = [[job, *_ours(data, job, descriptor="dinov2")] for job in JOBS]
-    return table("DINOv2", ["Job", *_COLUMNS], [*rows, _mean(rows)])
+        rows.append([job, f"{evaluate(peer.detect_all(test, settings.reach), test).ap50:.3f}"])
+    return table("dlib", ["Job", "AP 0.5"], rows)
 
 
 def paper(data: Path) -> str:
-    rows = [[job, *_ours(data, job, **options)] for job, options in PAPER.items()]
-    return table("The paper's preset", ["Job", *_COLUMNS], rows)
+    rows = []
+    for job, options in PAPER.items():
+        train, test = split(data, job, "train"), split(data, job, "test")
+        scores = [score(PartDetector(seed=seed, **options).fit(train), test) for seed in SEEDS]
+        means = np.mean([(one.ap50, one.ap) for one in scores], axis=0)
+        rows.append([job, *(f"{value:.3f}" for value in means)])
+    return table("The paper's preset", ["Job", "AP 0.5", "AP 0.5:0.95"], rows)
 
 
 def robustness(data: Path) -> str:
@@ -59,7 +54,7 @@ def robustness(data: Path) -> str:
 def rotations(data: Path) -> str:
     test, rows = thinned(split(data, "giraffes", "test"), 6), []
     tilted = turned(test, 30)
-    for descriptor in "hog", "dinov2":
+    for descriptor in "hog", "deep":
         detector = PartDetector(descriptor=descriptor).fit(split(data, "giraffes", "train"))
         upright, blind = (score(detector, images).ap50 for images in (test, tilted))
         found = list(detector.detect_all(tilted.images, threshold=0, rotations=True))
@@ -69,28 +64,3 @@ def rotations(data: Path) -> str:
         rows.append([descriptor, *figures, f"{np.median(abs(np.subtract(best, 30))):.1f}"])
     header = ["Descriptor", "Upright", "Turned", "With `--rotations`", "Share", "Median error"]
     return table("Giraffes turned by 30 degrees", header, rows)
-
-
-def _ours(data: Path, job: str, **options: Any) -> list[str]:
-    train, test = split(data, job, "train"), split(data, job, "test")
-    models = [PartDetector(seed=s, **options).fit(train, estimate=s == SEEDS[0]) for s in SEEDS]
-    scores: list[Evaluation] = [score(model, test) for model in models]
-    ap50 = [one.ap50 for one in scores]
-    at = [curve.at(THRESHOLD) for one in scores for curve in one.classes.values()]
-    row = [
-        f"{np.mean(ap50):.3f}",
-        f"{min(ap50):.2f} to {max(ap50):.2f}",
-        f"{np.mean([one.ap for one in scores]):.3f}",
-        *(f"{value:.2f}" for value in np.mean(at, axis=0)),
-        f"{models[0].estimate.ap50:.2f}",
-    ]
-    print(job, *row, file=sys.stderr, flush=True)
-    return row
-
-
-def _mean(rows: list[list[str]]) -> list[str]:
-    columns = list(zip(*(row for row in rows if row[0] in ETHZ), strict=True))[1:]
-    means = [
-        "" if " to " in column[0] else f"{np.mean(np.float64(column)):.3f}" for column in columns
-    ]
-    return ["Mean of the five ETHZ jobs", *means]

@@ -1,24 +1,28 @@
 """Time and memory, to learn and to detect. Run these on an idle machine."""
 
+import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from benchmarks.detector.dlib_peer import BEST, WINDOW, Dlib
+from benchmarks.detector.dlib_peer import WINDOW, Dlib
 from benchmarks.detector.jobs import annotations, split
+from benchmarks.detector.rival import Rival
+from benchmarks.detector.sizes import mixed_sizes
 from benchmarks.solver.figures.command import run
 from benchmarks.solver.markdown import duration, table
 from coterie._base.images import read_image
-from coterie.formats.annotations import coco
+from coterie.formats import read_dataset
 from coterie.parts import PartDetector
 from coterie.parts.creatures import creatures
 
 _IMAGES, _REPEATS = 40, 3
+_TIMED = ("bccd", "cube", "aerial", "neu", "raccoons")
 
 
 def detection(data: Path, jobs: tuple[str, ...] = ("giraffes", "bottles")) -> str:
@@ -56,43 +60,45 @@ def _race(images: list[np.ndarray], *runners: Callable[[np.ndarray], object]) ->
 
 
 def learning(data: Path) -> str:
-    """The whole command, with its start-up and its estimate of AP."""
-    for options in {}, {"preset": "paper"}, {"descriptor": "dinov2"}:  # Compiling is not timed.
-        PartDetector(parts=2, **options).fit(creatures(4, 0))
-    giraffes, rows = annotations(data, "giraffes", "train"), []
+    """On two threads: the whole command with its estimate, then one `detect` call an image.
+
+    The rival's time is that of its call alone, without start-up.
+    """
+    for descriptor in "hog", "deep":  # Compiling is not timed.
+        PartDetector(parts=2, descriptor=descriptor).fit(creatures(4, 0))
+    rows = []
     with tempfile.TemporaryDirectory() as folder:
-        cases = [
-            ("giraffes, 86 images", giraffes, []),
-            ("giraffes, 86 images", giraffes, ["--no-estimate"]),
-            ("giraffes, 86 images", giraffes, ["--preset", "paper"]),
-            (
-                "raccoons, 40 images",
-                annotations(data, "raccoons", "train"),
-                ["--descriptor", "dinov2"],
-            ),
-        ]
-        for stride in 10, 3, 1:
-            some, path = (
-                split(data, "pedestrians", "train")[::stride],
-                Path(folder, f"{stride}.json"),
-            )
-            coco.write(path, some, list(map(str, some.images)))
-            cases.append((f"pedestrians, {len(some)} images", path, []))
-        for name, path, flags in cases:
-            call = run("learn", path, "-o", Path(folder, "model"), "--threads", 2, *flags)
-            rows.append(
-                [name, " ".join(flags), duration(call.seconds), f"{call.megabytes:,.0f} MB"]
-            )
+        model, sets = Path(folder, "model"), {"8 to 600 px": mixed_sizes(Path(folder))}
+        for job in _TIMED:
+            sets[job] = annotations(data, job, "train"), annotations(data, job, "test")
+        for job, (train, test) in sets.items():
+            images = read_dataset(test).images[:12]
+            for descriptor in "hog", "deep":
+                call = run("learn", train, "-o", model, "--threads", 2, "--descriptor", descriptor)
+                each = _each(PartDetector.load(model, threads=2).detect, images)
+                rows.append(
+                    [job, descriptor, duration(call.seconds), f"{call.megabytes:,.0f} MB", each]
+                )
+                print(*rows[-1], file=sys.stderr, flush=True)
+            began = time.perf_counter()
+            rival = Rival(read_dataset(train), 0)
+            learned = duration(time.perf_counter() - began)
+            rows.append([job, "rival", learned, "", _each(rival.detect, images)])
+    return table("Time", ["Job", "System", "To learn", "Peak memory", "An image"], rows)
+
+
+def _each(detect: Callable[[object], object], images: Sequence[object]) -> str:
+    detect(images[0])
     began = time.perf_counter()
-    Dlib(split(data, "giraffes", "train"), *BEST["giraffes"][:2])
-    rows.append(["giraffes, 86 images", "dlib", duration(time.perf_counter() - began), ""])
-    return table("Time to learn", ["Job", "Flags", "Time", "Peak memory"], rows)
+    for image in images:
+        detect(image)
+    return duration((time.perf_counter() - began) / len(images))
 
 
 def streaming(data: Path) -> str:
     """``coterie detect`` on folders of copies of the same eight photos."""
     photos, rows = split(data, "raccoons", "test").images[:8], []
-    for descriptor, counts in ("hog", (1, 80, 800)), ("dinov2", (1, 8, 80)):
+    for descriptor, counts in ("hog", (1, 80, 800)), ("deep", (1, 8, 80)):
         with tempfile.TemporaryDirectory() as scratch:
             model, folder = Path(scratch, "model"), Path(scratch, "photos")
             PartDetector(descriptor=descriptor).fit(split(data, "raccoons", "train")).save(model)

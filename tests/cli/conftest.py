@@ -26,9 +26,11 @@ def run(capsys):
             main([str(argument) for argument in arguments])
         out, err = capsys.readouterr()
         lines = [
-            line for line in err.splitlines() if not re.search("Compiling|: \\d+ of \\d+$", line)
+            line
+            for line in err.splitlines()
+            if not re.search("Compiling|should take about|: \\d+ of \\d+$", line)
         ]
-        return SimpleNamespace(code=ending.value.code, out=out, errors=lines)
+        return SimpleNamespace(code=ending.value.code, out=out, errors=lines, err=err)
 
     return run
 

@@ -18,12 +18,12 @@ from coterie._base import extras
 from coterie.formats import read_dataset
 from coterie.parts import PartDetector
 from coterie.parts.creatures import creatures
-from coterie.parts.ensemble import Ensemble
+from coterie.parts.fused import FusedEnsemble
 from coterie.parts.searching import ImageSearch
 
 
 @pytest.fixture
-def photos(folder, creature_detector):
+def photos(folder, creature_detector, hasty):
     """A model, and five photos in a COCO file with ids and names of its own."""
     creature_detector.save("model")
     drawn = creatures(5, seed=2)
@@ -172,7 +172,7 @@ def test_a_run_that_is_cut_short_leaves_the_earlier_results(run, photos, monkeyp
 
 def test_results_do_not_pile_up_in_memory(run, photos, monkeypatch, creature_detector):
     found = creature_detector.detect("photos/1.png", threshold=0)[[0] * 10]
-    monkeypatch.setattr(Ensemble, "find", lambda *_, **__: found[:])
+    monkeypatch.setattr(FusedEnsemble, "find", lambda *_, **__: found[:])
     held = {}
     for count in 5, 50:
         Path(str(count)).mkdir()
@@ -389,14 +389,21 @@ def test_files_are_written_before_anything_is_printed(run, photos, monkeypatch, 
     assert (run(*command.split()).code, Path(written).is_file()) == (130, True)
 
 
-def test_the_model_is_saved_before_the_estimate_and_without_pictures(run, photos, monkeypatch):
+def test_learn_forecasts_its_time_and_saves_pictures_only_if_asked(run, photos):
+    for flags, pictures in ([], False), (["--thumbnails"], True):
+        ran = run("learn", "boxes.json", "-o", "new", "--parts", 2, *flags)
+        assert re.search(r"from 5 images. This should take about \d+ (s|minutes)", ran.err)
+        assert (ran.code, "0/portraits" in np.load("new")) == (0, pictures)
+
+
+def test_the_papers_second_training_is_announced_and_follows_the_saving(run, photos, monkeypatch):
     def interrupted(*_):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("coterie.parts.learning.estimate.held_out", interrupted)
-    for flags, pictures in ([], False), (["--thumbnails"], True), (["--no-thumbnails"], False):
-        assert run("learn", "boxes.json", "-o", "new", "--parts", 2, *flags).code == 130
-        assert ("0/portraits" in np.load("new")) == pictures
+    ran = run("learn", "boxes.json", "-o", "new", "--preset", "paper", "--descriptor", "hog")
+    assert (ran.code, Path("new").is_file()) == (130, True)
+    assert "Learning again from each half" in ran.err
 
 
 @pytest.mark.parametrize("command", ["evaluate", "detect"])

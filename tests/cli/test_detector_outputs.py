@@ -17,9 +17,9 @@ from coterie.parts.creatures import creatures
 from coterie.parts.searching import ImageResult, ImageSearch
 from detecting import detections
 
-THRESHOLDS = {"=cat": 0.7, "chïen": 0.3, "fox": 0.5}
+CLASSES = ["=cat", "chïen", "fox"]
 BOXES = [[10, 20, 40.25, 50], [50, 20, 80, 50], [10, 70, 40, 110]]
-FOUND = detections(BOXES, [0.9, 0.6, 0.4], ["=cat", "=cat", "chïen"], parts=2)
+FOUND = detections(BOXES, [0.9, 0.4, 0.6], ["=cat", "=cat", "chïen"], parts=2)
 LABELME = "detect", "model", "photos", "--format", "labelme", "-o"
 
 
@@ -40,11 +40,10 @@ def known(folder, creature_detector, monkeypatch):
             pixels = read_image(image)
         except InputError as error:
             return error
-        return ImageResult(FOUND[: 3 * pixels.any()].above(search.thresholds), pixels.shape[1::-1])
+        return ImageResult(FOUND[: 3 * pixels.any()].above(search.threshold), pixels.shape[1::-1])
 
     creature_detector.save("model")
-    monkeypatch.setattr(PartDetector, "class_names", list(THRESHOLDS))
-    monkeypatch.setattr(PartDetector, "thresholds", THRESHOLDS)
+    monkeypatch.setattr(PartDetector, "class_names", CLASSES)
     monkeypatch.setattr(ImageSearch, "among", lambda s, images: [outcome(s, i) for i in images])
     photo("photos/a.png")
     photo("photos/b.png", empty=True)
@@ -60,10 +59,10 @@ def test_counts_list_every_image_and_class(run, known):
     ]
     for _ in range(2):
         ran = run(
-            "detect", "model", "photos", "--count", "-o", "n.csv", "--json", "--threshold", 0.5
+            "detect", "model", "photos", "--count", "-o", "n.csv", "--json", "--threshold", 0.3
         )
     assert [(one["file_name"], one["counts"]) for one in json.loads(ran.out)] == [
-        ("photos/a.png", {"=cat": 2, "chïen": 0, "fox": 0}),
+        ("photos/a.png", {"=cat": 2, "chïen": 1, "fox": 0}),
         ("photos/b.png", {"=cat": 0, "chïen": 0, "fox": 0}),
     ]
     rows = list(csv.reader(Path("n.csv").read_text("utf8").splitlines()))
@@ -87,8 +86,8 @@ def test_evaluate_counts_as_detect_does(run, known):
     counted = run("detect", "model", "t.csv", "--count").out
     assert counted.splitlines()[-1].split() == ["Total", "1", "1", "0"]
     scored = json.loads(run("evaluate", "model", "t.csv", "--json").out)
-    keys = "threshold", "counted", "count_mae", "count_bias", "precision"
-    assert [scored["classes"]["=cat"][key] for key in keys] == [0.7, 1, 0.5, -0.5, 1]
+    keys = "counted", "count_mae", "count_bias", "precision"
+    assert [scored["classes"]["=cat"][key] for key in keys] == [1, 0.5, -0.5, 1]
     assert scored["confusion"] == {
         "classes": ["=cat", "chïen"],
         "matrix": [[1, 1, 0], [0, 0, 1], [0, 0, 0]],

@@ -67,9 +67,3 @@ def test_scoring_refuses_the_usual_slips(creature_detector):
         evaluate(creature_detector, dataset)
     with pytest.raises(InputError, match="found fractions"):
         evaluate([FOUND], Dataset(["a.jpg"], [[[0.1, 0.2, 0.5, 0.6]]], "dog"))
-
-
-def test_each_class_is_cut_at_its_own_threshold():
-    assert FOUND.above({"dog": 0.95, "=cat": 0.6}).classes.tolist() == ["=cat"]
-    assert FOUND.above({"dog": 0}).classes.tolist() == ["dog"]
-    assert not len(FOUND[:0].above({}))

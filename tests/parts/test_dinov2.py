@@ -32,7 +32,7 @@ def real(tmp_path_factory):
     path, seen, tokens = tmp_path_factory.mktemp("deep") / "model", [], Network.tokens
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Network, "tokens", lambda *a: seen.extend(a[1]) or tokens(*a))
-        PartDetector(descriptor="dinov2").fit(DRAWN[:7], estimate=True).save(path)
+        PartDetector(descriptor="deep").fit(DRAWN[:7], estimate=True).save(path)
     assert len(seen) == 7
     return path
 
@@ -78,7 +78,7 @@ def test_tiles_put_each_token_in_its_place(monkeypatch):
     monkeypatch.setattr(Dinov2, "network", Means())
     blocks = np.random.default_rng(0).integers(256, size=(64, 64, 3), dtype=np.uint8)
     photo = Photo(blocks.repeat(14, axis=0).repeat(14, axis=1))
-    (tokens,) = Dinov2(3, Checkpoint(""), "cpu").embed([photo], [0.04 * photo.width], 1)
+    (tokens,) = Dinov2(3, Checkpoint(""), "cpu").embed([photo], [64], 1)
     assert np.array_equal(tokens.values, blocks)
 
 
@@ -120,7 +120,7 @@ def test_a_networks_own_normalisation_is_used(tmp_path):
         own.located()
 
 
-def test_a_model_keeps_the_normalisation_but_not_the_path_of_its_network(real, tmp_path):
+def test_a_model_keeps_the_normalisation_but_not_the_path_of_its_network(real, tmp_path, hasty):
     folder = tmp_path / "private"
     folder.mkdir()
     for path in Checkpoint(DEFAULT).located()[1].glob("[cm]*"):

@@ -14,15 +14,15 @@ from coterie.parts.creatures import creatures
 NEW = creatures(4, seed=2).images
 
 
-def test_a_cluster_learns_the_same_model_though_a_worker_dies(cluster, creature_detector, tmp_path):
+def test_a_cluster_learns_the_same_model_though_a_worker_dies(cluster, hasty, tmp_path):
     def kill_one(stage, done, total):
         if stage == "Matching patches" and done == 1:
             (victim, *_) = cluster.run(lambda: multiprocessing.current_process().pid).values()
             os.kill(victim, signal.SIGKILL)
 
-    there = PartDetector().fit(creatures(12, seed=1), executor=cluster, progress=kill_one)
-    there.save(tmp_path / "there")
-    creature_detector.save(tmp_path / "here")
+    drawn = creatures(8, seed=1)
+    PartDetector(parts=4).fit(drawn, executor=cluster, progress=kill_one).save(tmp_path / "there")
+    PartDetector(parts=4).fit(drawn).save(tmp_path / "here")
     assert (tmp_path / "there").read_bytes() == (tmp_path / "here").read_bytes()
     cluster.wait_for_workers(2)
 

@@ -29,7 +29,7 @@ def rewritten(saved, path, **changes):
     return path
 
 
-def test_a_loaded_model_learns_again_with_its_settings(tmp_path):
+def test_a_loaded_model_learns_again_with_its_settings(tmp_path, hasty):
     drawn = creatures(4, 0)
     PartDetector(parts=3, mirror=False, seed=5).fit(drawn).save(tmp_path / "first")
     PartDetector.load(tmp_path / "first").fit(drawn).save(tmp_path / "second")
@@ -57,6 +57,11 @@ def test_a_later_version_is_refused(saved, tmp_path):
     "change",
     [
         {"span": 9},
+        {"head/stem": np.zeros((2, 79, 48), np.float32)},
+        {"head/output_bias": np.zeros((1, 5), np.float32)},
+        {"head/kernels": np.full((2, 4, 432, 48), 1e30, np.float32)},
+        {"head/star_weights": [2.0]},
+        {"head/thresholds": [0.0, 0.0]},
         {"0/filters": np.zeros((16, 5), np.float32)},
         {"0/reach": np.full((16, 2), -1)},
         {"0/rests": np.full((16, 2), 10**12)},

@@ -7,6 +7,7 @@ import numpy as np
 from coterie.parts import Dataset, evaluate
 from coterie.parts.creatures import creatures
 from coterie.parts.ensemble import Ensemble
+from coterie.parts.evaluation import scored_against
 from coterie.report.page import report_page
 from detecting import detections
 
@@ -30,8 +31,8 @@ def test_the_summary_the_matrix_and_the_pictures_tell_one_story(creature_detecto
     detector = with_models(creature_detector, [replace(model, name=n) for n in ("<i>", "dog")])
     places = [[30 * k, 20, 30 * k + 20, 40] for k in range(5)]
     dataset = Dataset([np.zeros((60, 150, 3), np.uint8)], [places[:4]], [["<i>"] * 2 + ["dog"] * 2])
-    found = [detections(places, [0.3, 0.9, 0.8, 0.6, 0.9], ["<i>", "dog", "dog", "dog", "dog"])]
-    evaluation = evaluate(found, dataset, thresholds={"<i>": 0.2, "dog": 0.7})
+    found = [detections(places, [0.7, 0.9, 0.8, 0.6, 0.9], ["<i>", "dog", "dog", "dog", "dog"])]
+    evaluation = scored_against(found, dataset, 0.7)
     page = report_page("", detector, dataset, found, evaluation).decode()
     assert "<i>" not in page
     assert re.findall("<h2[^>]*>(.*?)<", page)[0] == "Summary"
@@ -47,16 +48,7 @@ def test_the_summary_the_matrix_and_the_pictures_tell_one_story(creature_detecto
     ]
 
 
-def test_a_class_without_parts_and_a_run_without_detections(creature_detector):
-    detector, dataset = copy.deepcopy(creature_detector), creatures(1, seed=2)
-    detector._learned.models = [
-        replace(
-            model,
-            star=replace(model.star, filters=model.star.filters[:0]),
-            gallery=replace(model.gallery, parts=model.gallery.parts[:, :0]),
-        )
-        for model in detector._learned.models
-    ]
-    found = [detections([], [], [])]
-    page = report_page("", detector, dataset, found, evaluate(found, dataset)).decode()
-    assert ("This class has no parts" in page, "Part tree" in page) == (True, False)
+def test_a_run_without_detections(creature_detector):
+    dataset, found = creatures(1, seed=2), [detections([], [], [])]
+    page = report_page("", creature_detector, dataset, found, evaluate(found, dataset)).decode()
+    assert "the detector found 0" in page

@@ -256,16 +256,22 @@ class PartDetector:
 
 @one_blas_thread()
 def fit_classes(
-    detector: PartDetector, dataset: Dataset, workers: Workers
+    detector: PartDetector,
+    dataset: Dataset,
+    workers: Workers,
+    checked: Callable[[], object] = lambda: None,
 ) -> Callable[[], Evaluation | None]:
-    """`PartDetector.fit` up to the estimate. What this returns gives that, training if it must."""
+    """`PartDetector.fit` up to the estimate. What this returns gives that, training if it must.
+
+    `checked` is called once the data has passed its checks, before the long work.
+    """
     from coterie.parts.learning.estimate import held_out
     from coterie.parts.learning.fusion import learn_fused
     from coterie.parts.learning.pipeline import learn_class
     from coterie.parts.learning.preparation import prepare
 
     options = detector._options
-    jobs = prepare(dataset, options.recipe(), workers, options.seed, detector._device)
+    jobs = prepare(dataset, options.recipe(), workers, options.seed, detector._device, checked)
     learned: Ensemble | FusedEnsemble
     estimated: Callable[[], Evaluation | None]
     if jobs[0].recipe.as_published:

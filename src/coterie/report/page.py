@@ -34,7 +34,8 @@ def report_page(
     colours = class_colours(detector.class_names)
     cases, sections = Cases(dataset, detections, evaluation.threshold), []
     for name in detector.class_names:
-        section = {"name": name, "colour": colours[name]} | _parts(detector, name)
+        section: dict[str, Any] = {"name": name, "colour": colours[name]}
+        section["components"] = _components(detector, name)
         if curve := evaluation.classes.get(name):
             threshold, counts = evaluation.threshold, evaluation.counts[name]
             section |= {
@@ -99,12 +100,9 @@ def _miscounted(
         yield _figure(picture, entry, ", ".join(wrong))
 
 
-def _parts(detector: PartDetector, name: Label) -> dict[str, Any]:
+def _components(detector: PartDetector, name: Label) -> list[dict[str, Any]]:
     models = [model for model in ensemble_of(detector).models if model.name == name]
-    return {
-        "has_parts": any(len(model.star.filters) for model in models),
-        "components": [_component(model.gallery) for model in models if model.gallery.parts.size],
-    }
+    return [_component(model.gallery) for model in models if model.gallery.parts.size]
 
 
 def _component(gallery: Gallery) -> dict[str, Any]:

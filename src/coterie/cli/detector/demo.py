@@ -13,7 +13,7 @@ from coterie.cli.terminal import output
 if TYPE_CHECKING:
     from coterie.parts import Dataset
 
-_IMAGES = 30
+_IMAGES = 20
 _MODEL = "creature.model"
 
 

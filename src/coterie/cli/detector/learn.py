@@ -2,8 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -99,8 +98,14 @@ def learn(
         dataset = dataset.with_classes(chosen(classes, dataset.class_names))
     with cluster(scheduler) as executor, showing_progress() as progress:
         workers = Workers.of(threads, progress, executor)
-        note(forecast_line(dataset, forecast(detector, dataset, workers, estimate=not no_estimate)))
-        fit = partial(fit_classes, detector, workers=workers)
+
+        def fit(sound: "Dataset") -> "Callable[[], Evaluation | None]":
+            def announce() -> None:
+                seconds = forecast(detector, sound, workers, estimate=not no_estimate)
+                note(forecast_line(sound, seconds))
+
+            return fit_classes(detector, sound, workers, announce)
+
         dataset, estimated = without_faults(dataset, fit, skip=skip_bad)
         detector.save(model, thumbnails=thumbnails)
         ensemble = ensemble_of(detector)

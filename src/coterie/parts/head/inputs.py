@@ -19,7 +19,7 @@ QUARTER = GRADIENTS + 4
 """Channels a quarter: HOG's, the mean L, a and b, and the variance of the grey level."""
 FROM_PIXELS = 4 * QUARTER
 _LONGEST = 1.5
-_GRADIENT_GAIN, _TOKEN_GAIN = 3.0, 1.7
+_GRADIENT_GAIN, _TOKEN_GAIN = 3.0, 1.3
 """Tokens count for little at first: they are never distorted, and so are easily memorised."""
 _LAB_UNITS = np.array([64, 16, 16], np.float32)
 

@@ -28,11 +28,14 @@ from coterie.parts.learning.thresholds import STAR_GAIN, USUAL_STAR_WEIGHT, USUA
 from coterie.parts.learning.training import LabelledImage, Training
 from coterie.parts.learning.validation import Validation
 from coterie.parts.model import THRESHOLD, Calibration, ClassModel
+from coterie.parts.photo import Frame
 from coterie.parts.scales import SearchRange
 
 _CROWD, _CROWD_A_PHOTO = 100, 3
 _DOUBT, _ROOM = 3, 0.12
 """Stars are tried where the head, had it missed so many more objects, would lose this much AP."""
+_TIMID = 1.0
+"""A head that saw only a few objects gives new ones little support. The stars make this up."""
 _POOR, _CHECKED = 0.3, 6
 """A class whose estimate is under this AP is sought in so many of its own photos."""
 _COVER, _NESTED = 0.7, 0.02
@@ -98,7 +101,7 @@ def _stars(
         if scale := tuning.star_scales.get(job.name):
             own = [replace(model, calibration=scale) for model in learn_stars(job)]
         elif not able[k] and may_search(job):
-            own = _untried_stars(job, competition.thresholds[k])
+            own = _untried_stars(job, competition.thresholds[k] + _TIMID)
             weights[k] = USUAL_STAR_WEIGHT * bool(own)
         models += own or learn_parts(job)
     return models, replace(competition, star_weights=weights)
@@ -143,7 +146,10 @@ def _found_again(fused: FusedEnsemble, job: Training) -> tuple[int, int]:
     """How many objects are found, and how many there are, in a few of a class's photos."""
 
     def hits(scene: LabelledImage) -> int:
-        found = fused.find(scene.photo(), SearchRange(), THRESHOLD)
+        photo = scene.photo()
+        if not np.ptp(photo.view(Frame.over(photo.window, max(scene.size) / 64), 1), (0, 1)).any():
+            return 0  # On a blank photo, the head can learn only where the box lies.
+        found = fused.find(photo, SearchRange(), THRESHOLD)
         overlaps = boxes.iou(found.boxes[found.classes == job.name], scene.boxes)
         return int((overlaps >= LEAST_OVERLAP).any(axis=0).sum())
 

@@ -1,6 +1,6 @@
 """From a data set to what learning needs: check it, read the photos, and set up the descriptor."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -27,7 +27,12 @@ _VOCABULARY_OBJECTS = 60
 
 @one_blas_thread()
 def prepare(
-    dataset: Dataset, recipe: Recipe, workers: Workers, seed: int, device: str = "cpu"
+    dataset: Dataset,
+    recipe: Recipe,
+    workers: Workers,
+    seed: int,
+    device: str = "cpu",
+    checked: Callable[[], object] = lambda: None,
 ) -> list[Training]:
     """A job for each class. Each has a scene for every image, in order."""
     labels, cache = dataset.class_names, cache_images(dataset, workers)
@@ -40,6 +45,7 @@ def prepare(
     every = [scene for one_class in scenes for scene in one_class]
     unit = recipe.unit(np.concatenate([scene.boxes for scene in every]))
     descriptor = _descriptor(recipe, unit, every, random, device)
+    checked()
     sharing = replace(workers, shared=tuple(cache))
     jobs = [
         Training(label, recipe, descriptor, unit, one_class, sharing, own)

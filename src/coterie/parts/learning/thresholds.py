@@ -6,15 +6,15 @@ from scipy.special import expit, softmax
 
 from coterie._base.arrays import Floats, Indices, Mask
 
-USUAL_THRESHOLD, USUAL_STAR_WEIGHT = -1.0, 0.6
+USUAL_THRESHOLD, USUAL_STAR_WEIGHT = -1.0, 0.7
 """For classes with too few objects to hold any out."""
 STAR_GAIN = 5.0
 """How much of the head's support a unit of a star's score is worth."""
 _USUAL_SLOPE, _SLOPE_SPREAD = 1.5, 0.35
 """The prior of the logistic regression: the sum of its two slopes, and each one's deviation."""
 _LEAST_WEIGHT = 0.15
-_TRIED = np.linspace(-6, 2, 161)
-_ALL_SPREAD, _CLASS_SPREAD = 1.0, 0.8
+_TRIED = np.linspace(-7, 2, 181)
+_ALL_SPREAD, _CLASS_SPREAD = 0.8, 0.6
 """The prior deviation of all classes' threshold from the usual, and of one class's from that."""
 
 
@@ -46,7 +46,7 @@ def count_thresholds(labels: Indices, scores: Floats, hits: Mask, objects: Indic
         # The larger of the two errors is least where they are equal. A mean of the thresholds that
         # are within its noise of that lies in the middle of any gap between the scores.
         errors = np.maximum(wrong, objects - right)
-        doubt = errors / np.sqrt(errors.min() / 4 + 0.25) + np.square((_TRIED - usual) / spread) / 2
+        doubt = errors / np.sqrt(errors.min() / 4 + 0.25) + abs(_TRIED - usual) / spread
         return float(softmax(-doubt) @ _TRIED)
 
     known = objects[labels] > 0

@@ -29,6 +29,7 @@ from coterie.parts.learning.training import Training
 from coterie.parts.model import Calibration
 from coterie.parts.scales import SearchRange
 
+_USUAL_SUPPORT = 1.0
 _POOR, _FAR_BEHIND = 0.3, 0.6
 """Stars are given up if their AP on the first half is under this, or this share of the head's."""
 
@@ -80,11 +81,11 @@ class Validation:
                     return 0.0, Calibration()
         found = [gather(v, {label: s}) for v, s in zip(self._votes, searches, strict=True)]
         found = [some.take(some.labels == label) for some in found]
-        # The stars' scores are put on the head's scale, so that the two agree on true objects.
+        # The stars' scores are put on the head's scale: true objects get what a good head gives.
         on_objects = self._judged(found, label, usual)
         if not len(on_objects := on_objects[on_objects[:, 2] > 0]):
             return 0.0, Calibration()
-        middle = float(np.mean(on_objects[:, 1] - on_objects[:, 0] / STAR_GAIN))
+        middle = float(on_objects[:, 1].mean()) - _USUAL_SUPPORT / STAR_GAIN
         found = [
             some._replace(star_scores=STAR_GAIN * (some.star_scores - middle)) for some in found
         ]

@@ -26,7 +26,7 @@ _OCTAVES, _WRONG_OCTAVES, _WRONG_SCALE = 0.25, 0.75, 0.15
 _STRETCH, _TILT = 0.05, 0.08
 _OBLIQUE = 0.3
 """The share of turns that are no right angle. After those, an object's box is only a guess."""
-_BRIGHTNESS, _TINT, _HAZE = 0.25, 0.06, 10.0
+_BRIGHTNESS, _TINT, _HAZE = 0.2, 0.035, 8.0
 _TOKEN_DROPOUT = 0.3
 _PEAK, _NARROWEST = 0.22, 0.6
 """The standard deviation of a target's peak: a share of its box, but at least so many cells."""

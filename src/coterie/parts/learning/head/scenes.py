@@ -58,7 +58,7 @@ def head_range(scenes: Sequence[Scene], any_angle: bool) -> HeadRange:
         return float(np.clip(affordable, *np.min(classes, axis=0)))
 
     size, share = smallest(sizes, float(np.median(sides))), smallest(sizes / sides, 1.0)
-    scales = Scales(QUARTERS, size / QUARTERS[0], share / QUARTERS[0], _PER_OCTAVE, 0.0)
+    scales = Scales(QUARTERS, size / (2 * SIZE), share / (2 * SIZE), _PER_OCTAVE, 0.0)
     return HeadRange(scales, float(np.median(sizes / sides)) / share, any_angle)
 
 
