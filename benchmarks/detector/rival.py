@@ -82,10 +82,11 @@ class Rival:
         out = self.head(features[None])[0].flatten(1).T
         centres = np.tile(_centres(features).reshape(-1, 2), 2)
         found = (centres + _sides(out[:, :4]).numpy() * [-1, -1, 1, 1]) * cell
-        scores, labels = (out[:, 5:].sigmoid() * out[:, 4:5].sigmoid()).sqrt().max(dim=1)
-        best = scores.argsort(descending=True)[:1000].numpy()
-        found, scores, labels = found[best], scores.double().numpy()[best], labels.numpy()[best]
-        kept = boxes.suppress(found, scores, 0.45, 1.0, 100)
+        every = (out[:, 5:].sigmoid() * out[:, 4:5].sigmoid()).sqrt().double().numpy()
+        cells, labels = np.divmod(np.argsort(-every, axis=None)[:2000], len(self.names))
+        found, scores = found[cells], every[cells, labels]
+        # As in FCOS, boxes suppress only those of their own class.
+        kept = boxes.suppress(found + 1e5 * labels[:, None], scores, 0.45, 1.0, 300)
         names, none = np.array(self.names)[labels[kept]], np.zeros((len(kept), 0, 4))
         return Detections(found[kept], scores[kept], names, none, np.zeros(len(kept)))
 

@@ -35,7 +35,8 @@ def test_a_crowd_of_colours_at_any_angle_is_named_and_counted(monkeypatch):
     assert scored.ap50 > 0.95
     assert scored.count_mae < 0.2
     for one in found:
-        assert np.triu(boxes.iou(one.boxes, one.boxes), 1).max() <= 0.55
+        likely = one.above(0.1).boxes
+        assert np.triu(boxes.iou(likely, likely), 1).max() <= 0.55
         assert one.scores.max() < 0.995
         assert boxes.holding(one.boxes[:1], boxes.centres(one.parts[0])).mean() >= 0.5
     assert len(detector.detect(np.tile(new.images[0], (6, 6, 1)), min_size=28)) == 36 * 12
@@ -46,9 +47,11 @@ def test_one_label_wins_and_stars_count_only_where_they_search():
     votes = Votes(np.array([large, small], float), np.array([[0.6, 0.5], [0, 0.6]]), np.zeros(2))
     stars = {1: StarSearch(detections([large, [200, 0, 250, 50]], [0.9, 0.001], ["b", "b"]), 40)}
     weighed = Competition(np.array([0, 0.5]), np.zeros(2), 1.0)
-    assert weighed.winners(gather(votes, {})).labels.tolist() == [0, 1]
+    alone = weighed.winners(gather(votes, {}))
+    assert alone.labels.tolist() == [0, 1, 1]
+    assert alone.margins[2] < np.log(1 / 9) < alone.margins[1]
     won = weighed.winners(gather(votes, stars))
-    assert won.labels.tolist() == [1, 1, 1]
+    assert won.labels[:3].tolist() == [1, 1, 0]
     assert np.allclose(won.boxes[:2], [large, small])
     expected = [(np.log(0.5**3) + np.log(9)) / 2, np.log(0.6**3)]
     assert won.margins[:2] == pytest.approx(expected, abs=0.01)

@@ -2,6 +2,7 @@
 
 A candidate's score mixes the head's support for its class with its star's score, if the class has
 a star that searches. Of candidates that overlap, only the best survives, whatever its class.
+Its second guess, if it has one, is listed with a very low score.
 """
 
 from collections.abc import Mapping
@@ -23,6 +24,8 @@ _WEAK_DETECTIONS = 100
 _SEEDS_OVERLAP = 0.6
 _SAME_CLASS, _OTHER_CLASS = 0.45, 0.55
 """A box is dropped if its IoU with a better one is above this."""
+_LEAST_SECOND_GUESS, _BEHIND = -7.0, 2.3
+"""The support that a second guess needs, and what keeps its score under 0.1."""
 _SAME_OBJECT = 0.5
 _SMALLER_THAN_SOUGHT = 0.8
 
@@ -34,9 +37,14 @@ class Candidates(NamedTuple):
     boxes: Floats
     angles: Floats
     support: Floats
+    """The head's, for every class: (candidates, classes)."""
     star_boxes: Floats
     star_scores: Floats
     """Log odds. NaN where no star sought such an object."""
+
+    @property
+    def own_support(self) -> Floats:
+        return np.asarray(self.support[np.arange(len(self.labels)), self.labels])
 
     @classmethod
     def join(cls, some: list["Candidates"]) -> "Candidates":
@@ -60,7 +68,7 @@ def gather(votes: Votes, stars: Mapping[int, StarSearch]) -> Candidates:
     seeds = boxes.suppress(votes.boxes, best, _SEEDS_OVERLAP, 1.0, 2 * MAX_DETECTIONS)
     where, angles, support = votes.pooled(votes.boxes[seeds])
     unsought = np.full(len(where), np.nan)
-    own = Candidates(support.argmax(axis=1), where, angles, support.max(axis=1), where, unsought)
+    own = Candidates(support.argmax(axis=1), where, angles, support, where, unsought)
     groups = [own.take(~np.isin(own.labels, list(stars)))]
     for label, (found, smallest) in stars.items():
         ours, scores = own.take(own.labels == label), logit(found.scores.clip(1e-15, 1 - 1e-15))
@@ -68,7 +76,7 @@ def gather(votes: Votes, stars: Mapping[int, StarSearch]) -> Candidates:
             ours = _judged_by_star(ours, found.boxes, scores, smallest)
         where, _, support = votes.pooled(found.boxes)
         labels, angles = np.full(len(found), label), -np.radians(found.angles)
-        groups += [ours, Candidates(labels, where, angles, support[:, label], found.boxes, scores)]
+        groups += [ours, Candidates(labels, where, angles, support, found.boxes, scores)]
     return Candidates.join(groups)
 
 
@@ -92,6 +100,9 @@ class Winners(NamedTuple):
     """How far each scores above its class's threshold."""
     angles: Floats
 
+    def take(self, which: Indices) -> "Winners":
+        return Winners._make(column[which] for column in self)
+
 
 @dataclass(frozen=True, eq=False)
 class Competition:
@@ -109,7 +120,7 @@ class Competition:
         weights = self.star_weights[candidates.labels] * sought
         where = candidates.boxes + weights[:, None] * (candidates.star_boxes - candidates.boxes)
         stars = np.where(sought, candidates.star_scores, 0)
-        return where, (1 - weights) * candidates.support + weights * stars
+        return where, (1 - weights) * candidates.own_support + weights * stars
 
     def survivors(self, labels: Indices, where: Floats, scores: Floats) -> Indices:
         """Non-maximum suppression within each class, and then among all."""
@@ -123,7 +134,19 @@ class Competition:
     def winners(self, candidates: Candidates) -> Winners:
         where, scores = self.mixed(candidates)
         kept = self.survivors(candidates.labels, where, scores)
-        margins = scores - self.thresholds[candidates.labels]
-        room = min(np.count_nonzero(margins[kept] >= 0) + _WEAK_DETECTIONS, MAX_DETECTIONS)
-        kept = kept[np.argsort(-margins[kept], kind="stable")[:room]]
-        return Winners(candidates.labels[kept], where[kept], margins[kept], candidates.angles[kept])
+        won = candidates.take(kept)
+        margins = scores[kept] - self.thresholds[won.labels]
+        first = Winners(won.labels, where[kept], margins, won.angles)
+        both = Winners._make(map(np.concatenate, zip(first, self._second(first, won), strict=True)))
+        room = min(np.count_nonzero(margins >= 0) + _WEAK_DETECTIONS, MAX_DETECTIONS)
+        return both.take(np.argsort(-both.margins, kind="stable")[:room])
+
+    def _second(self, first: Winners, won: Candidates) -> Winners:
+        """Where the head also supports another class, that class, far below the threshold."""
+        others = np.where(
+            np.arange(len(self.thresholds)) == won.labels[:, None], -np.inf, won.support
+        )
+        labels, support = others.argmax(axis=1), others.max(axis=1)
+        margins = np.minimum(support - self.thresholds[labels], first.margins.clip(max=0)) - _BEHIND
+        second = first._replace(labels=labels, margins=margins)
+        return second.take(np.flatnonzero(support > _LEAST_SECOND_GUESS))

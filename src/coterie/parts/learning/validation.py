@@ -120,7 +120,7 @@ class Validation:
             where, scores = competition.mixed(some)
             kept = competition.survivors(some.labels, where, scores)
             claims = _claims(where[kept], entry, self._names[label])
-            judged = np.column_stack([some.support[kept], some.star_scores[kept], claims >= 0])
+            judged = np.column_stack([some.own_support[kept], some.star_scores[kept], claims >= 0])
             rows.append(judged[(claims != IGNORED) & ~np.isnan(judged[:, 1])])
         return np.vstack(rows)
 
