@@ -2,11 +2,13 @@
 
 import argparse
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
-from benchmarks.detector import quality, speed, tokens
+from benchmarks.detector import quality, speed
 from benchmarks.detector.few import few
 from benchmarks.detector.matching import matching
+from benchmarks.detector.tokens import remembered_in
 
 SECTIONS = {
     section.__name__: section
@@ -24,9 +26,10 @@ def main() -> None:
     parser.add_argument("--tokens", type=Path, help="keep DINOv2's tokens here between runs")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        tokens.remember_in(arguments.tokens or Path(scratch))
-        for name in arguments.only:
-            print(SECTIONS[name](arguments.data.resolve()), flush=True)
+        for section in map(SECTIONS.get, arguments.only):
+            timed = section.__module__ == speed.__name__
+            with nullcontext() if timed else remembered_in(arguments.tokens or Path(scratch)):
+                print(section(arguments.data.resolve()), flush=True)
 
 
 main()

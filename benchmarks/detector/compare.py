@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.detector import tokens
 from benchmarks.detector.jobs import CROWDS, ETHZ, JOBS, SEEDS, score, split
+from benchmarks.detector.tokens import remembered_in
 from benchmarks.solver.markdown import table
 from coterie.parts import PartDetector, evaluate
 
@@ -81,8 +81,7 @@ def main() -> None:
     def done() -> list[dict]:
         return list(map(json.loads, arguments.runs.read_text().splitlines()))
 
-    with tempfile.TemporaryDirectory() as scratch:
-        tokens.remember_in(arguments.tokens or Path(scratch))
+    with tempfile.TemporaryDirectory() as scratch, remembered_in(arguments.tokens or Path(scratch)):
         for seed, job, system in product(arguments.seeds, arguments.jobs, arguments.systems):
             key = {"job": job, "system": system, "seed": seed}
             if not any(key.items() <= one.items() for one in done()):
