@@ -60,7 +60,7 @@ def _race(images: list[np.ndarray], *runners: Callable[[np.ndarray], object]) ->
 
 
 def learning(data: Path) -> str:
-    """On two threads: the whole command with its estimate, then one `detect` call an image.
+    """On two threads: the whole command with its estimate; `detect` an image; and `detect_all`.
 
     The rival's time is that of its call alone, without start-up.
     """
@@ -72,19 +72,22 @@ def learning(data: Path) -> str:
         for job in _TIMED:
             sets[job] = annotations(data, job, "train"), annotations(data, job, "test")
         for job, (train, test) in sets.items():
-            images = read_dataset(test).images[:12]
+            images = read_dataset(test).images[:16]
             for descriptor in "hog", "deep":
                 call = run("learn", train, "-o", model, "--threads", 2, "--descriptor", descriptor)
-                each = _each(PartDetector.load(model, threads=2).detect, images)
-                rows.append(
-                    [job, descriptor, duration(call.seconds), f"{call.megabytes:,.0f} MB", each]
-                )
-                print(*rows[-1], file=sys.stderr, flush=True)
+                detector = PartDetector.load(model, threads=2)
+                each, began = _each(detector.detect, images), time.perf_counter()
+                count = len(list(detector.detect_all(images)))
+                batched = duration((time.perf_counter() - began) / count)
+                learned = duration(call.seconds), f"{call.megabytes:,.0f} MB"
+                rows.append([job, descriptor, *learned, each, batched])
+                print(*rows[-1], call.messages, file=sys.stderr, flush=True)
             began = time.perf_counter()
             rival = Rival(read_dataset(train), 0)
-            learned = duration(time.perf_counter() - began)
-            rows.append([job, "rival", learned, "", _each(rival.detect, images)])
-    return table("Time", ["Job", "System", "To learn", "Peak memory", "An image"], rows)
+            trained = duration(time.perf_counter() - began)
+            rows.append([job, "rival", trained, "", _each(rival.detect, images), ""])
+    header = ["Job", "System", "To learn", "Peak memory", "One image", "An image of many"]
+    return table("Time", header, rows)
 
 
 def _each(detect: Callable[[object], object], images: Sequence[object]) -> str:

@@ -59,6 +59,13 @@ def test_the_curve_and_a_point_on_it():
     assert (curve.at(0.5), curve.at(0.95)) == ((0.5, 0.5), (0, 0))
 
 
+def test_a_crowd_of_over_100_can_be_found_in_full():
+    boxes = [[10 * k, 0, 10 * k + 9, 9] for k in range(300)]
+    found = detections(boxes, [0.9] * 300, ["object"] * 300)
+    curve = evaluate([found], Dataset(["a.png"], [boxes])).classes["object"]
+    assert (curve.ap50, curve.at(0.5)) == (1, (1, 1))
+
+
 def test_no_detections_score_zero_and_no_boxes_are_refused():
     nothing = [detections([], [], [])]
     assert evaluate(nothing, Dataset(["a.png"], [[0, 0, 5, 5]])).ap == 0

@@ -125,7 +125,7 @@ def test_a_cut_file_is_refused_and_a_changed_one_does_no_harm(saved, share, junk
 def test_stored_models_of_every_version_detect_as_they_did(name):
     if "dinov2" in name:
         pytest.importorskip("transformers")
-    expected = json.loads((STORED / "expected.json").read_text())[name.replace("-2-", "-1-")]
+    expected = json.loads((STORED / "expected.json").read_text())[name]
     found = PartDetector.load(STORED / name).detect(STORED / "creature.png", threshold=0)
     assert found.classes[0] == "creature"
     assert np.allclose(found.boxes[0], expected["box"], atol=1)

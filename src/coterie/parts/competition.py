@@ -17,15 +17,17 @@ from coterie.parts import boxes
 from coterie.parts.detections import Detections
 from coterie.parts.head.votes import Votes
 
-MAX_DETECTIONS = 3000
+_MOST = 3000
 """The most that are reported in one image."""
 _WEAK_DETECTIONS = 100
-"""How many of those may be below the threshold."""
+"""How many of those may score under 0.1."""
 _SEEDS_OVERLAP = 0.6
 _SAME_CLASS, _OTHER_CLASS = 0.45, 0.55
 """A box is dropped if its IoU with a better one is above this."""
-_LEAST_SECOND_GUESS, _BEHIND = -7.0, 2.3
-"""The support that a second guess needs, and what keeps its score under 0.1."""
+_WEAK = -2.3
+"""A margin under this is a score under 0.1."""
+_LEAST_SECOND_GUESS = -7.0
+"""The support that a second guess needs."""
 _SAME_OBJECT = 0.5
 _SMALLER_THAN_SOUGHT = 0.8
 
@@ -64,8 +66,8 @@ class StarSearch(NamedTuple):
 
 def gather(votes: Votes, stars: Mapping[int, StarSearch]) -> Candidates:
     """The head's best boxes with their likeliest class, and the boxes of each class's stars."""
-    best = votes.chances.max(axis=1)
-    seeds = boxes.suppress(votes.boxes, best, _SEEDS_OVERLAP, 1.0, 2 * MAX_DETECTIONS)
+    best = votes.probabilities.max(axis=1)
+    seeds = boxes.suppress(votes.boxes, best, _SEEDS_OVERLAP, 1.0, 2 * _MOST)
     where, angles, support = votes.pooled(votes.boxes[seeds])
     unsought = np.full(len(where), np.nan)
     own = Candidates(support.argmax(axis=1), where, angles, support, where, unsought)
@@ -126,7 +128,7 @@ class Competition:
         """Non-maximum suppression within each class, and then among all."""
         kept = [np.zeros(0, np.int64)]
         for label in np.unique(labels):
-            own, limits = np.flatnonzero(labels == label), (_SAME_CLASS, self.cover, MAX_DETECTIONS)
+            own, limits = np.flatnonzero(labels == label), (_SAME_CLASS, self.cover, _MOST)
             kept.append(own[boxes.suppress(where[own], scores[own], *limits)])
         rivals = np.concatenate(kept)
         return rivals[boxes.suppress(where[rivals], scores[rivals], _OTHER_CLASS, 1.0, len(rivals))]
@@ -138,7 +140,7 @@ class Competition:
         margins = scores[kept] - self.thresholds[won.labels]
         first = Winners(won.labels, where[kept], margins, won.angles)
         both = Winners._make(map(np.concatenate, zip(first, self._second(first, won), strict=True)))
-        room = min(np.count_nonzero(margins >= 0) + _WEAK_DETECTIONS, MAX_DETECTIONS)
+        room = min(np.count_nonzero(margins >= _WEAK) + _WEAK_DETECTIONS, _MOST)
         return both.take(np.argsort(-both.margins, kind="stable")[:room])
 
     def _second(self, first: Winners, won: Candidates) -> Winners:
@@ -147,6 +149,6 @@ class Competition:
             np.arange(len(self.thresholds)) == won.labels[:, None], -np.inf, won.support
         )
         labels, support = others.argmax(axis=1), others.max(axis=1)
-        margins = np.minimum(support - self.thresholds[labels], first.margins.clip(max=0)) - _BEHIND
+        margins = np.minimum(support - self.thresholds[labels], first.margins.clip(max=0)) + _WEAK
         second = first._replace(labels=labels, margins=margins)
         return second.take(np.flatnonzero(support > _LEAST_SECOND_GUESS))

@@ -27,7 +27,8 @@ class Detections:
         Each object's class name.
     parts
         (k, parts, 4): the box of each part, which may reach past the image. Where a class has
-        fewer parts than another, the rest are NaN.
+        fewer parts than another, the rest are NaN. Under a score of 0.2 they may only mark where
+        parts usually lie.
     angles
         Degrees by which each object is turned, counter-clockwise as seen, from -180 to 180.
         They are 0 unless rotations were sought. Boxes stay parallel to the image's sides.

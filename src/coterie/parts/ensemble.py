@@ -47,8 +47,7 @@ class Ensemble:
                 limits = rule.overlap, rule.cover, MAX_DETECTIONS
                 one = one[boxes.suppress(one.boxes, one.scores, *limits)]
             classes.append(one)
-        every = merged(classes)
-        return every[every.scores >= threshold]
+        return merged(classes).above(threshold)
 
     def candidates(self, photo: Photo, reach: SearchRange) -> list[PeakList]:
         """The best peaks of each star model. All share each level's descriptors."""

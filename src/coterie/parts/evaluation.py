@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +19,11 @@ from coterie.parts.model import THRESHOLD, checked_threshold
 
 _OVERLAPS = np.linspace(0.5, 0.95, 10)
 _RECALLS = np.linspace(0, 1, 101)
-MAX_PER_IMAGE = 100
-"""How many detections of a class in an image count towards a `Curve`."""
+_BEST = 100
+"""So many detections of a class count in an image, unless some image has more objects than that."""
 
 
-class Assignments(NamedTuple):
+class _Assignments(NamedTuple):
     """One class's detections in one image, best first."""
 
     found: Detections
@@ -104,7 +105,8 @@ def evaluate(
     the curve short, and so lowers average precision.
 
     As in pycocotools, precision is read at 101 recalls, the best 100 detections of a class in an
-    image count, and ignored boxes act as crowds. Classes without a box are left out.
+    image count, and ignored boxes act as crowds. Classes without a box are left out. If any image
+    has over 100 objects of a class, all detections of that class count.
 
     Parameters
     ----------
@@ -135,13 +137,11 @@ def scored_against(
     found: list[Detections], dataset: Dataset, threshold: float = THRESHOLD
 ) -> Evaluation:
     """`evaluate`, without its checks of the detections and the data set."""
-    curves = {
-        label: _curve(
-            [assign(one, entry, label) for one, entry in zip(found, dataset.entries, strict=True)],
-            sum(map(len, dataset.boxes(label))),
-        )
-        for label in dataset.class_names
-    }
+    curves = {}
+    for label in dataset.class_names:
+        objects = list(map(len, dataset.boxes(label)))
+        assign = partial(_assign, label, _BEST if max(objects) <= _BEST else None)
+        curves[label] = _curve(list(map(assign, found, dataset.entries)), sum(objects))
     ap50, ap = np.mean([(curve.ap50, curve.ap) for curve in curves.values()], axis=0)
     counts, confusion = tally([one.above(threshold) for one in found], dataset)
     return Evaluation(
@@ -183,14 +183,14 @@ def _checked(detections: Iterable[Detections], dataset: Dataset) -> list[Detecti
     return found
 
 
-def assign(detections: Detections, entry: Entry, label: Label) -> Assignments:
+def _assign(label: Label, most: int | None, detections: Detections, entry: Entry) -> _Assignments:
     """Each detection in turn claims the unclaimed object that it overlaps most."""
     found = detections[[name == label for name in detections.classes.tolist()] or slice(0)]
-    found = found[np.argsort(-found.scores, kind="stable")[:MAX_PER_IMAGE]]
-    return Assignments(found, claims_in_class(found.boxes, entry, label, _OVERLAPS))
+    found = found[np.argsort(-found.scores, kind="stable")[:most]]
+    return _Assignments(found, claims_in_class(found.boxes, entry, label, _OVERLAPS))
 
 
-def _curve(assignments: list[Assignments], objects: int) -> Curve:
+def _curve(assignments: list[_Assignments], objects: int) -> Curve:
     scores = np.concatenate([one.found.scores for one in assignments])
     order = np.argsort(-scores, kind="stable")
     curves, averages = [], []

@@ -14,7 +14,6 @@ from coterie.parts import Dataset, Detections, Evaluation, PartDetector
 from coterie.parts.counting import Confusion
 from coterie.parts.dataset import Entry, Label
 from coterie.parts.detector import ensemble_of
-from coterie.parts.evaluation import MAX_PER_IMAGE
 from coterie.parts.model import Gallery
 from coterie.report import drawing
 from coterie.report.cases import Case, Cases
@@ -52,14 +51,12 @@ def report_page(
         sections.append(section)
     loader = jinja2.PackageLoader("coterie.report")
     template = jinja2.Environment(loader=loader, autoescape=True).get_template("detector.html")
-    most = max(counts.true.max() for counts in evaluation.counts.values())
     page = template.render(
         title=title,
         images=len(dataset),
         evaluation=evaluation,
         totals=_totals(evaluation.confusion),
         matrix=evaluation.confusion.matrix.tolist(),
-        limit=MAX_PER_IMAGE if most > MAX_PER_IMAGE else None,
         miscounted=list(_miscounted(dataset, detections, evaluation, cases, colours)),
         classes=sections,
     )

@@ -2,13 +2,16 @@ import cv2
 import numpy as np
 import pytest
 
-from coterie.parts import Dataset, boxes
+from coterie import CoterieWarning
+from coterie.parts import Dataset, PartDetector, boxes
 from coterie.parts.head.inputs import SIZE
 from coterie.parts.learning.head import crops, scenes
 from coterie.parts.learning.head.symmetry import Symmetry, symmetry_of
 from coterie.parts.learning.head.training import HeadTraining
 from coterie.parts.learning.preparation import prepare
 from coterie.parts.learning.recipe import PRESETS
+from coterie.parts.photo import Photo
+from coterie.parts.scales import SearchRange
 from coterie.parts.workers import Workers
 
 SQUARE = [20, 20, 60, 60]
@@ -34,8 +37,9 @@ def arrow(degrees, random, tip=0.5):
         ([range(0, 360, 17)], 0.5, Symmetry(mirror=True, half_turn=True, any_turn=True)),
         ([[0], [180]], 0.5, Symmetry(mirror=False, half_turn=False, any_turn=False)),
         ([[0], [90]], 0.001, Symmetry(mirror=True, half_turn=True, any_turn=False)),
+        ([[0]], 0.001, Symmetry(mirror=True, half_turn=True, any_turn=False)),
     ],
-    ids=["upright", "every way", "left and right arrows", "lying and standing bars"],
+    ids=["upright", "every way", "left and right arrows", "lying and standing bars", "lying bars"],
 )
 def test_objects_are_turned_and_flipped_only_as_their_classes_allow(angles, tip, expected):
     random = np.random.default_rng(0)
@@ -91,4 +95,39 @@ def test_photos_that_do_not_fit_in_memory_are_still_learned_from(monkeypatch):
     job, joined = prepared(Dataset([arrow(0, random) for _ in range(14)], [SQUARE] * 14))
     training = HeadTraining.of(job, joined, 1)
     assert sum(scene.kept for scene in training.scenes) == 2
-    assert len({id(scene) for _ in range(9) for scene in training._drawn(range(14))}) == 14
+    monkeypatch.setattr("coterie.parts.learning.head.training._READ_A_ROUND", 4)
+    rounds = [training._drawn(range(14)) for _ in range(20)]
+    assert len({id(scene.photo) for some in rounds for scene in some}) == 14
+    cropper = crops.Cropper(rounds[0], 1, training.range.scales, training.symmetry)
+    drawn = [rounds[0][cropper._place(random)[0]].kept for _ in range(2000)]
+    assert np.mean(drawn) == pytest.approx(2 / 14, abs=0.03)
+
+
+def test_objects_of_like_sizes_are_all_sought_in_a_huge_photo():
+    image = np.zeros((3000, 4000, 3), np.uint8)
+    found = [[0, 0, size, size] for size in np.linspace(30, 100, 30)]
+    sought = scenes.head_range(prepared(Dataset([image], [found]))[1], False)
+    assert sought.scales.finest(4000, 3000) * 2 * SIZE < 35
+
+
+def test_many_objects_that_are_not_sought_are_announced():
+    found = [[0, 0, size, size] for size in np.geomspace(8, 600, 30)]
+    job, joined = prepared(Dataset([np.zeros((750, 1000, 3), np.uint8)], [found]))
+    with pytest.warns(CoterieWarning, match="5 of the 30 boxes .* min_size 9"):
+        HeadTraining.of(job, joined, 1)
+
+
+def test_an_object_as_long_as_a_narrow_photo_is_sought():
+    image = np.zeros((40, 600, 3), np.uint8)
+    sought = scenes.head_range(prepared(Dataset([image] * 3, [[50, 5, 550, 35]] * 3))[1], False)
+    cells = [500 / frame.step[0] for frame, _ in sought.tiles(Photo(image), SearchRange())]
+    assert min(abs(np.log2(np.divide(cells, 1.5 * SIZE)))) < 0.3
+
+
+def test_a_mirror_image_is_no_object_if_the_user_says_so(monkeypatch):
+    monkeypatch.setattr("coterie.parts.learning.fusion.steps_for", lambda *_: 60)
+    monkeypatch.setattr("coterie.parts.learning.fusion.may_search", lambda _: False)
+    random = np.random.default_rng(0)
+    *images, new = (arrow(0, random) for _ in range(15))
+    detector = PartDetector(mirror=False, parts=2).fit(images, [SQUARE] * 14)
+    assert (len(detector.detect(new)), len(detector.detect(new[:, ::-1]))) == (1, 0)

@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from coterie._base.arrays import Floats, Singles
 from coterie.parts import boxes
-from coterie.parts.head.inputs import CELL, SIZE, describe, sample_tokens
+from coterie.parts.head.inputs import CELL, SIZE, describe, extents, sample_tokens
 from coterie.parts.head.layers import BOX, REACH, Layers, neighbours
 from coterie.parts.head.votes import Votes
 from coterie.parts.photo import Frame, Photo, Rotation
@@ -62,7 +62,7 @@ class HeadRange(NamedTuple):
         for angle in [0.0] if self.any_angle else reach.angles:
             turn = Rotation(angle, boxes.centres(photo.window))
             window = turn.enclosing(photo.window)
-            size = boxes.sizes(window)
+            size = np.full(2, extents(window))
             for step in self.scales.steps(photo.width, photo.height, reach.min_size, size):
                 yield from Frame.over(window, 2 * step)._replace(turn=turn).tiles(_TILE, REACH + 1)
 
@@ -76,11 +76,11 @@ class Head:
     def votes(self, photo: Photo, reach: SearchRange, threads: int = 1) -> Votes:
         """The votes of all levels, best first."""
         classes = len(self.members[0].output_bias) - BOX
-        none = Votes(np.zeros((0, 4)), np.zeros((0, classes)), np.zeros(0))
+        none = Votes(np.zeros((0, 4)), np.zeros((0, classes), np.float32), np.zeros(0))
         tiles = list(self.range.tiles(photo, reach))
         found = Workers(threads).map("", partial(self._in_tile, photo), tiles)
         votes = Votes._make(map(np.concatenate, zip(none, *found, strict=True)))
-        best = votes.chances.max(axis=1)
+        best = votes.probabilities.max(axis=1)
         room = min(np.count_nonzero(best > _STRONG) + _WEAK_VOTES, _MAX_VOTES)
         return votes.take(np.argsort(-best, kind="stable")[:room])
 
@@ -99,6 +99,6 @@ class Head:
         found = frame.turn.enclosing(frame.to_photo(cells + decoded(outputs[kept])))
         return Votes(
             boxes.clipped(found, photo.width, photo.height),
-            expit(outputs[kept, BOX:].astype(float)),
+            expit(outputs[kept, BOX:]),
             np.full(len(found), frame.turn.angle),
         )

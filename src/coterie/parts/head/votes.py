@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie._base.arrays import Floats, Indices
+from coterie._base.arrays import Floats, Indices, Singles
 from coterie.parts import boxes
 
 _SHARPNESS = 3
@@ -17,7 +17,7 @@ _AT_ONCE = 128
 
 class Votes(NamedTuple):
     boxes: Floats
-    chances: Floats
+    probabilities: Singles
     """(votes, classes)."""
     angles: Floats
     """The turn of the view that each came from, in radians."""
@@ -31,7 +31,7 @@ class Votes(NamedTuple):
         Support is the log of the votes' summed weight. An object draws votes from many cells and
         levels, where a false alarm draws few, so this ranks better than the best vote alone.
         """
-        weights, pieces = self.chances**_SHARPNESS, []
+        weights, pieces = self.probabilities**_SHARPNESS, []
         values = np.column_stack([self.boxes, np.cos(self.angles), np.sin(self.angles)])
         for some in np.array_split(around, len(around) // _AT_ONCE + 1):
             shares = self._agreement(some) * weights.max(axis=1)

@@ -20,7 +20,7 @@ from coterie.parts.evaluation import Evaluation
 from coterie.parts.fused import FusedEnsemble
 from coterie.parts.head.model import Head
 from coterie.parts.learning.calibration import NothingLearnedError, check_learned
-from coterie.parts.learning.estimate import halves
+from coterie.parts.learning.folds import halves
 from coterie.parts.learning.head.scenes import joined, nested_share
 from coterie.parts.learning.head.training import MEMBERS, HeadTraining, steps_for
 from coterie.parts.learning.pipeline import learn_class, learn_parts, learn_stars
@@ -32,9 +32,13 @@ from coterie.parts.photo import Frame
 from coterie.parts.scales import SearchRange
 
 _CROWD, _CROWD_A_PHOTO = 100, 3
-_DOUBT, _ROOM = 3, 0.12
-"""Stars are tried where the head, had it missed so many more objects, would lose this much AP."""
-_TIMID = 1.0
+_SCORED, _MOST_SCORED = 60, 400
+"""How many photos of each half are scored, per class and in all."""
+_GOOD_ENOUGH, _MORE_MISSES = 0.88, 3
+"""Stars are tried unless the head would reach this AP even with so many more misses."""
+_PATIENCE = 2
+"""No more classes are tried once stars have failed for so many more than they have helped."""
+_FEW_SHOT_BONUS = 1.0
 """A head that saw only a few objects gives new ones little support. The stars make this up."""
 _POOR, _CHECKED = 0.3, 6
 """A class whose estimate is under this AP is sought in so many of its own photos."""
@@ -60,15 +64,15 @@ def learn_fused(
     steps = steps_for(sum(len(scene.boxes) for scene in scenes), len(scenes))
     cover = _COVER if nested_share(scenes, _COVER) <= _NESTED else 1.0
     tuning = _Tuning(Competition(np.zeros(count), np.full(count, USUAL_THRESHOLD), cover), {})
-    members, (able, folds) = training.untrained(), halves(jobs, dataset)
+    members, (scorable, folds) = training.untrained(), halves(jobs, dataset, _SCORED, _MOST_SCORED)
     if folds:
         taught = [np.flatnonzero(fold.taught).tolist() for fold in folds]
         members = training.trained("Training the head on halves", members, taught, steps)
         heads = [Head((member,), training.range) for member in members]
-        tuning = _tuned(Validation(jobs, dataset, folds, heads), jobs, able, tuning.competition)
+        tuning = _tuned(Validation(jobs, dataset, folds, heads), jobs, scorable, tuning.competition)
     everything = [range(len(scenes))] * MEMBERS
     members = training.trained("Training the head", members, everything, steps)
-    models, competition = _stars(jobs, able, tuning)
+    models, competition = _stars(jobs, scorable, tuning)
     head = Head(tuple(members), training.range)
     fused = FusedEnsemble(jobs[0].descriptor, models, head, competition)
     _check(fused, jobs, tuning.estimate)
@@ -76,22 +80,24 @@ def learn_fused(
 
 
 def _tuned(
-    validation: Validation, jobs: Sequence[Training], able: Mask, usual: Competition
+    validation: Validation, jobs: Sequence[Training], scorable: Mask, usual: Competition
 ) -> _Tuning:
-    alone, weights, scales = validation.scored(usual, able), usual.star_weights.copy(), {}
+    alone, weights, scales = validation.scored(usual, scorable), usual.star_weights.copy(), {}
+    patience = _PATIENCE
     for k, job in enumerate(jobs):
-        curve = alone.classes.get(job.name) if alone else None
-        if curve and may_search(job) and 1 - curve.ap50 + _DOUBT / curve.objects > _ROOM:
+        curve = alone.classes.get(job.name) if alone and patience else None
+        if curve and may_search(job) and curve.ap50 - _MORE_MISSES / curve.objects < _GOOD_ENOUGH:
             weights[k], scale = validation.try_stars(k, curve.ap50, usual)
+            patience += 1 if weights[k] else -1
             if weights[k]:
                 scales[job.name] = scale
     competition = replace(usual, star_weights=weights)
-    competition = replace(competition, thresholds=validation.thresholds(competition, able))
-    return _Tuning(competition, scales, validation.scored(competition, able))
+    competition = replace(competition, thresholds=validation.thresholds(competition, scorable))
+    return _Tuning(competition, scales, validation.scored(competition, scorable))
 
 
 def _stars(
-    jobs: Sequence[Training], able: Mask, tuning: _Tuning
+    jobs: Sequence[Training], scorable: Mask, tuning: _Tuning
 ) -> tuple[list[ClassModel], Competition]:
     """The stars of every class, from all photos. Those that need not search train less."""
     competition, models = tuning.competition, list[ClassModel]()
@@ -100,8 +106,8 @@ def _stars(
         own = []
         if scale := tuning.star_scales.get(job.name):
             own = [replace(model, calibration=scale) for model in learn_stars(job)]
-        elif not able[k] and may_search(job):
-            own = _untried_stars(job, competition.thresholds[k] + _TIMID)
+        elif not scorable[k] and may_search(job):
+            own = _untried_stars(job, competition.thresholds[k] + _FEW_SHOT_BONUS)
             weights[k] = USUAL_STAR_WEIGHT * bool(own)
         models += own or learn_parts(job)
     return models, replace(competition, star_weights=weights)
@@ -135,10 +141,10 @@ def _untried_stars(job: Training, threshold: float) -> list[ClassModel]:
 def _check(fused: FusedEnsemble, jobs: Sequence[Training], estimate: Evaluation | None) -> None:
     """Warn of classes that are missed on their own training photos, and refuse if all are."""
     curves = estimate.classes if estimate else {}
-    doubtful = [job for job in jobs if job.name not in curves or curves[job.name].ap50 < _POOR]
-    counts = [_found_again(fused, job) for job in doubtful]
-    hopeless = len(doubtful) == len(jobs) and not any(found for found, _ in counts)
-    for job, (found, objects) in zip(doubtful, counts, strict=True):
+    weak = [job for job in jobs if job.name not in curves or curves[job.name].ap50 < _POOR]
+    counts = [_found_again(fused, job) for job in weak]
+    hopeless = len(weak) == len(jobs) and not any(found for found, _ in counts)
+    for job, (found, objects) in zip(weak, counts, strict=True):
         check_learned(job, found, objects, refuse=hopeless)
 
 

@@ -46,8 +46,8 @@ def count_thresholds(labels: Indices, scores: Floats, hits: Mask, objects: Indic
         # The larger of the two errors is least where they are equal. A mean of the thresholds that
         # are within its noise of that lies in the middle of any gap between the scores.
         errors = np.maximum(wrong, objects - right)
-        doubt = errors / np.sqrt(errors.min() / 4 + 0.25) + abs(_TRIED - usual) / spread
-        return float(softmax(-doubt) @ _TRIED)
+        cost = errors / np.sqrt(errors.min() / 4 + 0.25) + abs(_TRIED - usual) / spread
+        return float(softmax(-cost) @ _TRIED)
 
     known = objects[labels] > 0
     pooled = balanced(known, objects.sum(), USUAL_THRESHOLD, _ALL_SPREAD)

@@ -16,7 +16,7 @@ from coterie.parts.evaluation import Evaluation, scored_against
 from coterie.parts.fused import star_searches, without_parts
 from coterie.parts.head.model import Head
 from coterie.parts.head.votes import Votes
-from coterie.parts.learning.estimate import Fold
+from coterie.parts.learning.folds import Fold
 from coterie.parts.learning.image_cache import CachedImage
 from coterie.parts.learning.pipeline import learn_stars
 from coterie.parts.learning.thresholds import (
@@ -54,10 +54,10 @@ class Validation:
         self._votes = jobs[0].workers.map("Scoring held-out photos", _vote, tasks)
         self._candidates = [gather(votes, {}) for votes in self._votes]
 
-    def scored(self, competition: Competition, able: Mask) -> Evaluation | None:
-        """The scores of the classes that are `able`, if these photos show any of them."""
+    def scored(self, competition: Competition, scorable: Mask) -> Evaluation | None:
+        """The scores of the classes that are `scorable`, if these photos show any of them."""
         shown = self._dataset.class_names
-        names = [name for name in compress(self._names, able) if name in shown]
+        names = [name for name in compress(self._names, scorable) if name in shown]
         if not names:
             return None
         found = [without_parts(competition.winners(one), self._names) for one in self._candidates]
@@ -98,20 +98,22 @@ class Validation:
             ]
         return weight, Calibration(middle, 1 / STAR_GAIN)
 
-    def thresholds(self, competition: Competition, able: Mask) -> Floats:
-        """Those at which the counts are right. A class that is not `able` takes the others'."""
+    def thresholds(self, competition: Competition, scorable: Mask) -> Floats:
+        """Those at which the counts are right. A class that is not `scorable` takes the others'."""
         rows = [np.zeros((0, 3))]
         for candidates, entry in zip(self._candidates, self._dataset.entries, strict=True):
-            won = competition.winners(candidates)
-            scores = won.margins + competition.thresholds[won.labels]
-            for label in np.unique(won.labels):
-                own = won.labels == label
-                claims = _claims(won.boxes[own], entry, self._names[label])
-                judged = np.column_stack([won.labels[own], scores[own], claims >= 0])
+            where, scores = competition.mixed(candidates)
+            kept = competition.survivors(candidates.labels, where, scores)
+            for label in np.unique(candidates.labels[kept]):
+                own = kept[candidates.labels[kept] == label]
+                claims = _claims(where[own], entry, self._names[label])
+                judged = np.column_stack([candidates.labels[own], scores[own], claims >= 0])
                 rows.append(judged[claims != IGNORED])
         labels, scores, hits = np.vstack(rows).T
         objects = [sum(len(e.objects(name)) for e in self._dataset.entries) for name in self._names]
-        return count_thresholds(labels.astype(int), scores, hits > 0, np.multiply(objects, able))
+        return count_thresholds(
+            labels.astype(int), scores, hits > 0, np.multiply(objects, scorable)
+        )
 
     def _judged(self, found: Sequence[Candidates], label: int, competition: Competition) -> Floats:
         """The support, star score and truth of each candidate that survives and has both."""

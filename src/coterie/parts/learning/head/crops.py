@@ -26,6 +26,8 @@ _OCTAVES, _WRONG_OCTAVES, _WRONG_SCALE = 0.25, 0.75, 0.15
 _STRETCH, _TILT = 0.05, 0.08
 _OBLIQUE = 0.3
 """The share of turns that are no right angle. After those, an object's box is only a guess."""
+_WRONG_SIDE = 0.2
+"""The share of crops that are mirrored to serve as negatives, where a mirror image is wrong."""
 _BRIGHTNESS, _TINT, _HAZE = 0.2, 0.035, 8.0
 _TOKEN_DROPOUT = 0.3
 _PEAK, _NARROWEST = 0.22, 0.6
@@ -60,14 +62,17 @@ class Cropper:
     def __init__(
         self, scenes: Sequence[Scene], classes: int, scales: Scales, symmetry: Symmetry
     ) -> None:
-        self._scenes, self._photos = scenes, [scene.photo() for scene in scenes]
+        self._scenes, self._photos = scenes, [scene.coarsened(scales) for scene in scenes]
         self._classes, self._scales, self._symmetry = classes, scales, symmetry
         self._objects = np.vstack([scene.boxes for scene in scenes])
         self._extents = extents(self._objects)
         self._owners = np.repeat(np.arange(len(scenes)), [len(scene.boxes) for scene in scenes])
         labels = np.concatenate([scene.labels for scene in scenes])
         # Rare classes are drawn more often than their share, but not as often as common ones.
-        self._odds = np.cumsum(np.bincount(labels)[labels] ** -0.5)
+        weights = np.array([scene.weight for scene in scenes])
+        own = weights[self._owners]
+        self._odds = np.cumsum(own * np.bincount(labels, own)[labels] ** -0.5)
+        self._scene_odds = np.cumsum(weights)
 
     def batch(self, random: np.random.Generator) -> Batch:
         crops = [self._crop(random) for _ in range(CROPS)]
@@ -85,7 +90,8 @@ class Cropper:
         steps = step * np.exp(random.normal(0, _STRETCH) * np.array([1, -1]))
         turn = Rotation(self._angle(random), middle)
         frame = Frame(middle - steps * _SIDE / 2, steps, _SIDE, _SIDE, turn)
-        side = -1 if self._symmetry.mirror and random.random() < 0.5 else 1
+        flips = 0.5 if self._symmetry.mirror else _WRONG_SIDE * self._symmetry.mirror_is_wrong
+        side = -1 if random.random() < flips else 1
         scene, photo = self._scenes[k], self._photos[k]
         places = frame.middles()[:, ::side]
         inside, tokens = photo.holds(places), None
@@ -93,6 +99,8 @@ class Cropper:
             tokens = sample_tokens(photo.tokens, places[inside], steps)
             tokens *= (random.random(tokens.shape[1]) > _TOKEN_DROPOUT) / (1 - _TOKEN_DROPOUT)
         targets, found = self._targets(scene, frame, side)
+        if side < 0 and self._symmetry.mirror_is_wrong:
+            targets[:] = 0
         for label in set(scene.ignore_labels.tolist()):
             ignored = boxes.holding(
                 scene.ignore[scene.ignore_labels == label], places.reshape(-1, 2)
@@ -104,12 +112,12 @@ class Cropper:
     def _place(self, random: np.random.Generator) -> tuple[int, Floats, float]:
         """A scene, a point in it, and a number of pixels a cell."""
         if random.random() < _ON_OBJECTS and len(self._odds):
-            k = np.searchsorted(self._odds, random.random() * self._odds[-1])
+            k = _drawn(self._odds, random)
             spread = _WRONG_OCTAVES if random.random() < _WRONG_SCALE else _OCTAVES
             step = self._extents[k] / SIZE * 2 ** random.normal(0, spread)
             shift = random.uniform(-1, 1, 2) * step * (_SIDE - SIZE) / 2
             return self._owners[k], boxes.centres(self._objects[k]) + shift, step
-        scene = int(random.integers(len(self._scenes)))
+        scene = _drawn(self._scene_odds, random)
         size = self._scenes[scene].photo.size
         finest, coarsest = 2 * self._scales.finest(*size), 2 * self._scales.coarsest(*size)
         step = finest * max(coarsest / finest, 1) ** random.random() ** 1.5
@@ -137,6 +145,10 @@ class Cropper:
         cells, own = np.arange(len(_CELLS)), distances.argmin(axis=1)
         targets[cells, scene.labels[near][own]] = np.exp(-distances[cells, own] / 2)
         return targets, boxes.around(offsets[cells, own], sizes[own])
+
+
+def _drawn(cumulative: Floats, random: np.random.Generator) -> int:
+    return int(np.searchsorted(cumulative, random.random() * cumulative[-1]))
 
 
 def _relit(pixels: Pixels, random: np.random.Generator) -> Pixels:

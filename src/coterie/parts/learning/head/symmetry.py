@@ -22,6 +22,8 @@ _FEWEST = 12
 """Fewer objects say too little, and are taken to stand upright."""
 _UPRIGHT = 0.08
 """Objects stand upright if they share more than this of what differs between top and bottom."""
+_ALIGNED = 0.3
+"""They lie one way, as bars may, if they share more than this of what a quarter turn changes."""
 _PLAIN, _MIRRORED, _HALF_TURN, _UPSIDE_DOWN, _QUARTER_TURN = range(5)
 
 
@@ -29,6 +31,8 @@ class Symmetry(NamedTuple):
     mirror: bool
     half_turn: bool
     any_turn: bool
+    mirror_is_wrong: bool = False
+    """Whether the user has said that a mirror image is not the object."""
 
 
 def symmetry_of(scenes: Sequence[Scene], job: Training) -> Symmetry:
@@ -42,11 +46,16 @@ def symmetry_of(scenes: Sequence[Scene], job: Training) -> Symmetry:
     photos = np.repeat(np.arange(len(chosen)), [len(some) for _, some in chosen])
     apart = photos[:, None] != photos
     keeps = _keeps_classes(_normalised(seen[0]), labels, apart)
-    gradients = seen[1].reshape(*seen.shape[1:3], -1, QUARTER)[..., :GRADIENTS]
-    upright = _upright(_normalised(gradients), apart & (labels[:, None] == labels))
+    gradients = seen.reshape(*seen.shape[:3], -1, QUARTER)[..., :GRADIENTS]
+    square, stretched = map(_normalised, gradients)
+    alike = apart & (labels[:, None] == labels)
+    tilt = stretched[[_PLAIN, _MIRRORED]] - stretched[[_UPSIDE_DOWN, _HALF_TURN]]
+    upright = _agreement(tilt.sum(axis=0), alike) > _UPRIGHT
+    aligned = _agreement(square[_PLAIN] - square[_QUARTER_TURN], alike) > _ALIGNED
     half_turn = bool(keeps[_HALF_TURN]) and not upright
+    any_turn = half_turn and bool(keeps[_QUARTER_TURN]) and not aligned
     mirror = job.recipe.mirror and bool(keeps[_MIRRORED])
-    return Symmetry(mirror, half_turn, half_turn and bool(keeps[_QUARTER_TURN]))
+    return Symmetry(mirror, half_turn, any_turn, mirror_is_wrong=not job.recipe.mirror)
 
 
 def _looks(task: tuple[Scene, Indices]) -> Singles:
@@ -78,11 +87,10 @@ def _keeps_classes(seen: Singles, labels: Indices, apart: Mask) -> Mask:
     return np.asarray((lost - gained <= clear).all(axis=1))
 
 
-def _upright(seen: Singles, alike: Mask) -> bool:
-    """Whether objects of one class, in different photos, agree on how top differs from bottom."""
+def _agreement(changes: Singles, alike: Mask) -> float:
+    """How much objects of one class, in different photos, share of what a transform changes."""
     if np.count_nonzero(known := alike.any(axis=1)) < _FEWEST:
-        return True
-    tilt = seen[_PLAIN] + seen[_MIRRORED] - seen[_HALF_TURN] - seen[_UPSIDE_DOWN]
-    products = tilt @ tilt.T
+        return 1.0
+    products = changes @ changes.T
     shared = (products * alike).sum(axis=1)[known] / alike.sum(axis=1)[known]
-    return bool(shared.mean() > _UPRIGHT * np.diag(products).mean())
+    return float(shared.mean() / (np.diag(products).mean() + 1e-12))

@@ -12,14 +12,14 @@ from coterie.parts.head.layers import Layers
 from coterie.parts.head.model import HeadRange
 from coterie.parts.learning.head.crops import Cropper
 from coterie.parts.learning.head.descent import Learner
-from coterie.parts.learning.head.scenes import Scene, head_range, reduced
+from coterie.parts.learning.head.scenes import Scene, head_range, reduced, warn_of_unsought
 from coterie.parts.learning.head.symmetry import Symmetry, symmetry_of
 from coterie.parts.learning.training import Training
 
 MEMBERS = 2
 _ROUND = 50
 """Steps between reports of progress."""
-_READ_A_ROUND = 8
+_READ_A_ROUND = 16
 """How many of the photos that do not fit in memory each round takes."""
 _STEPS_AN_OBJECT, _FEWEST_STEPS, _USUAL_STEPS = 20, 100, 500
 _STEPS_A_PHOTO, _MOST_STEPS = 3, 5000
@@ -44,11 +44,13 @@ class HeadTraining:
 
     @classmethod
     def of(cls, job: Training, scenes: Sequence[Scene], classes: int) -> "HeadTraining":
-        scenes = reduced(scenes, head_range(scenes, any_angle=False), job)
+        upright = head_range(scenes, any_angle=False)
+        warn_of_unsought(scenes, upright.scales)
+        scenes = reduced(scenes, upright.scales, job)
         sharing = replace(job.workers, shared=tuple(scene.photo for scene in scenes))
         job = replace(job, workers=sharing)
         symmetry = symmetry_of(scenes, job)
-        return cls(job, scenes, classes, symmetry, head_range(scenes, symmetry.any_turn))
+        return cls(job, scenes, classes, symmetry, upright._replace(any_angle=symmetry.any_turn))
 
     def untrained(self) -> list[Layers]:
         inputs = FROM_PIXELS + KEPT * bool(self.scenes[0].photo.tokens)
@@ -72,7 +74,8 @@ class HeadTraining:
 
     def _drawn(self, photos: Sequence[int]) -> list[Scene]:
         rest = [self.scenes[k] for k in photos if not self.scenes[k].kept]
-        some = [rest[k] for k in self.job.sample(len(rest), _READ_A_ROUND)]
+        drawn = self.job.sample(len(rest), _READ_A_ROUND)
+        some = [rest[k]._replace(weight=len(rest) / len(drawn)) for k in drawn]
         return [self.scenes[k] for k in photos if self.scenes[k].kept] + some
 
 

@@ -1,0 +1,75 @@
+"""The two halves of the training photos. Each is scored by what was learned from the other."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie._base.arrays import Indices, Mask
+from coterie.parts.dataset import Dataset
+from coterie.parts.learning.training import MIN_EXAMPLES, Training
+from coterie.parts.workers import Progress
+
+_SHOWING = 20
+"""More photos are scored if fewer than about this many would show the rarest class."""
+_COPY = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]+\.\w+")
+"""How Roboflow names the altered copies of a photo, which it lists in no order."""
+
+
+class Fold(NamedTuple):
+    taught: Mask
+    held: list[int]
+    """The photos to score, none of which is taught."""
+
+    def of(self, job: Training) -> Training:
+        """The job with only the taught photos."""
+        scenes = [scene for scene, kept in zip(job.scenes, self.taught, strict=True) if kept]
+        workers = replace(job.workers, progress=_prefixed(job.workers.progress))
+        random = job.random.spawn(1)[0]
+        return replace(job, scenes=scenes, workers=workers, random=random, trial=True)
+
+
+def halves(
+    jobs: Sequence[Training], dataset: Dataset, each: int, most: int
+) -> tuple[Mask, list[Fold]]:
+    """Which classes have enough objects in both halves; and if any has, the two folds.
+
+    A fold scores `each` photos a class, but at `most` so many.
+    """
+    counts = np.array([[len(scene.boxes) for scene in job.scenes] for job in jobs])
+    originals = _originals(dataset)
+    first = _first_half(np.array([np.bincount(originals, row) for row in counts], int))[originals]
+    scorable, folds = np.minimum(counts @ first, counts @ ~first) >= MIN_EXAMPLES, []
+    for taught in (first, ~first) if scorable.any() else ():
+        rest = np.flatnonzero(~taught)
+        rarest = np.count_nonzero(counts[scorable][:, rest], axis=1).min()
+        scored = min(max(each * scorable.sum(), _SHOWING * len(rest) // rarest), most)
+        folds.append(Fold(taught, rest[jobs[0].sample(len(rest), scored)].tolist()))
+    return scorable, folds
+
+
+def _originals(dataset: Dataset) -> Indices:
+    """An id for each photo, in their order. Roboflow's copies of a photo share one."""
+    copies = (_COPY.fullmatch(entry.place) for entry in dataset.entries)
+    names = [copy[1] if copy else f"{k:09}" for k, copy in enumerate(copies)]
+    return np.unique(names, return_inverse=True)[1]
+
+
+def _first_half(counts: Indices) -> Mask:
+    """Photos are grouped by their rarest class, and each group is cut in the middle.
+
+    A random split would part neighbouring frames of a video, and so score photos as good as seen.
+    """
+    rarest = np.argsort(counts.sum(axis=1), kind="stable")
+    groups = np.vstack([counts[rarest] > 0, np.ones(counts.shape[1], bool)]).argmax(axis=0)
+    first = np.zeros(len(groups), bool)
+    for group, weights in enumerate([*counts[rarest], np.ones(len(groups))]):
+        own = weights[groups == group]
+        first[groups == group] = np.cumsum(own) - own / 2 < own.sum() / 2
+    return first
+
+
+def _prefixed(progress: Progress | None) -> Progress | None:
+    return progress and (lambda stage, *steps: progress(f"On half of the photos. {stage}", *steps))
