@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit
 
+from coterie._base.arrays import Floats
 from coterie._base.images import Pixels
 from coterie.parts.competition import Competition, StarSearch, Winners, gather
 from coterie.parts.dataset import Label
@@ -15,11 +16,12 @@ from coterie.parts.ensemble import Ensemble, embedded
 from coterie.parts.head.model import Head
 from coterie.parts.model import ClassModel
 from coterie.parts.photo import Photo
-from coterie.parts.placing import PartPlacer
+from coterie.parts.placing import PartPlacer, Placed
 from coterie.parts.scales import SearchRange
 
 _WORTH_PLACING = 0.2
 """A detection that scores less gets its parts at their rest positions."""
+_HEAD_ANGLE_ERROR, _FINE_TURNS = math.radians(30), np.radians([0, -5, 5])
 
 
 class FusedEnsemble:
@@ -59,12 +61,22 @@ class FusedEnsemble:
         for k, (label, box) in enumerate(zip(winners.labels[:count], found.boxes, strict=False)):
             if found.scores[k] < _WORTH_PLACING:
                 placed = self._placers[label].at_rest(box, angles[k])
-            else:  # A head that takes objects at any angle cannot tell it, but the parts can.
-                tried = reach.angles if self.head.range.any_angle else [angles[k]]
-                placed = self._placers[label].best(photo, box, tried)
+            else:
+                placed = self._placed(self._placers[label], photo, box, angles[k], reach)
             parts[k, : len(placed.parts)], angles[k] = placed.parts, placed.angle
         found = found[:count]
         return Detections(found.boxes, found.scores, found.classes, parts, 0.0 - np.degrees(angles))
+
+    def _placed(
+        self, placer: PartPlacer, photo: Photo, box: Floats, voted: float, reach: SearchRange
+    ) -> Placed:
+        """The head tells an object's angle roughly or not at all, so the parts settle it."""
+        if not reach.max_angle:
+            return placer.best(photo, box, [0.0])
+        error = math.pi if self.head.range.any_angle else _HEAD_ANGLE_ERROR
+        near = [one for one in reach.angles if abs(math.remainder(one - voted, math.tau)) <= error]
+        most, coarse = math.radians(reach.max_angle), placer.best(photo, box, near or [0.0])
+        return placer.best(photo, box, np.clip(coarse.angle + _FINE_TURNS, -most, most).tolist())
 
 
 def star_searches(
