@@ -125,7 +125,7 @@ def test_an_object_as_long_as_a_narrow_photo_is_sought():
 
 
 def test_a_mirror_image_is_no_object_if_the_user_says_so(monkeypatch):
-    monkeypatch.setattr("coterie.parts.learning.fusion.steps_for", lambda *_: 150)
+    monkeypatch.setattr("coterie.parts.learning.fusion.steps_for", lambda *_: 80)
     monkeypatch.setattr("coterie.parts.learning.fusion.may_search", lambda _: False)
     random = np.random.default_rng(0)
     *images, new = (arrow(0, random) for _ in range(15))

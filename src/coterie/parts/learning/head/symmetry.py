@@ -52,7 +52,8 @@ def symmetry_of(scenes: Sequence[Scene], job: Training) -> Symmetry:
     tilt = stretched[[_PLAIN, _MIRRORED]] - stretched[[_UPSIDE_DOWN, _HALF_TURN]]
     upright = _agreement(tilt.sum(axis=0), alike) > _UPRIGHT
     aligned = _agreement(square[_PLAIN] - square[_QUARTER_TURN], alike) > _ALIGNED
-    half_turn = bool(keeps[_HALF_TURN]) and not upright
+    # Half a turn mirrors a thing like the letter E.
+    half_turn = bool(keeps[_HALF_TURN]) and not upright and (job.recipe.mirror or not aligned)
     any_turn = half_turn and bool(keeps[_QUARTER_TURN]) and not aligned
     mirror = job.recipe.mirror and bool(keeps[_MIRRORED])
     return Symmetry(mirror, half_turn, any_turn, mirror_is_wrong=not job.recipe.mirror)
