@@ -158,6 +158,14 @@ def test_a_time_limit_gives_a_split(seconds):
     assert len(set(found.labels[:3])) == 3
 
 
+def test_a_large_split_under_easy_rules_is_finished_past_the_time_limit():
+    quota, apart = Quota(np.arange(50_000) % 2, at_most=1250), np.arange(20_000).reshape(-1, 2)
+    found = partition(
+        balance=np.arange(50_000), teams=20, apart=apart, quotas=[quota], time_limit=1e-6
+    )
+    assert np.ptp(found.labels[apart], axis=1).all()
+
+
 def test_ctrl_c_returns_the_best_so_far(monkeypatch):
     advance, calls, values = Coolings.advance, itertools.count(), []
 
@@ -211,6 +219,14 @@ def test_rules_that_are_not_settled_are_not_called_impossible():
         partition(np.ones((30, 30)), teams=12, apart=apart, time_limit=1e-3)
 
 
+def test_whole_weights_are_optimal_only_at_their_very_bound():
+    weights = np.kron(np.eye(4), [[0, 1], [1, 0]])
+    weights[:2, :2] = 1e14
+    with pytest.warns(coterie.CoterieWarning):
+        found = partition(weights, teams=4, together=[(0, 1)], apart=[(2, 3)])
+    assert (found.value, found.status) == (1e14 + 1, "feasible")
+
+
 def test_huge_weights_draw_a_warning():
     weights = random_weights(8) / 7
     weights[0, 1] = weights[1, 0] = -1e18
@@ -229,6 +245,7 @@ def test_huge_weights_draw_a_warning():
         ({"weights": np.zeros((0, 0)), "names": None}, "at least one item"),
         ({"teams": 0}, "teams: expected a whole number of at least 1"),
         ({"teams": 10**12}, "past the limit"),
+        ({"weights": sparse.coo_array((10**12,) * 2), "names": None, "teams": 10**12}, "items is"),
         ({"min_size": [1, 2, 3]}, "min_size: expected one number, or 2"),
         ({"teams": None, "max_size": [3, 3]}, "a size for each team needs teams"),
         ({"apart": ("ana", "bo")}, "apart: expected a list of sets"),

@@ -18,12 +18,12 @@ from coterie.problem.rules.kind import about
 from coterie.problem.rules.linear import Linear, quota_rows
 
 _MOST_TEAMS = 10_000
-"""Unless there are more items still."""
+"""Or as many as there are items, if that is more."""
 
 
 @dataclass(frozen=True, eq=False)
 class TeamRules:
-    """They are numbered in the order of `kinds`, so that a clash can be narrowed to a few."""
+    """The rules of a split. `kinds` numbers them, so that a clash can be narrowed to a few."""
 
     names: Names
     teams: int | None
@@ -121,7 +121,7 @@ class TeamRules:
         )
 
     def described(self) -> Iterator[Rule]:
-        """A size that differs between teams is a rule for each."""
+        """The rules, for an error. A size that differs between teams is a rule for each."""
         sizes: list[tuple[RuleKind, Indices, bool]] = [
             ("min_size", self.min_size, bool(self.min_size.any())),
             ("max_size", self.max_size, bool((self.max_size < len(self.names)).any())),

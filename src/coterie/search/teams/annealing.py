@@ -16,6 +16,7 @@ _HOT, _COLD, _COLD_SWAPS, _FROZEN = 0.35, 0.03, 0.01, 5e-4
 """Losses accepted per turn that offers one: at the start, after `_COOL`, and at the end."""
 _COOL = 0.85
 _LATE, _QUENCH, _PARTING = 0.5, 0.97, 0.3
+"""Shares of a cooling: before teams may merge, before pure descent, and between `_connected`s."""
 _FEEDBACK = 0.25
 _REPAIR_TEMPERATURES = [0, 0.1, 0.11, 1], [0.05, 0.05, 0.3, 0.1]
 """Against the share of the moves made. Most rules need no more than descent."""

@@ -25,7 +25,7 @@ _PAIRS_WORK, _BALANCE_WORK, _TANGLED = 2e6, 7e5, 3
 """The default budget in rough nanoseconds a unit, and how much more tangled rules get."""
 
 _LEAST_WORK, _MOST_WORK, _LEAST_SWEEPS = 2e7, 4e9, 60
-_FIRST_SWEEPS, _REPAIR_WORK = 200, 5e9
+_FIRST_SWEEPS, _ASSURED, _REPAIR_WORK = 200, 20, 5e9
 _MOST_STREAMS, _TABLE_ENTRIES = 8, 50_000_000
 _WIDEST_RANGE = 1e12
 
@@ -100,6 +100,8 @@ def _first_split(
 ) -> Generator[Step, None, Indices | None]:
     """Ever longer repairs take turns with HiGHS, which can also show that there is no split."""
     random, work = np.random.default_rng(run.limits.seed), 0.0
+    # However short the time limit, easy rules get their split: some steps and sweeps are assured.
+    assured = _ASSURED * max(1, len(bare.sizes) * move_work(bare) / STEP_WORK)
     for attempt in itertools.count():
         teams = numbers[random.integers(len(numbers))] if attempt else teams
         teams = min(max(teams, numbers[0]), numbers[-1])
@@ -107,8 +109,7 @@ def _first_split(
             if labels is not None:
                 return labels
             work += STEP_WORK
-            # However short the time limit, easy rules get their split.
-            yield Step(urgent=not attempt and turn < 20)
+            yield Step(urgent=not attempt and turn < assured)
         for labels in clashes.by_highs(rules, 10 * work, run.seconds_left()):
             if labels is not None:
                 return labels
@@ -119,8 +120,9 @@ def _first_split(
 
 
 def _pair_bound(objective: Within, run: Runner) -> float:
-    """All positive weights. It also tells the runner how far sums can be trusted."""
-    positive, absolute, _ = objective.pairs.row_sums()
+    """The sum of the positive weights. It also tells the runner how far sums can be trusted."""
+    positive, absolute, whole = objective.pairs.row_sums()
+    run.checker = run.checker._replace(whole=whole and bool(absolute.sum() < 2**53))
     if absolute.max() > _WIDEST_RANGE * typical_size(sample(objective.pairs.values)) > 0:
         run.checker = run.checker._replace(distrust=True)
         warn(
