@@ -121,6 +121,63 @@ def test_pair_scores_take_quotas_and_more_people_from_a_table(split):
     assert list(pd.read_csv("teams.csv")) == ["name", "group", "team"]
 
 
+def test_pair_scores_write_their_table_in_its_own_order(split):
+    Path("who.csv").write_text("name,note\ndi,x\nbo,y\nana,z\n")
+    split("pairs.csv --items who.csv --teams 2 -o teams.csv")
+    table = pd.read_csv("teams.csv")
+    assert (list(table.name), list(table.team)) == (["di", "bo", "ana", "cy"], [2, 1, 1, 2])
+
+
+def test_a_column_is_balanced_by_both_its_mean_and_its_counts(split):
+    mean, *counts = split("people.csv --teams 2 --balance room --balance-counts room")["balance"]
+    assert (mean["means"], [each["counts"] for each in counts]) == ([2.5, 2.5], [[1, 1]] * 4)
+
+
+def test_the_team_column_is_found_in_any_letter_case(split):
+    Path("old.csv").write_text("name,Team,sex\na,red,F\nb,red,F\n")
+    split("old.csv --teams 2 --balance sex -o new.csv --team-column team")
+    assert list(pd.read_csv("new.csv")) == ["name", "Team", "sex"]
+
+
+def test_a_least_size_settles_the_number_of_teams_under_costs(split):
+    Path("costs.csv").write_text(",a,b,c,d\na,0,5,1,4\nb,5,0,3,1\nc,1,3,0,4\nd,4,1,4,0\n")
+    assert split("costs.csv --minimise --min-size 2")["teams"] == [["a", "c"], ["b", "d"]]
+
+
+def test_ids_are_names_when_their_column_is_given(split):
+    Path("ids.csv").write_text("Pupil,sex\n3,F\n1,F\n4,M\n2,M\n")
+    found = split("ids.csv --teams 2 --balance sex --name pupil --together 1,4")
+    assert found["teams"] == [["3", "2"], ["1", "4"]]
+
+
+@pytest.mark.parametrize(
+    ("table", "flags", "message"),
+    [
+        ("Ana\nBo\nCy\nDi\n", "", "line 1: expected a header"),
+        ("Ana\nBo\nCy\nDi\n", "--format items", "line 1: expected a header"),
+        ("Ana,F\nBo,M\nCy,F\nDi,M\n", "--balance 2", "line 1: expected a header"),
+        ("Ana,7\nBo,5\nCy,3\nDi,2\n", "--balance 2", "line 1: expected a header"),
+        ("Pupil,sex\n3,F\n1,F\n4,M\n2,M\n", "--balance sex --apart 1,2", "--name none"),
+        ("Pupil,sex\nAna,F\nBo,M\nAna,F\nDi,M\n", "--balance sex", 'be in column "Pupil"'),
+        ("Pupil,mark\nAna,1\nBo,2\nCy,3\n,2\n", "--balance mark", 'be in column "Pupil"'),
+        ("name,sex\nAna,F\nBo,M\n\nSource: office\n", "--balance sex", "may be a note"),
+        ("class,mark\na,1\na,2\na,3\nAverage,2\n", "--balance mark", "looks like a summary"),
+        ("Pupil,sex,mark\nAna,F,1\nBo,M,2\nAna,M,3\nDi,M,4\nEd,F,5\n", "", "with --balance"),
+        ("id,year,score\n1,2,50\n2,3,60\n3,1,70\n4,1,80\n", "", "with --balance"),
+        ("Pupil,age,mark,height\nAna,9,1,130\nBo,8,2,128\n", "", "with --balance"),
+        (",a,b\na,0,1\nb,1,0\n", "--format matrix --weight b", "--weight: for edges only"),
+        (PAIRS, "--format edges --name source", "--name: for items only"),
+        (PAIRS, "--quota role<=1", "give one with --items"),
+    ],
+)
+def test_no_guess_is_made_at_what_a_table_means(run, table, flags, message):
+    Path("table.csv").write_text(table)
+    ran = run("split", "table.csv", "--teams", 2, *flags.split())
+    assert (ran.code, ran.out, len(ran.errors)) == (2, "", 1)
+    assert message in ran.errors[0]
+    assert "score=" not in ran.errors[0]
+
+
 @pytest.mark.parametrize(
     ("command", "code", "message"),
     [

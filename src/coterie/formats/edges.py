@@ -23,8 +23,8 @@ _WEIGHT = {"weight", "weights", "score", "value", "similarity", "affinity", "str
 
 _ATTRIBUTES = re.compile(r" \{(\}$|'[^']*':)")
 
-_HEADINGS = 'for pairs, call the columns "source", "target" and "weight"'
-REMEDY = f"{_HEADINGS}; for items, name their scores with ", Argument("score", ...)
+HEADINGS = 'for pairs, call the columns "source", "target" and "weight"'
+REMEDY = f"{HEADINGS}; for items, name their scores with ", Argument("score", ...)
 
 
 def parse(table: Table, stated: Stated) -> tuple[Graph, str]:
@@ -147,7 +147,7 @@ def _by_position(table: Table, title: str | None) -> tuple[Table, int, int, int 
     like_header = table.width == 2 and not any(map(is_numeric, first))
     like_title = len(gaps) == 2 and gaps[0] > gaps[1]
     if (like_header or like_title) and not table.verbatim and _names_occur_once(table):
-        doubt = f"{shown(', '.join(first))} may be a heading or a pair; {_HEADINGS}"
+        doubt = f"{shown(', '.join(first))} may be a heading or a pair; {HEADINGS}"
         table.refuse(0, doubt, *VERBATIM)
     if title is not None:
         return table, 0, 1, columns.of_numbers(table, "weight", title, (), (0, 1))

@@ -10,10 +10,13 @@ from coterie._base.errors import Argument, InputError
 from coterie._base.messages import shown
 from coterie.formats import columns
 from coterie.formats.items import ItemsTable, header_row, optional_names
-from coterie.formats.names import group_labels
+from coterie.formats.names import VERBATIM, group_labels
 from coterie.formats.summaries import without_summary
-from coterie.formats.tables import Table, is_numeric, numerals
+from coterie.formats.tables import Table, heading, is_numeric, numerals
 from coterie.problem.names import Names
+
+_DISTINCT = 0.75
+"""A column may hold names or ids if this share of its cells differ."""
 
 
 class People(ItemsTable):
@@ -23,11 +26,15 @@ class People(ItemsTable):
         """`titles` may be the columns that have another use."""
         if (header := header_row(table, [name, *titles])) is None:
             table = table.without_title()
+            if table.width == 1 or not (name or titles) or _starts_with_data(table):
+                table.refuse(0, 'expected a header, such as "name" or "name,sex,mark"')
         table = table.below(header or 0)
+        _refuse_footnote(table)
         used = [column for title in titles for column in columns.matching(table, title)]
         self.name = optional_names(table, name, [*used])
-        if self.name is not None:
-            table = without_summary(table, [self.name], [])
+        if self.name is None and name is None:
+            _refuse_likely_names(table, used)
+        table = without_summary(table, list({self.name or 0}.difference(used)), [])
         if not table.rows:
             raise InputError(f"{table.place}: expected people under the header, found none")
         self.table, self.rows = table, np.arange(len(table.rows))
@@ -43,7 +50,7 @@ class People(ItemsTable):
             for name, line in zip(names, self.table.lines, strict=True)
         )
 
-    def attributes(self, balance: Sequence[str], counted: Sequence[str]) -> dict[str, Any]:
+    def attributes(self, balance: Sequence[str], counted: Sequence[str]) -> list[tuple[str, Any]]:
         """The columns of `balance` as numbers or labels, and the `counted` ones as labels."""
         table, found = self.table, {}
         for argument, titles in ("balance", balance), ("balance_counts", counted):
@@ -54,8 +61,9 @@ class People(ItemsTable):
                 numeric = argument == "balance" and columns.holds_numbers(table, column)
                 values = self._numbers(column) if numeric else group_labels(table, column)
                 own = table.title(column)
-                found[own if table.header.count(own) == 1 else table.label(column)] = values
-        return found
+                own = own if own and table.header.count(own) == 1 else f"column {column + 1}"
+                found[column, numeric] = own, values
+        return list(found.values())
 
     def _numbers(self, column: int) -> Any:
         """NaN where a cell is empty or says that the number is missing."""
@@ -73,3 +81,30 @@ class People(ItemsTable):
         numbers = np.full(len(cells), np.nan)
         numbers[given] = table.subset(given).numbers([column])[:, 0]
         return numbers
+
+
+def _starts_with_data(table: Table) -> bool:
+    """Whether the first row holds a number, or a value that comes again in its column."""
+    cells = ((k, cell) for k, cell in enumerate(table.rows[0]) if cell)
+    return any(is_numeric(cell) or cell in table.cells(k)[1:] for k, cell in cells)
+
+
+def _refuse_footnote(table: Table) -> None:
+    """Lone cells at the end of a wider table, after a gap, are hardly people."""
+    first = 1 + max((row for row, cells in enumerate(table.rows) if len(cells) > 1), default=0)
+    gaps = np.diff(table.lines)
+    if table.width > 1 and 1 < first < len(table.rows) and not table.verbatim:
+        for row in first + np.flatnonzero(gaps[first - 1 :] > gaps[0])[:1]:
+            table.refuse(row, f"{shown(table.rows[row][0])} may be a note; delete it", *VERBATIM)
+
+
+def _refuse_likely_names(table: Table, used: list[int]) -> None:
+    """Row numbers would be mistaken for a column's ids, or would hide names of which few repeat."""
+    row_numbers = [str(row + 1) for row in range(len(table.rows))]
+    for column, title in enumerate(table.header):
+        cells = table.cells(column)
+        placed = column == columns.first_titled(table) or heading(title).endswith("id")
+        varied = len(set(cells)) >= _DISTINCT * len(cells) and cells != row_numbers
+        whole = all(cell.isdecimal() or not numerals.readings(cell) for cell in set(cells))
+        if placed and varied and whole and column not in used:
+            columns.ask(table, "name", f"the names could be in {table.label(column)}")

@@ -29,8 +29,8 @@ class Split(NamedTuple):
         found, balanced = self.found, isinstance(self.problem.objective, Balance)
         return json.dumps(
             {
-                "objective": tidy(-found.value if balanced else self.roster.sign * found.value),
-                "sense": "minimise" if balanced or self.roster.sign < 0 else "maximise",
+                "objective": tidy(self.roster.sign * found.value),
+                "sense": "minimise" if self.roster.sign < 0 else "maximise",
                 "teams": found.teams,
                 **({"balance": list(self._evenness())} if balanced else {"scores": self._scores()}),
                 "status": found.status,
@@ -50,7 +50,7 @@ class Split(NamedTuple):
             wrapper = textwrap.TextWrapper(_WIDTH, "", "  ", break_on_hyphens=False)
             lines += [line.replace("\0", " ") for line in wrapper.wrap(start + words)]
         if scores:
-            value = tidy(self.roster.sign * found.value + 0.0)
+            value = tidy(self.roster.sign * found.value)
             lines.append(f"Objective: {value}" + " (minimised)" * (self.roster.sign < 0))
         lines += self._range_lines()
         return [
@@ -60,11 +60,14 @@ class Split(NamedTuple):
         ]
 
     def write(self, path: str, column: int | None, title: str | None) -> None:
-        """The whole table, with the teams in this `column`, or in a new one."""
-        header, (rows,) = _rows(self.roster, range(len(self.roster.names)))
+        """The table in its own order, with the teams in this `column`, or in a new one."""
+        items, tables = np.arange(len(self.roster.names)), self.roster.tables
+        if tables:  # Those who have no row come last.
+            items = np.lexsort((tables[0].rows, tables[0].rows < 0))
+        header, (rows,) = _rows(self.roster, items.tolist())
         if column is None:
             column, header = len(header), [*header, title or "team"]
-        for row, label in zip(rows, self.found.labels.tolist(), strict=True):
+        for row, label in zip(rows, self.found.labels[items].tolist(), strict=True):
             row[column : column + 1] = [label + 1]
         write_rows(path, ChosenRows(header, [rows]), ranked=False)
 
@@ -89,27 +92,31 @@ class Split(NamedTuple):
 
     def _range_lines(self) -> list[str]:
         """Of a column with many labels, the least even ones are shown."""
-        rows = [("size", _range(list(map(len, self.found.teams))))]
+        labels, rows = self.found.labels, [("size", _range(list(map(len, self.found.teams))))]
         by_column: dict[str, list[dict[str, Any]]] = {}
         for entry in self._evenness():
             by_column.setdefault(entry["column"], []).append(entry)
         for title, entries in by_column.items():
             if len(entries) > _LISTED_LABELS:
-                entries.sort(key=lambda entry: -np.ptp(entry["counts"]))
+                entries.sort(key=lambda entry: -np.ptp(entry.get("counts", [0, len(labels)])))
             for entry in entries[:_LISTED_LABELS]:
                 what = "mean" if "means" in entry else entry["label"] or "(blank)"
                 rows.append((f"{title}: {what}", _range(entry.get("means") or entry["counts"])))
             if (rest := len(entries) - _LISTED_LABELS) > 0:
                 rows.append((f"{title}: {rest:,} more", "at least as even; --json lists them"))
         width = max(len(subject) for subject, _ in rows)
-        return ["Per team:", *(f"  {subject:{width}}  {text}" for subject, text in rows)]
+        return [
+            "Per team:",
+            *(f"  {subject:{width}}  {text}" for subject, text in dict(rows).items()),
+        ]
 
 
 def team_position(roster: Roster, title: str | None) -> int | None:
     """The column of the output that the teams replace, or None for a new one."""
-    header = _rows(roster, range(0)).header
-    if title is not None:
-        return header.index(title) if title in header else None
+    header = _rows(roster, []).header
+    if title:
+        alike = (k for k, cell in enumerate(header) if cell.casefold() == title.casefold())
+        return header.index(title) if title in header else next(alike, None)
     for taken in (cell for cell in header if heading(cell) == "team"):
         raise InputError(
             f'--output: the table has a column "{taken}" already; give --team-column "{taken}" '
@@ -118,7 +125,7 @@ def team_position(roster: Roster, title: str | None) -> int | None:
     return None
 
 
-def _rows(roster: Roster, items: range) -> ChosenRows:
+def _rows(roster: Roster, items: list[int]) -> ChosenRows:
     header, (rows,) = chosen_rows(roster.tables, roster.names, [items])
     numbered = any(isinstance(each, People) and each.name is None for each in roster.tables)
     return ChosenRows(header[numbered:], [[row[numbered:] for row in rows]])

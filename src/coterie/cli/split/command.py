@@ -109,7 +109,7 @@ def split(
         together=_sets(together or (), roster.names, "--together"),
         quotas=quotas(quota_limits, roster.tables),
     )
-    if teams is None and (roster.pairs is None or (roster.is_one_sided and max_size is None)):
+    if teams is None and not roster.settles_number(rules):
         raise InputError("give the number of teams with --teams")
     problem = TeamProblem(roster.pairs or Balance.checked(roster.attributes, rules), rules)
     with status_line() as show:

@@ -9,16 +9,15 @@ from coterie._base.limits import LimitError
 from coterie._base.warnings import warn
 from coterie.cli.flags import comma_separated
 from coterie.formats import columns, edges
-from coterie.formats.items import ItemsTable, header_row
-from coterie.formats.options import ReadOptions
+from coterie.formats.items import ItemsTable
+from coterie.formats.options import ReadOptions, chosen_format
 from coterie.formats.people import People
-from coterie.formats.recognition import recognise
 from coterie.formats.selections import parse_selection
 from coterie.formats.source import OpenFile
-from coterie.formats.tables import Table, TableStyle, read_top
+from coterie.formats.tables import Table, TableStyle, heading, read_top
 from coterie.formats.tables.table import TITLE_ROWS
 from coterie.problem.names import Names
-from coterie.problem.teams import Within
+from coterie.problem.teams import TeamRules, Within
 from coterie.problem.weights import PairObjective
 
 _FORMATS = ("items", "edges", "matrix", "mdplib")
@@ -28,16 +27,18 @@ _REMEDY = "for a table of people, name its columns with --balance"
 class Roster(NamedTuple):
     names: Names
     tables: Sequence[ItemsTable]
-    attributes: dict[str, Any]
+    attributes: list[tuple[str, Any]]
     pairs: Within | None = None
-    sign: float = 1.0
-    """-1 where the least sum is sought, for which `pairs` holds the file's scores negated."""
+    sign: float = -1.0
+    """-1 where the least is sought: of imbalance, or of scores, which `pairs` holds negated."""
 
-    @property
-    def is_one_sided(self) -> bool:
-        """Whether nothing weighs more teams against fewer."""
-        values = self.pairs.pairs.values if self.pairs else None
-        return values is None or not values.min(initial=0) < 0 < values.max(initial=0)
+    def settles_number(self, rules: TeamRules) -> bool:
+        """Whether something draws people together, and something else parts them."""
+        if self.pairs is None:
+            return False
+        values = self.pairs.pairs.values
+        joins = values.max(initial=0) > 0 or rules.min_size[0] > 1
+        return bool(joins and (values.min(initial=0) < 0 or rules.max_size[0] < len(self.names)))
 
 
 def read_roster(
@@ -57,37 +58,38 @@ def read_roster(
                 "beside pair scores, --items and --quota keep counts even"
             )
         return _people(file, options, titles)
-    if format is None and options.items is None and (stated.name or stated.others):
-        format = "items"
-    format = format or _recognised(file, "edges" if stated.weight is not None else None)
+    guessed = format is None and not paired
+    format = _format(file, options, guessed=guessed)
     if format == "items" and not paired:
+        roster = _people(file, options, titles)
         warn(f"{file.place}: nothing is balanced; name columns with ", Argument("balance", ...))
-        return _people(file, options, titles)
+        return roster
     if format not in _FORMATS[1:]:
         raise InputError(f"{file.place}: expected pair scores, found a file of the format {format}")
-    return _pairs(file, format, options)
+    return _pairs(file, format, options, guessed=guessed)
 
 
-def _recognised(file: OpenFile, likely: str | None) -> str:
+def _format(file: OpenFile, options: ReadOptions, *, guessed: bool) -> str:
+    """As ``solve`` reads it, but a table that could as well list people is refused."""
     remedy = f"{_REMEDY}, and for pair scores give --format edges or matrix"
     doubt = InputError(f"{file.place}: cannot tell what it holds; {remedy}")
     try:
-        format = recognise(file.content, file.place, file.style, likely, file.sheet)
+        format = chosen_format(file, options)
     except InputError as error:
-        if isinstance(error, LimitError) or "cannot tell" not in str(error):
+        if not any(isinstance(part, Argument) and part.name == "format" for part in error.parts):
             raise
-        top = _top(file)
-        if top.width == 1 and header_row(top) is not None:
+        if _top(file).width == 1:
             return "items"
         raise doubt from error
-    if format == "edges" and likely is None:
-        top = _top(file)
-        # Two columns of a wide table that share no name are more likely attributes than pairs.
-        if top.width > 3 and not edges.names_both_ends(top):
-            table = file.table()
-            if set(table.cells(0)).isdisjoint(table.cells(1)):
-                raise doubt
+    if format == "edges" and guessed and not edges.names_both_ends(top := _top(file)):
+        numbered = heading(top.without_title().rows[0][0]) in columns.ROW_IDS
+        if numbered or (_share_no_name(top) and _share_no_name(file.table())):
+            raise doubt
     return format
+
+
+def _share_no_name(table: Table) -> bool:
+    return set(filter(None, table.cells(0))).isdisjoint(table.cells(1))
 
 
 def _top(file: OpenFile) -> Table:
@@ -107,21 +109,21 @@ def _people(file: OpenFile, options: ReadOptions, titles: tuple[list[str], list[
     return Roster(people.distinct_names(), [people], people.attributes(*map(listed, titles)))
 
 
-def _pairs(file: OpenFile, format: str, options: ReadOptions) -> Roster:
+def _pairs(file: OpenFile, format: str, options: ReadOptions, *, guessed: bool) -> Roster:
     stated = options.stated._replace(score="none", group=("none",))
     try:
         source = parse_selection(file, format, options._replace(stated=stated))
     except InputError as error:
-        guessed = format == "edges" and not options.format and not options.items
-        if not guessed or isinstance(error, LimitError) or edges.names_both_ends(_top(file)):
-            raise
-        doubt = [part for part in error.parts if part != Argument("score", ...)]
-        doubt = [p.split("; for items")[0] if isinstance(p, str) else p for p in doubt]
-        raise InputError(*doubt, f". It is read as pair scores; {_REMEDY}") from error
+        if error.parts[-2:] == edges.REMEDY:  # Its second half names a flag of ``solve``.
+            error = InputError(*error.parts[:-2], edges.HEADINGS)
+        tabular = guessed and not file.is_array and not isinstance(error, LimitError)
+        if tabular and not edges.names_both_ends(_top(file)):
+            error = InputError(*error.parts, f". It is read as pair scores; {_REMEDY}")
+        raise error from None
     problem = source.problem
     assert isinstance(problem.objective, PairObjective)
     if problem.rules.kinds & {"sets", "conflicts"}:
         raise InputError(f"{file.place}: its groups are rules of a selection; use --apart")
     # A selection's matrix holds half of a listed pair's score on each side of the diagonal.
     pairs = Within.of(problem.objective, 1 if format == "matrix" else 2)
-    return Roster(problem.names, source.tables, {}, pairs, source.sign)
+    return Roster(problem.names, source.tables, [], pairs, source.sign)

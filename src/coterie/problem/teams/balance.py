@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
@@ -53,14 +53,15 @@ class Balance(NamedTuple):
     """The teams' sizes if all were as equal as the rules allow. Fair shares follow them."""
 
     @classmethod
-    def checked(cls, table: Mapping[Any, Any], rules: TeamRules) -> Balance:
+    def checked(cls, table: Iterable[tuple[Any, Any]], rules: TeamRules) -> Balance:
+        """`table` is the title and the values of each column."""
         if rules.teams is None:
             raise InputError(Argument("balance"), " needs the number of ", Argument("teams"))
-        columns = [_column(title, values, rules.names) for title, values in table.items()]
+        columns = [_column(title, values, rules.names) for title, values in table]
         width = sum(len(column.labels) + 1 for column in columns)
         limits.check(rules.teams * width, limits.MAX_TEAM_COUNTS, "counts", Argument("balance"))
         low, high = 0.0, float(len(rules.names))
-        for _ in range(80):
+        for _ in range(80):  # Bisect for the common size that, within the limits, seats everyone.
             level = (low + high) / 2
             sizes = np.clip(level, rules.min_size, rules.max_size)
             low, high = (level, high) if sizes.sum() < len(rules.names) else (low, level)

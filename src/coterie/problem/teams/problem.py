@@ -54,7 +54,7 @@ class TeamProblem(NamedTuple):
         if weights is None:
             columns = as_columns(balance)
             rules = TeamRules.checked(_some(_row_names(columns, names)), **stated)
-            return cls(Balance.checked(columns, rules), rules)
+            return cls(Balance.checked(columns.items(), rules), rules)
         if hasattr(weights, "is_directed"):
             remedy = "networkx.to_scipy_sparse_array(graph), with names=list(graph)"
             raise InputError(f"weights: expected a matrix, found a graph; give {remedy}")
@@ -65,11 +65,12 @@ class TeamProblem(NamedTuple):
                 "a table of attributes goes in ",
                 Argument("balance", ...),
             )
+        check_item_count(len(names), "weights")
         rules = TeamRules.checked(_some(names), **stated)
         return cls(Within.of(PairObjective.from_matrix(matrix)), rules)
 
     def check(self, split: Indices) -> tuple[Indices, float]:
-        """The split and its value. Teams that are alike are numbered by their first items."""
+        """The split and its value. Interchangeable teams are numbered by their first items."""
         if self.rules.interchangeable:
             _, firsts, inverse = np.unique(split, return_index=True, return_inverse=True)
             split = firsts.argsort().argsort()[inverse]
