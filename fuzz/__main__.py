@@ -23,7 +23,8 @@ _SLOW = 2.0
 def _kernels() -> list[str]:
     """The modules to leave alone, since Numba cannot compile instrumented code."""
     source = Path(find_spec("coterie").origin).parents[1]
-    paths = source.glob("coterie/**/kernels/*.py")
+    paths = [path for path in source.glob("coterie/**/*.py") if "coterie._jit" in path.read_text()]
+    paths += source.glob("coterie/_jit/*.py")
     return [".".join(path.relative_to(source).with_suffix("").parts) for path in paths]
 
 

@@ -12,7 +12,8 @@ import numpy as np
 from coterie.parts import PartDetector
 from fuzz.cases import Case
 
-_STORED = Path(__file__).parents[1] / "tests/parts/stored/version-1-hog.model"
+_FIRST = Path(__file__).parents[1] / "tests/parts/stored/version-1-hog.model"
+_STORED = _FIRST.with_name("version-2-hog.model")
 _PHOTO = np.random.default_rng(0).integers(0, 256, (40, 56, 3), np.uint8)
 
 with zipfile.ZipFile(_STORED) as _archive:
@@ -59,11 +60,11 @@ def _values(path: Path) -> None:
 
 _LINES = "\n".join(json.dumps(array.astype(float).round(3).tolist()) for array in _SMALL.values())
 MODELS = [
-    Case("whole.model", _STORED.read_bytes(), _detect),
+    Case("whole.model", _FIRST.read_bytes(), _detect),
     Case("header.model", _HEADER.encode(), _header),
     Case("values.model", _LINES.encode(), _values),
     *(
         Case("member.model", _MEMBERS[name], partial(_member, name=name))
-        for name in ("span.npy", "0/rests.npy", "0/size.npy", "0/portraits.npy", "0/springs.npy")
+        for name in ("span.npy", "0/rests.npy", "0/size.npy", "head/cover.npy", "0/springs.npy")
     ),
 ]

@@ -38,7 +38,7 @@ def _solve(path: Path, **options) -> None:
         assert np.isfinite(search_permutations(source, _BRIEFLY).value)
     elif len(problem := source.problem) <= _MOST_SOLVED:
         with suppress(InfeasibleError, NoSolutionError):
-            result = solve(problem, method="tabu", iterations=50, threads=1)
+            result = solve(problem, iterations=50, threads=1)
             assert np.isfinite(result.value) and not problem.violations(result.selected)
 
 
@@ -137,6 +137,17 @@ _RULES = (
     b'"compatible":[[0,2]],"min_size":1,"max_size":2}'
 )
 _FEATURES = b'"features":{"scale":1,"dimensions":1,"type":"float32","data":"AACAPwAAAEAAAEBA"}}'
+_JSON_2 = _JSON.replace(b'"version":1', b'"version":2')
+_LINEAR = (
+    b'"budgets":[{"label":"a","at_least":null,"at_most":3,"items":[0,2],"costs":[2.5,-1]}],'
+    b'"quotas":[{"label":"b","at_least":1,"at_most":2,"items":[0,2]}],"requires":[[0,1]],'
+)
+_ROWS = b'"metric":"euclidean","dimensions":1,"type":"float32","data":"AACAPwAAAEAAAEBA"},'
+_PAIR = b'"min_size":2,"max_size":2}'
+_PCD = (
+    b"VERSION 0.7\nFIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nCOUNT 1 1 1\nWIDTH 1\nHEIGHT 1\n"
+    b"VIEWPOINT 0 0 0 1 0 0 0\nPOINTS 1\nDATA "
+)
 _EMBEDDINGS = _saved(np.savez, features=np.eye(2), scores=[1, 2], groups=[1, 1], names=["a", "b"])
 _PLY = b"ply\nformat %s 1.0\nelement vertex 1\n%send_header\n"
 _XYZ = b"property float x\nproperty float y\nproperty float z\n"
@@ -147,6 +158,9 @@ _SPARSE = [
 ARRAYS = [
     *_problem("a.json", "json", _JSON + _RULES),
     *_problem("features.json", "json", _JSON + _FEATURES),
+    Case("linear.json", _JSON_2 + _LINEAR + _RULES, _solve),
+    Case("spread.json", _JSON_2 + b'"spread":{' + _ROWS + _PAIR, _solve),
+    Case("cover.json", _JSON_2 + b'"cover":{"demand":[1,2,1],' + _ROWS + _PAIR, _solve),
     *_problem("a.npy", "matrix", _saved(np.save, np.eye(2))),
     Case("a.npz", _SPARSE[0], _solve),
     *map(_members, _SPARSE),
@@ -154,4 +168,6 @@ ARRAYS = [
     Case("points.npy", _saved(np.save, np.eye(2)), _points),
     Case("text.ply", _PLY % (b"ascii", _XYZ) + b"1 2 3\n", _points),
     Case("binary.ply", _PLY % (b"binary_little_endian", _XYZ) + bytes(12), _points),
+    Case("text.pcd", _PCD + b"ascii\n1 2 3\n", _points),
+    Case("binary.pcd", _PCD + b"binary\n" + bytes(12), _points),
 ]

@@ -8,10 +8,10 @@ from coterie._base.arrays import Floats, Rows
 from coterie._jit import loader
 from coterie._runtime.runner import Step, Steps
 from coterie.problem.features import FeaturePairs
-from coterie.problem.rules import LINEAR, Rules
+from coterie.problem.rules import Rules
 from coterie.problem.weights import DensePairs, PairObjective, SparsePairs
 from coterie.search.context import Search
-from coterie.search.engine import BASIC_RULES, Prover
+from coterie.search.engine import DelayedProver
 from coterie.search.reduction.kernels import cover_by_cliques
 
 _ENTRY_WORK, _LEAST_WORK, _DELAY = 20, 2e5, 20
@@ -20,31 +20,17 @@ _ROUNDING = 1e-12
 _MOST_RANKED = 10**7
 
 
-class Relaxations(Prover):
+class Relaxations(DelayedProver):
     """Each ignores some rules, which only makes it higher. A brief search does without them."""
 
-    keeps = BASIC_RULES | LINEAR
-
-    @classmethod
-    def suits(cls, search: Search) -> bool:
-        return not isinstance(search.pairs.pairs, FeaturePairs)
-
     def __init__(self, search: Search) -> None:
-        super().__init__(search)
         self._price = _LEAST_WORK + _ENTRY_WORK * search.entries
-        self._due = min(_DELAY * self._price, 0.05e9 * search.run.seconds_left())
-        if search.settings.method == "exact":
-            self._due = 0.0
-
-    def turn(self, step: Step) -> Steps:
-        self._due -= step.work
-        if self._due <= 0:
-            yield from self.closing()
+        delay = min(_DELAY * self._price, 0.05e9 * search.run.seconds_left())
+        super().__init__(search, 0.0 if search.settings.method == "exact" else delay)
 
     def closing(self) -> Steps:
-        brief = self._due > 0 and self.search.settings.iterations is not None
         affordable = 0.2e9 * self.search.run.seconds_left() / self._price
-        if self._due < math.inf and not brief and affordable >= 1:
+        if self._due < math.inf and not self._too_brief and affordable >= 1:
             self._due = math.inf
             objective, rules, base = self.search.free_problem
             bound = _bound(objective, rules, by_cliques=affordable >= _CLIQUES_COST)

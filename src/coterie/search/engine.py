@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from typing import ClassVar
 
 from coterie._runtime.runner import Step, Steps
+from coterie.problem.features import FeaturePairs
 from coterie.problem.objective import Objective
+from coterie.problem.rules import LINEAR
 from coterie.problem.weights import PairObjective
 from coterie.search.context import Search
 
@@ -83,3 +85,27 @@ class Prover(Component):
     def closing(self) -> Steps:
         """After the engine has made all its moves."""
         yield from ()
+
+
+class DelayedProver(Prover):
+    """Works in `closing`, or sooner once the engine has done so much that it costs little more."""
+
+    keeps = BASIC_RULES | LINEAR
+
+    @classmethod
+    def suits(cls, search: Search) -> bool:
+        return not isinstance(search.pairs.pairs, FeaturePairs)
+
+    def __init__(self, search: Search, delay: float) -> None:
+        super().__init__(search)
+        self._due = delay
+
+    def turn(self, step: Step) -> Steps:
+        self._due -= step.work
+        if self._due <= 0:
+            yield from self.closing()
+
+    @property
+    def _too_brief(self) -> bool:
+        """Whether the caller asked for so few moves that it is not worth its time."""
+        return self._due > 0 and self.search.settings.iterations is not None

@@ -1,36 +1,21 @@
 """When the greedy selections are made. A time limit never returns less than they do."""
 
 from coterie._runtime.runner import Step, Steps
-from coterie.problem.features import FeaturePairs
-from coterie.problem.rules import LINEAR
 from coterie.search.context import Search
-from coterie.search.engine import BASIC_RULES, Prover
+from coterie.search.engine import DelayedProver
 
 _ENTRY_WORK, _LEAST_WORK = 30, 3e5
 _DELAY = 20
 """The tabu search often ends within this many times their cost, so they wait until then."""
 
 
-class Greedy(Prover):
-    keeps = BASIC_RULES | LINEAR
-
-    @classmethod
-    def suits(cls, search: Search) -> bool:
-        return not isinstance(search.pairs.pairs, FeaturePairs)
-
+class Greedy(DelayedProver):
     def __init__(self, search: Search) -> None:
-        super().__init__(search)
-        self._due = _DELAY * (_LEAST_WORK + _ENTRY_WORK * search.entries)
+        super().__init__(search, _DELAY * (_LEAST_WORK + _ENTRY_WORK * search.entries))
         search.run.at_stop(self._at_deadline)
 
-    def turn(self, step: Step) -> Steps:
-        self._due -= step.work
-        if self._due <= 0:
-            yield from self.closing()
-
     def closing(self) -> Steps:
-        brief = self._due > 0 and self.search.settings.iterations is not None
-        if not brief:
+        if not self._too_brief:
             yield from self.search.first_answers()
 
     def _at_deadline(self) -> Step | None:
