@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from coterie import InputError
 from fuzz.cases import TOKENS
 from fuzz.targets import TARGETS, cases
 
@@ -32,3 +33,16 @@ def test_a_changed_file_works_or_is_refused_by_name(tmp_path, case):
         case.check(tmp_path, content)
 
     check()
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("spread.json", b'"max_size":2', b'"max_size":1'),
+        ("a.mps", b" L c\n", b" L \x073 2\n0 1c\n"),
+    ],
+)
+def test_what_the_fuzzer_found_is_refused_by_name(tmp_path, name, old, new):
+    case = next(case for case in CASES.values() if case.name == name)
+    with pytest.raises(InputError, match=name):
+        case.use(case.write(tmp_path, case.sample.replace(old, new)))

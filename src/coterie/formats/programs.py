@@ -114,7 +114,10 @@ def _model(text: str, place: str, format: str) -> Any:
     with tempfile.TemporaryDirectory() as folder:  # HiGHS reads only files, and by their suffix.
         path = Path(folder, f"model.{format}")
         path.write_bytes(text.encode())
-        failed = highs.readModel(str(path)).name == "kError"
+        try:
+            failed = highs.readModel(str(path)).name == "kError"
+        except UnicodeDecodeError:  # Its complaint about a damaged line can hold stray bytes.
+            failed = True
     for message in log:
         # What HiGHS passes over with a warning is a part of the model too.
         ignored = message.startswith("WARNING") and "ignor" in message.lower()

@@ -99,7 +99,9 @@ def _problem(
         scale = 1.0 if options.scale is None else finite_number(options.scale, "scale")
         return numpy_files.parse_embeddings(content, place, scale)
     if format == "json":
-        return assembled(*storage.parse(content, place, file.style.encoding))
+        parts = storage.parse(content, place, file.style.encoding)
+        with located(place):
+            return assembled(*parts)
     if goal is not None:
         return dimacs.parse(content, place, goal)
     return (dd.parse if format == "dd" else triplets.parse_mdplib)(content, place)
