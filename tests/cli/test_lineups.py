@@ -83,6 +83,29 @@ def test_decimal_commas_count_as_typed(answer):
     assert (found["selected"], found["budgets"][0]["used"]) == (["a", "b"], 0.3)
 
 
+@pytest.mark.parametrize(
+    ("limit", "count"),
+    [
+        ("0.125", 1),
+        ("1.125", 2),
+        ("2.5", 2),
+        ("1.500 --decimal point", 2),
+        ("1.500 --decimal comma", 3),
+    ],
+)
+def test_a_limit_that_can_be_read_one_way_needs_no_more(answer, limit, count):
+    Path("a.csv").write_text("name,score,fee\na,1,0\nb,1,1\nc,1,900\n")
+    assert len(answer("a.csv", "--budget", *f"fee<={limit}".split())["selected"]) == count
+
+
+@pytest.mark.parametrize(
+    "rows", ["a,1\nb,1\nc,2\nClass average,1.3", "a,1\nb,\nc,2\nMean mark,1.5"]
+)
+def test_a_mean_is_no_item_though_it_is_rounded_or_skips_blanks(run, rows):
+    Path("a.csv").write_text(f"name,score\n{rows}\n")
+    assert "looks like a summary" in run("solve", "a.csv").errors[0]
+
+
 def test_limits_follow_names_and_not_the_order_of_rows(answer):
     Path("pairs.csv").write_text("source,target,weight\na,b,5\nb,c,4\n")
     Path("fees.csv").write_text("name,fee\nc,1\nb,1\na,9\n")
@@ -100,6 +123,8 @@ def test_limits_follow_names_and_not_the_order_of_rows(answer):
         ("--budget Salary<=lots", 'found "Salary<=lots"'),
         ("--budget 3<=Salary<=9", "once for each end"),
         ("--budget Salary<=1,000", "could be 1000 or 1;"),
+        ("--budget Salary<=80.000", "could be 80 or 80000;"),
+        ("--budget Salary<=1.500", "could be 1.5 or 1500;"),
         ("--budget Salary<=1e999", "a finite number"),
         ("--budget Wage<=70", '--budget: "Wage" is no column of examples/players.csv: columns "Pl'),
         ("--budget Club<=70", "has no numbers to sum; to count the items per label, use --quota"),

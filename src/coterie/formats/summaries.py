@@ -1,6 +1,7 @@
 """Rows of totals and averages, which spreadsheets add to a table and which are no items."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -16,12 +17,14 @@ from coterie.formats.tables import Table, heading
 _SUMS = (
     "(grand|sub)?totaa?l[se]?|sum|summe|somme|suma|gesamt(ergebnis|summe)?|итого|合[计計]|\u03c3"
 )
-_MEANS = "mean|average|avg|mittelwert|moyenne"
+_MEANS = r"mean|averages?|avg|mittelwert|[a-z]*durchschnitt|moyenne|promedio|gemiddelde"
 _SUMMARY = re.compile(f"{_SUMS}|{_MEANS}|median|stdev|stddev|minimum|maximum")
 _MINOR = {"sd", "std", "min", "max", "count"}
 """These are also people and places, so one alone is no summary."""
 _HINT = re.compile(rf"(\b|_)({_SUMMARY.pattern}|{'|'.join(_MINOR)}|all|overall|everyone)(\b|_)")
+_PHRASE = re.compile(rf"(\b|_)({_SUMMARY.pattern}|overall)(\b|_)")
 _LEAST_ADDENDS, _MOST_CELLS = 4, 100_000
+_DOUBT = "looks like a summary of other rows; delete it"
 
 
 def without_summary(table: Table, labels: Sequence[int], numbers: Sequence[int]) -> Table:
@@ -48,8 +51,16 @@ def without_summary(table: Table, labels: Sequence[int], numbers: Sequence[int])
             return table.subset(range(row))
         if row in major or adds_up or (row == last and {row - 1, row} <= minor):
             found = shown(name or (table.delimiter or ",").join(table.rows[row]))
-            table.refuse(row, f"{found} looks like a summary of other rows; delete it", *VERBATIM)
+            table.refuse(row, f"{found} {_DOUBT}", *VERBATIM)
     return table
+
+
+def refuse_summary_names(table: Table, labels: Sequence[int]) -> None:
+    """A film may be called "Mean Girls", but no person "Class average", whatever the numbers."""
+    for column in () if table.verbatim else labels:
+        for name, count in Counter(cells := table.cells(column)).items():
+            if count == 1 and _PHRASE.search(name.lower()):
+                table.refuse(cells.index(name), f"{shown(name)} {_DOUBT}", *VERBATIM)
 
 
 def _adds_up(values: Floats, row: int, name: str, lines: list[int]) -> bool:
@@ -57,7 +68,7 @@ def _adds_up(values: Floats, row: int, name: str, lines: list[int]) -> bool:
     above = values[:row]
     with np.errstate(all="ignore"):
         if re.search(_MEANS, name.lower()):
-            return row > 1 and np.allclose(above.mean(axis=0), values[row], 2e-3, 0)
+            return row > 1 and _is_mean(above, values[row])
         if not name:
             set_apart = row > 1 and lines[row] - lines[row - 1] > lines[1] - lines[0]
             many = (set_apart or row >= _LEAST_ADDENDS) and bool(
@@ -68,3 +79,10 @@ def _adds_up(values: Floats, row: int, name: str, lines: list[int]) -> bool:
         sums = np.cumsum(above[::-1][:1000] if row else values[1:1000], axis=0)
         sums = np.vstack([sums[1:], values.sum(axis=0) - values[row], above.sum(axis=0)])
         return bool(values[row].any() and np.isclose(sums, values[row], 2e-3, 0).all(axis=1).any())
+
+
+def _is_mean(above: Floats, found: Floats) -> bool:
+    """It may be rounded. Spreadsheets leave out empty cells, which are 0 here."""
+    means = above.mean(axis=0), above.sum(axis=0) / (above != 0).sum(axis=0)
+    forms = (form for mean in means for form in (mean, mean.round(1), mean.round(2)))
+    return any(np.allclose(form, found, 2e-3, 0) for form in forms)

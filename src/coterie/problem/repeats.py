@@ -9,6 +9,8 @@ from coterie._base.errors import InputError
 from coterie.problem.graph import Graph
 from coterie.problem.names import quoted
 
+_REMEDY = "repeats must agree, so keep one, or merge them into their sum or mean"
+
 
 def first_mentions(
     keys: Indices, weights: Floats | None, disagreement: Callable[[int, int], str]
@@ -22,7 +24,7 @@ def first_mentions(
     _, kept, slots = np.unique(keys, return_index=True, return_inverse=True)
     if weights is not None:
         for late in np.flatnonzero(weights != weights[kept[slots]])[:1]:
-            raise InputError(f"{disagreement(kept[slots[late]], late)}; repeats must agree")
+            raise InputError(f"{disagreement(kept[slots[late]], late)}; {_REMEDY}")
     return kept
 
 

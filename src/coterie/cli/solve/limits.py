@@ -84,7 +84,10 @@ class Limit(NamedTuple):
         marks = numerals.readings(self.number)
         marks = [table.decimal] if table.decimal in marks else marks
         first, last = (numerals.parse(self.number, marks[k]) for k in (0, -1))
-        if first != last and ("," in self.number or table.delimiter == ";"):
+        # Hardly anyone pads a decimal, so 1.500 may be grouped where 1.125 is not.
+        if first != last and (
+            "," in self.number or self.number[-1] == "0" or table.delimiter == ";"
+        ):
             doubt = f"{shown(self.number)} could be {first:.15g} or {last:.15g}"
             raise InputError(f"--{self.kind}: {doubt}; say which with --decimal point or comma")
         return first
