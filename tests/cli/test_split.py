@@ -144,6 +144,36 @@ def test_a_least_size_settles_the_number_of_teams_under_costs(split):
     assert split("costs.csv --minimise --min-size 2")["teams"] == [["a", "c"], ["b", "d"]]
 
 
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", None])
+def test_dates_are_balanced_by_their_mean(run, form):
+    born = pd.to_datetime(["1969-01-11", "1969-01-13", "1969-01-21", "1969-01-23", None, None])
+    table, path = pd.DataFrame({"name": list("abcdef"), "born": born}), "born.csv"
+    if form:
+        table.to_csv(path, index=False, date_format=form)
+    else:
+        table.to_excel(path := "born.xlsx", index=False)
+    assert (
+        "born: mean     1969-01-17\n" in run("split", path, "--teams", 2, "--balance", "born").out
+    )
+
+
+def test_several_columns_make_one_name(split):
+    Path("two.csv").write_text("first,last,sex\nAna,Li,F\nAna,Wu,F\nBo,,M\nCy,Li,M\n")
+    found = split("two.csv --teams 2 --balance sex --name first --name last -o teams.csv")
+    assert {*found["teams"][0], *found["teams"][1]} == {"Ana Li", "Ana Wu", "Bo", "Cy Li"}
+    assert list(pd.read_csv("teams.csv")["first"]) == ["Ana", "Ana", "Bo", "Cy"]
+
+
+def test_a_greatest_size_settles_the_number_of_balanced_teams(split):
+    found = split("people.csv --max-size 7 --balance sex")
+    assert list(map(len, found["teams"])) == [4, 4]
+
+
+def test_a_triangular_matrix_is_not_to_be_halved(run):
+    np.save("upper.npy", np.triu(np.ones((4, 4))))
+    assert run("split", "upper.npy", "--teams", 2).errors[0].endswith("give A + A.T")
+
+
 def test_ids_are_names_when_their_column_is_given(split):
     Path("ids.csv").write_text("Pupil,sex\n3,F\n1,F\n4,M\n2,M\n")
     found = split("ids.csv --teams 2 --balance sex --name pupil --together 1,4")
@@ -167,6 +197,14 @@ def test_ids_are_names_when_their_column_is_given(split):
         ("Pupil,age,mark,height\nAna,9,1,130\nBo,8,2,128\n", "", "with --balance"),
         (",a,b\na,0,1\nb,1,0\n", "--format matrix --weight b", "--weight: for edges only"),
         (PAIRS, "--format edges --name source", "--name: for items only"),
+        ("name,mark\nAna,1\nBo,\nCy,4\nClass average,3\n", "--balance mark", "like a summary"),
+        ("name,sex\nAna,F\nBo,F\nTotal girls,2\nCy,M\n", "--balance sex", "like a summary"),
+        ("sex,Pupil no.\nF,3\nF,1\nM,4\nM,2\n", "--balance sex --apart 1,2", "--name none"),
+        ("name,mark\nAna,1\nBo,2\nana,3\n", "--balance mark --apart Ana,Bo", '"ana (line 4)"'),
+        ("name,town\nAna,Ely\nBo,Rye\nCy,Ayr\n", "--balance town", "all different"),
+        ("name,born\nAna,1/2/2012\nBo,1/2/2012\nCy,3/4/2012\n", "--balance born", "2012-01-31"),
+        ("name,born\nAna,2012-01-01\nBo,2012-01-01\nCy,soon\n", "--balance born", "'soon'"),
+        ("from,to,score\nAna,Bo,2\nBo,Ana,1\n", "", "their sum or mean"),
         (PAIRS, "--quota role<=1", "give one with --items"),
     ],
 )
@@ -184,7 +222,11 @@ def test_no_guess_is_made_at_what_a_table_means(run, table, flags, message):
         ("people.csv --balance sex", 2, "--teams"),
         ("people.csv --teams 2 --balance gender", 2, '--balance: "gender" is no column'),
         ("people.csv --teams 2 --balance code", 2, "line 3: expected a number"),
-        ("people.csv --teams 2 --balance sex --apart Ana,Bo", 2, 'no item is named "Ana"'),
+        ("people.csv --teams 2 --balance sex --apart Ana,Bo", 2, '2)" or "Ana (line 6)"'),
+        ("people.csv --teams 2 --balance sex --apart 1,2", 2, 'come from column "name"; choose'),
+        ("people.csv --teams 2 --balance sex --name none --apart Bo,Cy", 2, "with --name"),
+        ("people.csv --balance sex --min-size 3 --max-size 3", 3, "8 items into 3 teams"),
+        ("pairs.csv --items people.csv --name name --name code", 2, "the one column"),
         ("people.csv --teams 2 --balance sex --apart Bo", 2, "two or more different names"),
         ("people.csv --teams 2 --balance sex --min-size x", 2, "--min-size: expected a whole"),
         ("people.csv --teams 2 --balance sex --max-size 4,4,4", 2, "--max-size: expected one"),

@@ -13,6 +13,8 @@ from coterie._base.errors import InputError
 from coterie._base.messages import located
 from coterie.problem.names import Names, checked_names, find, quoted
 
+_NUMBER_THEM = "number the labels, as numpy.unique_inverse does"
+
 
 def own_names(values: Any) -> list[Any] | None:
     """The row labels of a pandas object, if they are distinct and more than its row numbers."""
@@ -95,10 +97,13 @@ def per_item(values: Any, names: Names, missing: Any) -> Any:
     return listed
 
 
-def grouped(labels: Any, names: Names, place: str) -> tuple[list[Any], Rows]:
+def grouped(
+    labels: Any, names: Names, place: str, remedy: str | None = _NUMBER_THEM
+) -> tuple[list[Any], Rows]:
     """The distinct labels in order of appearance, and the items that have each.
 
     `labels` has one entry per item, or maps from names. None, "", NaN and NA are no label.
+    `remedy` is for two labels that look like one. With None, they are two.
     """
     if isinstance(labels, Mapping) and not all(isinstance(v, Hashable) for v in labels.values()):
         raise InputError(f"{place}: expected a label for each name; sets go in at_most_one")
@@ -117,7 +122,8 @@ def grouped(labels: Any, names: Names, place: str) -> tuple[list[Any], Rows]:
         raise InputError(
             f"{place}: expected {len(names)} labels, one per item, found {len(listed)}"
         )
-    _check_spelling(present, place)
+    if remedy:
+        _check_spelling(present, place, remedy)
     numbers = {label: k for k, label in enumerate(present)}
     groups = np.array([numbers.get(label, -1) for label in listed], np.int64)
     items = np.flatnonzero(groups >= 0)
@@ -130,7 +136,7 @@ def is_missing(label: Any) -> bool:
     return label is None or not isinstance(same, bool | np.bool_) or not same or label == ""
 
 
-def _check_spelling(labels: list[Any], place: str) -> None:
+def _check_spelling(labels: list[Any], place: str, remedy: str) -> None:
     """Two spellings of one label would let two of its items past a hard rule."""
     if set(map(type, labels)) <= {int}:
         return
@@ -140,5 +146,5 @@ def _check_spelling(labels: list[Any], place: str) -> None:
         if (first := seen.setdefault(plain, label)) is not label:
             raise InputError(
                 f"{place}: {first!r} and {label!r} look like one label; spell them alike or, if "
-                "they are two, number the labels, as numpy.unique_inverse does"
+                f"they are two, {remedy}"
             )

@@ -18,6 +18,8 @@ _ONE_TRIANGLE = {
 }
 """What to give instead of a triangular matrix. These arguments count a pair once, not twice."""
 
+HALVED = "(A + A.T) / 2, in which each pair still counts once"
+
 
 def is_sparse(matrix: Any) -> bool:
     """Whether this is a SciPy sparse matrix. Importing SciPy to ask takes a third of a second."""
@@ -93,7 +95,7 @@ def _differ(above: Floats, below: NDArray[Any], source: NDArray[Any]) -> NDArray
 
 
 def _refuse_asymmetry(place: str, i: int, j: int, above: float, below: float) -> NoReturn:
-    remedy = _ONE_TRIANGLE.get(place, "(A + A.T) / 2, in which each pair still counts once")
+    remedy = _ONE_TRIANGLE.get(place, HALVED)
     raise InputError(
         f"{place}: expected a symmetric matrix, found {above:.12g} at [{i}, {j}] "
         f"and {below:.12g} at [{j}, {i}]"

@@ -109,6 +109,38 @@ def test_counts_and_means_are_balanced():
     assert np.ptp(table.pay.groupby(found.labels).mean()) < 200
 
 
+@pytest.mark.parametrize(
+    "convert",
+    [
+        pd.Series,
+        np.asarray,
+        lambda days: list(days.to_numpy("M8[ns]")),
+        lambda days: days.to_numpy("M8[ns]"),
+        lambda days: days.date,
+        lambda days: days.tz_localize("UTC"),
+        lambda days: days.strftime("%Y-%m-%d"),
+        lambda days: days - days[0],
+    ],
+)
+def test_dates_and_durations_are_balanced_by_their_means(convert):
+    days = pd.to_datetime(["2012-01-01", "2012-01-02", "2015-01-01", "2015-01-02", None, None])
+    labels = partition(balance={"born": convert(days)}, teams=2).labels
+    assert labels[:4].tolist() == [0, 1, 1, 0]
+
+
+@pytest.mark.parametrize("labels", ["ffFF", "1122"])
+def test_a_category_is_counted_as_it_stands(labels):
+    column = pd.Categorical(list(labels))
+    for table in column, {"x": column}, pd.DataFrame({"x": column}):
+        assert partition(balance=table, teams=2, together=[(0, 1)]).value == -4
+
+
+@pytest.mark.parametrize("least", [None, 2])
+def test_a_greatest_size_gives_the_fewest_teams_in_equal_sizes(least):
+    found = partition(balance=np.arange(13) ** 3, min_size=least, max_size=4)
+    assert sorted(map(len, found.teams)) == [3, 3, 3, 4]
+
+
 def test_fair_shares_follow_the_sizes():
     sizes = [4, 8, 12]
     found = partition(balance={"sex": list("FFFM") * 6}, teams=3, min_size=sizes, max_size=sizes)
@@ -241,7 +273,11 @@ def test_huge_weights_draw_a_warning():
         ({"weights": None}, "give weights or balance$"),
         ({"balance": np.ones(6)}, "not both"),
         ({"weights": np.ones((6, 2))}, "a table of attributes goes in balance"),
-        ({"weights": np.triu(np.ones((6, 6)))}, "symmetric"),
+        ({"weights": np.triu(np.ones((6, 6)))}, r"symmetric.*give A \+ A.T$"),
+        ({"weights": None, "balance": {"x": ["1,0", "5,0", "n/a"] * 2}}, "numbers held as text"),
+        ({"weights": None, "balance": {"x": list("fFfFMM")}}, "two, make the column a pandas.Cat"),
+        ({"weights": None, "balance": {"x": NAMES}}, "all different"),
+        ({"weights": None, "balance": np.ones(6), "teams": None, "max_size": 0}, "at least 1"),
         ({"weights": np.zeros((0, 0)), "names": None}, "at least one item"),
         ({"teams": 0}, "teams: expected a whole number of at least 1"),
         ({"teams": 10**12}, "past the limit"),

@@ -3,6 +3,7 @@
 import json
 import textwrap
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from coterie.formats.tables import heading
 from coterie.problem.teams import Balance, TeamProblem
 from coterie.search.teams import Partition
 
-_LISTED_LABELS, _WIDTH = 20, 100
+_LISTED_LABELS, _WIDTH, _DAY = 20, 100, 86_400
 
 
 class Split(NamedTuple):
@@ -86,7 +87,9 @@ class Split(NamedTuple):
                 counts = np.bincount(labels[given], minlength=teams)
                 shares = column.numbers[given] / counts[labels[given]]
                 means = zip(np.bincount(labels[given], shares, teams).tolist(), counts, strict=True)
-                yield {"column": column.title, "means": [tidy(m) if n else None for m, n in means]}
+                timed = bool((column.numbers[given] % _DAY).any())
+                show: Any = partial(_date, timed=timed) if column.dated else tidy
+                yield {"column": column.title, "means": [show(m) if n else None for m, n in means]}
             for label, own in zip(column.labels, column.counts(labels, teams).T, strict=True):
                 yield {"column": column.title, "label": label, "counts": own.tolist()}
 
@@ -131,8 +134,18 @@ def _rows(roster: Roster, items: list[int]) -> ChosenRows:
     return ChosenRows(header[numbered:], [[row[numbered:] for row in rows]])
 
 
+def _date(seconds: float, *, timed: bool) -> str:
+    """To the nearest second or day."""
+    time = (
+        np.datetime64(round(seconds), "s") if timed else np.datetime64(round(seconds / _DAY), "D")
+    )
+    return str(time).replace("T", " ")
+
+
 def _range(values: list[Any]) -> str:
     known = [value for value in values if value is not None]
+    if isinstance(known[0], str):  # Dates, which sort as text.
+        return " to ".join(dict.fromkeys([min(known), max(known)]))
     ends = (
         f"{x:.5g}" if isinstance(x, float) and abs(x) < 1e4 else f"{x:.0f}"
         for x in (min(known), max(known))

@@ -29,25 +29,25 @@ from coterie.cli.flags import (
 from coterie.cli.solve.answers import as_progress
 from coterie.cli.solve.limits import Limit, quotas
 from coterie.cli.split.answers import Split, team_position
-from coterie.cli.split.inputs import read_roster
+from coterie.cli.split.inputs import Roster, Titles, read_roster
 from coterie.cli.terminal import output, status_line
 from coterie.formats.columns import Stated
 from coterie.formats.names import NameLookup
 from coterie.formats.options import ReadOptions
 from coterie.formats.tables import TableStyle
-from coterie.problem.names import Names
 from coterie.problem.teams import Balance, TeamProblem, TeamRules
 from coterie.search.teams import search_teams
 
-_BALANCE = "Even out this column: numbers by their means, text by its counts. Repeatable."
+_BALANCE = "Even out this column: numbers and dates by means, text by counts. Repeatable."
 _COUNTS = "Even out this column's counts, even if it holds numbers. Repeatable."
+_NAME = "The people's names, or none. Repeat it to join columns."
 _QUOTA = 'A limit in every team, as in "Club<=1" or "Role:nurse>=2". Repeatable.'
 
 
 def split(
     file: Annotated[str, Argument(metavar="FILE", help="A table of people, or pair scores.")],
     teams: Annotated[
-        int | None, flag("K", "How many teams. Signed scores may leave it open.")
+        int | None, flag("K", "How many teams. --max-size or signed scores may settle it.")
     ] = None,
     balance: Annotated[list[str] | None, flag("COLUMN", _BALANCE)] = None,
     balance_counts: Annotated[list[str] | None, flag("COLUMN", _COUNTS)] = None,
@@ -56,7 +56,7 @@ def split(
     apart: Annotated[list[str] | None, flag("A,B,...", "No two share a team. Repeatable.")] = None,
     together: Annotated[list[str] | None, flag("A,B,...", "They share a team. Repeatable.")] = None,
     quota: Annotated[list[str] | None, flag("LIMIT", _QUOTA)] = None,
-    name: Annotated[str | None, flag("COLUMN", "The people's names, or none.")] = None,
+    name: Annotated[list[str] | None, flag("COLUMN", _NAME)] = None,
     format: Annotated[str | None, flag("F", "items (people), edges, matrix or mdplib.")] = None,
     items: Annotated[str | None, flag("TABLE", "The people whose pairs FILE scores.")] = None,
     weight: Annotated[str | None, flag("COLUMN", "The pairs' scores, or none.")] = None,
@@ -91,13 +91,15 @@ def split(
         time_limit=time_limit, iterations=iterations, seed=seed, threads=threads
     )
     quota_limits = [Limit.parsed("quota", text) for text in quota or ()]
-    stated = Stated.of(name, None, None, weight, minimise=minimise, maximise=maximise)
+    stated = Stated.of(
+        name[0] if name else None, None, None, weight, minimise=minimise, maximise=maximise
+    )
     stated = stated._replace(others=tuple(t.strip() for q in quota_limits for t in q.titles()))
     roster = read_roster(
         file,
         ReadOptions(format, items, stated=stated, items_sheet=items_sheet),
         TableStyle(encoding, decimal, verbatim, sheet),
-        (balance or [], balance_counts or []),
+        Titles(name or [], balance or [], balance_counts or []),
     )
     column = team_position(roster, team_column) if output_file else None
     rules = TeamRules.checked(
@@ -105,12 +107,14 @@ def split(
         teams=teams,
         min_size=_sizes(min_size, "--min-size"),
         max_size=_sizes(max_size, "--max-size"),
-        apart=_sets(apart or (), roster.names, "--apart"),
-        together=_sets(together or (), roster.names, "--together"),
+        apart=_sets(apart or (), roster, "--apart"),
+        together=_sets(together or (), roster, "--together"),
         quotas=quotas(quota_limits, roster.tables),
+        fewest=roster.pairs is None,
     )
-    if teams is None and not roster.settles_number(rules):
-        raise InputError("give the number of teams with --teams")
+    if rules.teams is None and not roster.settles_number(rules):
+        other = ", or their size with --max-size" * (roster.pairs is None)
+        raise InputError(f"give the number of teams with --teams{other}")
     problem = TeamProblem(roster.pairs or Balance.checked(roster.attributes, rules), rules)
     with status_line() as show:
         if show:
@@ -134,13 +138,13 @@ def _sizes(text: str | None, flag: str) -> int | list[int] | None:
     return int(words[0]) if len(words) == 1 else list(map(int, words))
 
 
-def _sets(texts: Sequence[str], names: Names, flag: str) -> list[list[Hashable]]:
-    known, sets = NameLookup(names), []
+def _sets(texts: Sequence[str], roster: Roster, flag: str) -> list[list[Hashable]]:
+    known, sets = NameLookup(roster.names), []
     for text in texts:
         with located(flag):
-            items = [known.index(name) for name in comma_separated(text)]
+            items = [roster.item(name, known) for name in comma_separated(text)]
         if len(set(items)) < max(2, len(items)):
             wanted = "two or more different names, as in ana,bo"
             raise InputError(f"{flag}: expected {wanted}, found {shown(text)}")
-        sets.append([names[item] for item in items])
+        sets.append([roster.names[item] for item in items])
     return sets

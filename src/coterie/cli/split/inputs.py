@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 from coterie._base.arguments import MAX_ITEMS, one_of
 from coterie._base.errors import Argument, InputError
 from coterie._base.limits import LimitError
+from coterie._base.messages import shown
 from coterie._base.warnings import warn
 from coterie.cli.flags import comma_separated
 from coterie.formats import columns, edges
 from coterie.formats.items import ItemsTable
+from coterie.formats.names import NameLookup, folded
 from coterie.formats.options import ReadOptions, chosen_format
 from coterie.formats.people import People
 from coterie.formats.selections import parse_selection
@@ -18,10 +20,20 @@ from coterie.formats.tables import Table, TableStyle, heading, read_top
 from coterie.formats.tables.table import TITLE_ROWS
 from coterie.problem.names import Names
 from coterie.problem.teams import TeamRules, Within
+from coterie.problem.teams.problem import for_teams
 from coterie.problem.weights import PairObjective
 
 _FORMATS = ("items", "edges", "matrix", "mdplib")
+_OFFERED = 6
 _REMEDY = "for a table of people, name its columns with --balance"
+
+
+class Titles(NamedTuple):
+    """The columns that these flags name."""
+
+    name: list[str]
+    balance: list[str]
+    balance_counts: list[str]
 
 
 class Roster(NamedTuple):
@@ -32,6 +44,26 @@ class Roster(NamedTuple):
     sign: float = -1.0
     """-1 where the least is sought: of imbalance, or of scores, which `pairs` holds negated."""
 
+    def item(self, name: str, known: NameLookup) -> int:
+        """Who is meant. The refusal offers namesakes, or says where names come from."""
+        try:
+            return known.index(name)
+        except InputError as error:
+            if not self.tables or not isinstance(people := self.tables[0], People):
+                raise
+            words = list(map(folded, name.split()))
+            alike = [
+                shown(own)
+                for own in map(str, self.names)
+                if list(map(folded, own.split()[: len(words)])) == words
+            ]
+            if len(alike) > 1:
+                offer = " or ".join(alike[:_OFFERED]) + " or others" * (len(alike) > _OFFERED)
+                raise InputError(f"{shown(name)} could be {offer}; write one of these") from None
+            source = columns.listed(people.table, people.parts) if people.parts else "row numbers"
+            remedy = f" (names come from {source}; choose a column with --name)"
+            raise InputError(*error.parts, remedy) from None
+
     def settles_number(self, rules: TeamRules) -> bool:
         """Whether something draws people together, and something else parts them."""
         if self.pairs is None:
@@ -41,17 +73,14 @@ class Roster(NamedTuple):
         return bool(joins and (values.min(initial=0) < 0 or rules.max_size[0] < len(self.names)))
 
 
-def read_roster(
-    path: str, options: ReadOptions, style: TableStyle, titles: tuple[list[str], list[str]]
-) -> Roster:
-    """`titles` are those of ``--balance`` and of ``--balance-counts``."""
+def read_roster(path: str, options: ReadOptions, style: TableStyle, titles: Titles) -> Roster:
     options.check()
     file, stated = OpenFile(path, style), options.stated
     if not file.content or file.content.isspace():
         raise InputError(f"{file.place}: the file is empty")
     format = None if options.format is None else one_of(options.format, _FORMATS, "format")
     paired = options.items is not None or stated.weight is not None or stated.sign is not None
-    if any(titles) or format == "items":
+    if titles.balance or titles.balance_counts or format == "items":
         if paired or format not in (None, "items"):
             raise InputError(
                 "give a table of people or pair scores, not both; "
@@ -66,6 +95,8 @@ def read_roster(
         return roster
     if format not in _FORMATS[1:]:
         raise InputError(f"{file.place}: expected pair scores, found a file of the format {format}")
+    if len(titles.name) > 1:
+        raise InputError("--name: beside pair scores, give the one column that has their names")
     return _pairs(file, format, options, guessed=guessed)
 
 
@@ -96,17 +127,18 @@ def _top(file: OpenFile) -> Table:
     return file.sheet or read_top(file.content, file.place, file.style, TITLE_ROWS)
 
 
-def _people(file: OpenFile, options: ReadOptions, titles: tuple[list[str], list[str]]) -> Roster:
-    stated, typed = options.stated, [*titles[0], *titles[1]]
+def _people(file: OpenFile, options: ReadOptions, titles: Titles) -> Roster:
+    stated, typed = options.stated, [*titles.balance, *titles.balance_counts]
     parts = [part for text in typed for part in comma_separated(text)]
-    people = People(file.table(most_rows=MAX_ITEMS), stated.name, [*typed, *parts, *stated.others])
+    people = People(file.table(most_rows=MAX_ITEMS), titles.name, [*typed, *parts, *stated.others])
 
     def listed(texts: list[str]) -> list[str]:
         """A text that is no column's title may list several."""
         whole = {text: [text] for text in texts if columns.matching(people.table, text)}
         return [t for text in texts for t in whole.get(text) or comma_separated(text) or [text]]
 
-    return Roster(people.distinct_names(), [people], people.attributes(*map(listed, titles)))
+    attributes = people.attributes(listed(titles.balance), listed(titles.balance_counts))
+    return Roster(people.distinct_names(), [people], attributes)
 
 
 def _pairs(file: OpenFile, format: str, options: ReadOptions, *, guessed: bool) -> Roster:
@@ -114,6 +146,7 @@ def _pairs(file: OpenFile, format: str, options: ReadOptions, *, guessed: bool) 
     try:
         source = parse_selection(file, format, options._replace(stated=stated))
     except InputError as error:
+        error = for_teams(error)
         if error.parts[-2:] == edges.REMEDY:  # Its second half names a flag of ``solve``.
             error = InputError(*error.parts[:-2], edges.HEADINGS)
         tabular = guessed and not file.is_array and not isinstance(error, LimitError)

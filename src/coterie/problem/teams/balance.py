@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
+from datetime import timedelta
 from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
@@ -13,9 +15,21 @@ from coterie._base import limits
 from coterie._base.arguments import as_array, finite_number
 from coterie._base.arrays import Floats, Indices
 from coterie._base.errors import Argument, InputError
+from coterie._base.messages import located
 from coterie.problem.labels import grouped, is_missing, per_item
 from coterie.problem.names import Names, quoted
+from coterie.problem.teams.dates import as_dates
 from coterie.problem.teams.rules import TeamRules
+
+_AMOUNTS = Real, Decimal, timedelta
+_NUMERAL = re.compile(r"[-+\N{MINUS SIGN}$€£¥₹.,\s]*\d[\d.,'\s]*([eE][-+]?\d+)?[%$€£¥₹]?")
+_AS_CATEGORY = "make the column a pandas.Categorical"
+
+
+class Labels(list[Any]):
+    """A column that is counted as it stands, like a pandas category."""
+
+    dtype = "category"
 
 
 class Column(NamedTuple):
@@ -26,6 +40,8 @@ class Column(NamedTuple):
     """What is counted. None stands for the blanks, which are spread like any label."""
     codes: Indices
     """Each item's position in `labels`, or -1."""
+    dated: bool
+    """Whether the numbers are dates, in seconds from 1970."""
 
     def counts(self, split: Indices, teams: int) -> Indices:
         """[team, label]."""
@@ -56,7 +72,8 @@ class Balance(NamedTuple):
     def checked(cls, table: Iterable[tuple[Any, Any]], rules: TeamRules) -> Balance:
         """`table` is the title and the values of each column."""
         if rules.teams is None:
-            raise InputError(Argument("balance"), " needs the number of ", Argument("teams"))
+            remedy = Argument("teams"), ", or their ", Argument("max_size")
+            raise InputError(Argument("balance"), " needs the number of ", *remedy)
         columns = [_column(title, values, rules.names) for title, values in table]
         width = sum(len(column.labels) + 1 for column in columns)
         limits.check(rules.teams * width, limits.MAX_TEAM_COUNTS, "counts", Argument("balance"))
@@ -84,8 +101,8 @@ class Balance(NamedTuple):
 
 def as_columns(table: Any) -> dict[Any, Any]:
     """The columns of a data frame, a series, a mapping, or an array with a row per item."""
-    if hasattr(table, "loc") and table.ndim == 1:
-        return {table.name or 0: table}
+    if (hasattr(table, "loc") and table.ndim == 1) or hasattr(table, "categories"):
+        return {getattr(table, "name", None) or 0: table}
     if hasattr(table, "items"):
         columns = dict(table.items())
         if len(columns) != len(table.keys()):
@@ -105,25 +122,51 @@ def _column(title: Any, values: Any, names: Names) -> Column:
     values = per_item(values, names, None)
     if isinstance(values, str | set) or not isinstance(values, Iterable):
         raise InputError(f"{place}: expected one value per item, found a {type(values).__name__}")
+    if isinstance(values, np.ndarray) and values.dtype.kind == "M":
+        values = list(values)  # `tolist` turns nanoseconds into plain numbers.
     cells = values.tolist() if hasattr(values, "tolist") else list(values)
     if len(cells) != len(names):
         raise InputError(f"{place}: expected {len(names)} values, one per item, found {len(cells)}")
     blank = np.array([not isinstance(c, list | np.ndarray) and is_missing(c) for c in cells])
-    numeric = np.array([isinstance(c, Real | Decimal) and not isinstance(c, bool) for c in cells])
-    numbers, codes = None, np.full(len(cells), -1)
+    given = {item: cells[item] for item in np.flatnonzero(~blank).tolist()}
+    with located(place):
+        dates = None if categorical else as_dates(list(given.values()))
+    if dates:
+        given = {item: time.timestamp() for item, time in zip(given, dates, strict=True)}
+    numbers = None if categorical else _numbers(given, len(cells), place)
+    codes = np.full(len(cells), -1)
     labels: list[Any] = []
-    if categorical or not (numeric & ~blank).any():
-        labels, members = grouped(cells, names, place)
+    if numbers is None:
+        labels, members = grouped(cells, names, place, None if categorical else _AS_CATEGORY)
         codes[members.columns] = members.owners()
-    else:
-        for item in np.flatnonzero(~numeric & ~blank)[:1]:
+        if len(labels) > 2 and len(labels) + blank.any() == len(cells):
             raise InputError(
-                f"{place}: expected numbers or text, found {cells[item]!r:.60} among numbers; "
-                "make it None if it is missing, or make the whole column text"
+                f"column {quoted(title)} cannot be balanced, since its labels are all different; "
+                "leave it out, or make it numbers, dates or a few shared labels"
             )
-        numbers = np.full(len(cells), np.nan)
-        for item in np.flatnonzero(~blank).tolist():
-            cell = float(cells[item]) if isinstance(cells[item], Decimal) else cells[item]
-            numbers[item] = finite_number(cell, f"{place}[{item}]")
     codes[blank] = len(labels)
-    return Column(str(title), numbers, labels + [None] * bool(blank.any()), codes)
+    return Column(str(title), numbers, labels + [None] * bool(blank.any()), codes, bool(dates))
+
+
+def _numbers(given: dict[int, Any], count: int, place: str) -> Floats | None:
+    """From the cells that are not blank, by item. None if they are labels."""
+    others = [c for c in given.values() if not isinstance(c, _AMOUNTS) or isinstance(c, bool)]
+    if len(others) == len(given):
+        written = [c for c in others if isinstance(c, str) and _NUMERAL.fullmatch(c)]
+        if 2 * len(written) > len(others):
+            raise InputError(
+                f"{place}: found numbers held as text, such as {written[0]!r:.60}; convert them "
+                f"to balance their mean or, to balance their counts, {_AS_CATEGORY}"
+            )
+        return None
+    for cell in others[:1]:
+        raise InputError(
+            f"{place}: expected numbers or text, found {cell!r:.60} among numbers; "
+            f"make it None if it is missing, or {_AS_CATEGORY}"
+        )
+    numbers = np.full(count, np.nan)
+    for item, cell in given.items():
+        number = cell.total_seconds() if isinstance(cell, timedelta) else cell
+        number = float(number) if isinstance(number, Decimal) else number
+        numbers[item] = finite_number(number, f"{place}[{item}]")
+    return numbers

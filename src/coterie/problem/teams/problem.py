@@ -11,6 +11,7 @@ from coterie._base.arguments import check_item_count
 from coterie._base.arrays import Indices, Rows
 from coterie._base.errors import Argument, InputError
 from coterie.problem.labels import named_matrix, own_names
+from coterie.problem.matrices import HALVED
 from coterie.problem.names import Names, checked_names
 from coterie.problem.teams.balance import Balance, as_columns
 from coterie.problem.teams.rules import TeamRules
@@ -53,7 +54,7 @@ class TeamProblem(NamedTuple):
             raise InputError(f"give weights or balance{remedy}")
         if weights is None:
             columns = as_columns(balance)
-            rules = TeamRules.checked(_some(_row_names(columns, names)), **stated)
+            rules = TeamRules.checked(_some(_row_names(columns, names)), fewest=True, **stated)
             return cls(Balance.checked(columns.items(), rules), rules)
         if hasattr(weights, "is_directed"):
             remedy = "networkx.to_scipy_sparse_array(graph), with names=list(graph)"
@@ -67,7 +68,10 @@ class TeamProblem(NamedTuple):
             )
         check_item_count(len(names), "weights")
         rules = TeamRules.checked(_some(names), **stated)
-        return cls(Within.of(PairObjective.from_matrix(matrix)), rules)
+        try:
+            return cls(Within.of(PairObjective.from_matrix(matrix)), rules)
+        except InputError as error:
+            raise for_teams(error) from None
 
     def check(self, split: Indices) -> tuple[Indices, float]:
         """The split and its value. Interchangeable teams are numbered by their first items."""
@@ -77,6 +81,12 @@ class TeamProblem(NamedTuple):
         for violation in self.rules.violations(split):
             raise RuntimeError(f"Coterie has a fault: its split breaks a rule: {violation}")
         return split, self.objective.value(split)
+
+
+def for_teams(error: InputError) -> InputError:
+    """A team counts a pair once, not twice as x'Ax does, so a triangle must not be halved."""
+    fault, halved, _ = str(error).partition(HALVED)
+    return InputError(f"{fault}A + A.T") if halved else error
 
 
 def _row_names(columns: dict[Any, Any], names: Any) -> Names:

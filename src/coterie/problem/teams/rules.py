@@ -46,9 +46,15 @@ class TeamRules:
         apart: Any = (),
         together: Any = (),
         quotas: Any = (),
+        fewest: bool = False,
     ) -> TeamRules:
-        """From the arguments of `partition`."""
+        """From the arguments of `partition`. With `fewest`, `max_size` may stand for `teams`."""
         count, least, most = len(names), 1, len(names)
+        if fewest and teams is None and max_size is not None:
+            size = int(_sizes(max_size, None, "max_size")[0])
+            teams = -(-count // whole_number(size, "max_size", 1))
+            if _sizes(0 if min_size is None else min_size, None, "min_size")[0] <= count // teams:
+                min_size = max_size = None
         if teams is not None:
             teams = whole_number(teams, "teams", 1)
             limits.check(teams, max(count, _MOST_TEAMS), "teams", Argument("teams"))

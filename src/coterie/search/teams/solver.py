@@ -72,7 +72,8 @@ def partition(
         What each pair is worth in one team: a symmetric matrix, dense, SciPy sparse or pandas, of
         any sign. Its diagonal is ignored.
     teams
-        How many. With None the number is free, which suits weights of both signs.
+        How many. With None the number is free, which suits weights of both signs; or with
+        `balance` and `max_size`, it is the fewest that fit, in sizes as equal as possible.
     min_size, max_size
         A number, or one per team. With `teams` and neither of these, sizes are as equal as
         possible. Otherwise a team has at least one item and at most all.
@@ -85,8 +86,8 @@ def partition(
         One per item. By default a pandas object's index, or else the numbers from 0.
     balance
         Instead of `weights`, a table to make even across `teams`: a data frame, a mapping from
-        titles to columns, or an array with a row per item. Numbers are balanced by their means.
-        Text, truth values, pandas categories and blanks are balanced by their counts.
+        titles to columns, or an array with a row per item. Numbers and dates are balanced by their
+        means. Text, truth values, pandas categories and blanks are balanced by their counts.
     time_limit, iterations, seed, threads
         As in `solve`. Without a time limit, a seed gives one split on any number of threads.
 
