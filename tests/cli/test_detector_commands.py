@@ -392,8 +392,15 @@ def test_files_are_written_before_anything_is_printed(run, photos, monkeypatch, 
 def test_learn_forecasts_its_time_and_saves_pictures_only_if_asked(run, photos):
     for flags, pictures in ([], False), (["--thumbnails"], True):
         ran = run("learn", "boxes.json", "-o", "new", "--parts", 2, *flags)
-        assert re.search(r"from 5 images. This should take about \d+ (s|minutes)", ran.err)
+        assert re.search(r"from 5 images. This should take about \d+ to \d+ (s|minutes)", ran.err)
         assert (ran.code, "0/portraits" in np.load("new")) == (0, pictures)
+
+
+def test_scoring_the_training_photos_is_pointed_out(run, photos):
+    assert run("learn", "boxes.json", "-o", "own", "--parts", 2).code == 0
+    Image.open("photos/1.png").rotate(2).save("photos/1.png")
+    assert "learned from 4 of these 5 photos" in run("evaluate", "own", "boxes.json").err
+    assert "learned from" not in run("evaluate", "model", "boxes.json").err
 
 
 def test_the_papers_second_training_is_announced_and_follows_the_saving(run, photos, monkeypatch):

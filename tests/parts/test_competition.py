@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from coterie.parts import Dataset, PartDetector, boxes, evaluate
-from coterie.parts.competition import Competition, StarSearch, gather
+from coterie.parts.competition import Candidates, Competition, StarSearch, gather
 from coterie.parts.head.votes import Votes
 from coterie.parts.learning.thresholds import count_thresholds, star_weight
 from detecting import detections
@@ -44,7 +44,7 @@ def test_a_crowd_of_colours_at_any_angle_is_named_and_counted(monkeypatch):
 
 def test_one_label_wins_and_stars_count_only_where_they_search():
     large, small = [0, 0, 50, 50], [100, 0, 110, 10]
-    votes = Votes(np.array([large, small], float), np.array([[0.6, 0.5], [0, 0.6]]), np.zeros(2))
+    votes = Votes(np.array([large, small], float), np.array([[0.6, 0.5], [0, 0.6]]))
     stars = {1: StarSearch(detections([large, [200, 0, 250, 50]], [0.9, 0.001], ["b", "b"]), 40)}
     weighed = Competition(np.array([0, 0.5]), np.zeros(2), 1.0)
     alone = weighed.winners(gather(votes, {}))
@@ -55,6 +55,18 @@ def test_one_label_wins_and_stars_count_only_where_they_search():
     assert np.allclose(won.boxes[:2], [large, small])
     expected = [(np.log(0.5**3) + np.log(9)) / 2, np.log(0.6**3)]
     assert won.margins[:2] == pytest.approx(expected, abs=0.01)
+
+
+def test_a_round_object_keeps_its_upright_box_and_a_turned_one_its_angle():
+    def view(angle, *votes):
+        found, probabilities = zip(*votes, strict=True)
+        return gather(Votes(np.array(found, float), np.array(probabilities)[:, None]), {}, angle)
+
+    upright = view(0.0, ([20, 20, 60, 60], 0.8), ([200, 0, 240, 80], 0.3))
+    turned = view(np.pi / 4, ([9, 9, 71, 71], 0.9), ([180, 0, 260, 80], 0.8))
+    won = Competition(np.zeros(1), np.zeros(1), 0.7).winners(Candidates.join([upright, turned]))
+    assert np.allclose(won.boxes, [[20, 20, 60, 60], [180, 0, 260, 80]])
+    assert won.angles.tolist() == [0, np.pi / 4]
 
 
 def test_thresholds_give_the_right_counts_and_lie_within_a_gap():

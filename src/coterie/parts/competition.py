@@ -28,6 +28,8 @@ _WEAK = -2.3
 """A margin under this is a score under 0.1."""
 _LEAST_SECOND_GUESS = -7.0
 """The support that a second guess needs."""
+_TURNED_PRIOR = -1.0
+"""Most things stand upright, and the upright view gives a round one its tightest box."""
 _SAME_OBJECT = 0.5
 _SMALLER_THAN_SOUGHT = 0.8
 
@@ -64,20 +66,23 @@ class StarSearch(NamedTuple):
     """The root of the area of the smallest box that they sought."""
 
 
-def gather(votes: Votes, stars: Mapping[int, StarSearch]) -> Candidates:
-    """The head's best boxes with their likeliest class, and the boxes of each class's stars."""
+def gather(votes: Votes, stars: Mapping[int, StarSearch], angle: float = 0.0) -> Candidates:
+    """The head's best boxes with their likeliest class, and the boxes of each class's stars.
+
+    Both come from one view of the photo, turned by `angle`.
+    """
     best = votes.probabilities.max(axis=1)
     seeds = boxes.suppress(votes.boxes, best, _SEEDS_OVERLAP, 1.0, 2 * _MOST)
-    where, angles, support = votes.pooled(votes.boxes[seeds])
-    unsought = np.full(len(where), np.nan)
+    where, support = votes.pooled(votes.boxes[seeds])
+    angles, unsought = np.full(len(where), angle), np.full(len(where), np.nan)
     own = Candidates(support.argmax(axis=1), where, angles, support, where, unsought)
     groups = [own.take(~np.isin(own.labels, list(stars)))]
     for label, (found, smallest) in stars.items():
         ours, scores = own.take(own.labels == label), logit(found.scores.clip(1e-15, 1 - 1e-15))
         if len(found):
             ours = _judged_by_star(ours, found.boxes, scores, smallest)
-        where, _, support = votes.pooled(found.boxes)
-        labels, angles = np.full(len(found), label), -np.radians(found.angles)
+        where, support = votes.pooled(found.boxes)
+        labels, angles = np.full(len(found), label), np.full(len(found), angle)
         groups += [ours, Candidates(labels, where, angles, support, found.boxes, scores)]
     return Candidates.join(groups)
 
@@ -122,11 +127,15 @@ class Competition:
         weights = self.star_weights[candidates.labels] * sought
         where = candidates.boxes + weights[:, None] * (candidates.star_boxes - candidates.boxes)
         stars = np.where(sought, candidates.star_scores, 0)
-        return where, (1 - weights) * candidates.own_support + weights * stars
+        scores = (1 - weights) * candidates.own_support + weights * stars
+        return where, scores + _TURNED_PRIOR * (candidates.angles != 0)
 
-    def survivors(self, labels: Indices, where: Floats, scores: Floats) -> Indices:
+    def survivors(self, candidates: Candidates, where: Floats, scores: Floats) -> Indices:
         """Non-maximum suppression within each class, and then among all."""
-        kept = [np.zeros(0, np.int64)]
+        labels, angles, kept = candidates.labels, candidates.angles, [np.zeros(0, np.int64)]
+        if angles.any():  # A turned box's corners swell the upright one that holds it.
+            swelling = abs(np.cos(angles)) + abs(np.sin(angles))
+            where = boxes.around(boxes.centres(where), boxes.sizes(where) / swelling[:, None])
         for label in np.unique(labels):
             own, limits = np.flatnonzero(labels == label), (_SAME_CLASS, self.cover, _MOST)
             kept.append(own[boxes.suppress(where[own], scores[own], *limits)])
@@ -135,7 +144,7 @@ class Competition:
 
     def winners(self, candidates: Candidates) -> Winners:
         where, scores = self.mixed(candidates)
-        kept = self.survivors(candidates.labels, where, scores)
+        kept = self.survivors(candidates, where, scores)
         won = candidates.take(kept)
         margins = scores[kept] - self.thresholds[won.labels]
         first = Winners(won.labels, where[kept], margins, won.angles)

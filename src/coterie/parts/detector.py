@@ -17,6 +17,7 @@ from coterie._base.errors import Argument, CoterieWarning, InputError
 from coterie._base.images import ImageLike
 from coterie._base.warnings import collected
 from coterie.parts import storage
+from coterie.parts.checksums import checksums
 from coterie.parts.dataset import Dataset, Label
 from coterie.parts.detections import Detections
 from coterie.parts.ensemble import Ensemble
@@ -102,6 +103,7 @@ class PartDetector:
         self._max_angle = _max_angle(rotations, max_angle, usual=0.0)
         self._learned: Ensemble | FusedEnsemble | None = None
         self._learned_with: Any = None
+        self._photos = frozenset[int]()
         self.estimate: Evaluation | None = None
         self.warnings: tuple[CoterieWarning, ...] = ()
 
@@ -223,7 +225,9 @@ class PartDetector:
         With `thumbnails` it holds small pictures of up to ten training objects of each
         component, on which a report shows the parts.
         """
-        stored = storage.Stored(self._learned_with, ensemble_of(self), self._max_angle)
+        stored = storage.Stored(
+            self._learned_with, ensemble_of(self), self._max_angle, self._photos
+        )
         files.write_bytes(path, storage.pack(stored, thumbnails=thumbnails))
 
     @classmethod
@@ -242,7 +246,7 @@ class PartDetector:
         """
         detector, name = cls(threads=threads, device=device), str(network) if network else None
         stored = storage.unpack(files.read_bytes(path), str(path), str(device), name)
-        detector._learned_with, detector._learned, detector._max_angle = stored
+        detector._learned_with, detector._learned, detector._max_angle, detector._photos = stored
         with suppress(TypeError, InputError):  # Detection needs none of them.
             options = Options(**stored.options)
             detector._options = (options._replace(network=name) if name else options).checked()
@@ -272,6 +276,7 @@ def fit_classes(
 
     options = detector._options
     jobs = prepare(dataset, options.recipe(), workers, options.seed, detector._device, checked)
+    photos = frozenset(checksums(dataset))
     learned: Ensemble | FusedEnsemble
     estimated: Callable[[], Evaluation | None]
     if jobs[0].recipe.as_published:
@@ -281,17 +286,23 @@ def fit_classes(
         learned, estimate = learn_fused(jobs, dataset)
         estimated = lambda: estimate  # noqa: E731
     detector._learned, detector._learned_with = learned, options._asdict()
+    detector._photos = photos
     return estimated
 
 
 def forecast(
     detector: PartDetector, dataset: Dataset, workers: Workers, *, estimate: bool
-) -> float:
-    """About how many seconds `PartDetector.fit` will take."""
+) -> tuple[float, float]:
+    """About how many seconds `PartDetector.fit` will take, at least and at most."""
     from coterie.parts.learning.forecast import seconds_to_learn
 
     recipe, on_cpu = detector._options.recipe(), detector._device == "cpu"
     return seconds_to_learn(dataset, recipe, workers.threads, estimate=estimate, on_cpu=on_cpu)
+
+
+def learned_from(detector: PartDetector, dataset: Dataset) -> int:
+    """How many of these photos are files that it learned from."""
+    return sum(checksum in detector._photos for checksum in checksums(dataset))
 
 
 def ensemble_of(detector: PartDetector) -> Ensemble | FusedEnsemble:

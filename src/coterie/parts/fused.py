@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from coterie._base.arrays import Floats
 from coterie._base.images import Pixels
-from coterie.parts.competition import Competition, StarSearch, Winners, gather
+from coterie.parts.competition import Candidates, Competition, StarSearch, Winners, gather
 from coterie.parts.dataset import Label
 from coterie.parts.descriptors.base import Descriptor
 from coterie.parts.detections import Detections
@@ -52,8 +52,12 @@ class FusedEnsemble:
     def find(
         self, photo: Photo, reach: SearchRange, threshold: float = 0.0, threads: int = 1
     ) -> Detections:
-        stars = star_searches(self._stars, self.names, photo, reach) if self._stars else {}
-        winners = self.competition.winners(gather(self.head.votes(photo, reach, threads), stars))
+        views = []
+        for angle in [0.0] if self.head.range.any_angle else reach.angles:
+            view = reach._replace(only=angle)
+            stars = star_searches(self._stars, self.names, photo, view) if self._stars else {}
+            views.append(gather(self.head.votes(photo, view, threads), stars, angle))
+        winners = self.competition.winners(Candidates.join(views))
         found = without_parts(winners, self.names)
         count = np.count_nonzero(found.scores >= threshold)
         parts = np.full((count, max(len(m.star.filters) for m in self.models), 4), np.nan)
@@ -68,14 +72,14 @@ class FusedEnsemble:
         return Detections(found.boxes, found.scores, found.classes, parts, 0.0 - np.degrees(angles))
 
     def _placed(
-        self, placer: PartPlacer, photo: Photo, box: Floats, voted: float, reach: SearchRange
+        self, placer: PartPlacer, photo: Photo, box: Floats, view: float, reach: SearchRange
     ) -> Placed:
-        """The head tells an object's angle roughly or not at all, so the parts settle it."""
+        """The view tells an object's angle roughly or not at all, so the parts settle it."""
         if not reach.max_angle:
             return placer.best(photo, box, [0.0])
         error = math.pi if self.head.range.any_angle else _HEAD_ANGLE_ERROR
-        near = [one for one in reach.angles if abs(math.remainder(one - voted, math.tau)) <= error]
-        most, coarse = math.radians(reach.max_angle), placer.best(photo, box, near or [0.0])
+        near = [one for one in reach.angles if abs(math.remainder(one - view, math.tau)) <= error]
+        most, coarse = math.radians(reach.max_angle), placer.best(photo, box, near)
         return placer.best(photo, box, np.clip(coarse.angle + _FINE_TURNS, -most, most).tolist())
 
 

@@ -23,10 +23,14 @@ class SearchRange(NamedTuple):
 
     min_size: float | None = None
     max_angle: float = 0.0
+    only: float | None = None
+    """One of the `angles`, if it is to be searched alone."""
 
     @property
     def angles(self) -> list[float]:
         """In radians, upright first."""
+        if self.only is not None:
+            return [self.only]
         count = math.ceil(self.max_angle / _ANGLE_STEP)
         turned = [
             side * k * self.max_angle / count for k in range(1, count + 1) for side in (1, -1)

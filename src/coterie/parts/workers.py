@@ -38,6 +38,11 @@ class Workers:
         wanted = available_cores() if threads is None else whole_number(threads, "threads", least=1)
         return cls(min(wanted, 64), progress, checked_executor(executor))
 
+    def prefixed(self, text: str) -> "Workers":
+        """The same, with `text` before the name of each stage."""
+        report = self.progress
+        return replace(self, progress=report and (lambda stage, *at: report(text + stage, *at)))
+
     def __reduce__(self) -> tuple[type, tuple[int]]:
         """On another machine it is one thread, with no executor and no progress reports."""
         return Workers, (1,)

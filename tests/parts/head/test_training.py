@@ -49,6 +49,14 @@ def test_objects_are_turned_and_flipped_only_as_their_classes_allow(angles, tip,
     assert symmetry_of(joined, job) == expected
 
 
+def test_a_class_that_lies_every_way_is_turned_among_upright_ones():
+    random = np.random.default_rng(0)
+    images = [arrow(17 * k, random) for k in range(21)]
+    images += [arrow(270, random) * np.uint8([1, 0, 0]) for _ in range(21)]
+    job, joined = prepared(Dataset(images, [SQUARE] * 42, [0] * 21 + [1] * 21))
+    assert symmetry_of(joined, job) == Symmetry(True, False, False, turning=(0,))
+
+
 @pytest.mark.parametrize("turning", [False, True])
 def test_targets_lie_on_their_objects_under_every_distortion(turning):
     image = np.zeros((200, 300, 3), np.uint8)

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from coterie import CoterieWarning
-from coterie.parts import Dataset
+from coterie import CoterieWarning, InputError
+from coterie.parts import Dataset, PartDetector
 from coterie.parts.creatures import creatures
 from coterie.parts.learning import svm
 from coterie.parts.learning.cliques import Parts, PatchGraph, find_parts
@@ -124,3 +124,9 @@ def test_the_svm_reaches_the_optimum_of_its_dual():
         bounds=[(0, cost) for cost in costs],
     )
     assert weights @ weights / 2 + costs @ slack.clip(0) == pytest.approx(-dual.fun, rel=0.02)
+
+
+def test_a_misspelt_class_is_named_with_its_photo():
+    image, classes = np.zeros((60, 60, 3), np.uint8), ["washer"] * 3 + ["wahser"]
+    with pytest.raises(InputError, match=r'found 1 \(in .*3.*; is it "washer"\?'):
+        PartDetector().fit([image] * 4, [[5, 5, 50, 50]] * 4, classes)

@@ -53,6 +53,7 @@ def evaluate(
     from coterie.parts import PartDetector  # noqa: I001  (First, since it names a missing extra.)
     from coterie.formats.annotations import kinds, reading, splits
     from coterie.parts.checks import check_for_scoring
+    from coterie.parts.detector import learned_from
     from coterie.parts.model import checked_threshold
     from coterie.parts.workers import Workers
 
@@ -73,6 +74,11 @@ def evaluate(
         dataset, _ = without_faults(dataset, check, skip=skip_bad)
     if not dataset.class_names:
         raise InputError(f"{data}: no boxes are left to score against")
+    if seen := learned_from(detector, dataset):
+        warn(
+            f"The model learned from {seen} of these {len(dataset)} photos, so it will score "
+            "lower on new ones. Score photos that it has not seen, or trust the estimate of learn."
+        )
     title = f"{Path(model).name} on {Path(data).resolve().name}"
     with cluster(scheduler) as executor:
         how = {"min_size": min_size, "rotations": rotations or None, "max_angle": max_angle}

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from coterie.parts import Dataset
 
 Outcome = TypeVar("Outcome")
-_LISTED_MISSING, _LISTED_FAULTS = 10, 40
+_LISTED_MISSING, _LISTED_FAULTS, _LISTED_CLASSES = 10, 40, 20
 
 
 def without_faults(
@@ -27,8 +27,8 @@ def without_faults(
     except RareClassError as error:
         if not (fine := [str(name) for name in dataset.class_names if name not in error.classes]):
             raise
-        flags = " ".join(f"--class {shlex.quote(name)}" for name in fine[:5])
-        more = " ..." * (len(fine) > 5)
+        flags = " ".join(f"--class {shlex.quote(name)}" for name in fine[:_LISTED_CLASSES])
+        more = " ..." * (len(fine) > _LISTED_CLASSES)
         raise InputError(f"{error}; to learn the other classes, add {flags}{more}") from error
     except DataError as error:
         faults = error.by_image

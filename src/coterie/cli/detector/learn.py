@@ -123,8 +123,10 @@ def learn(
         note(line)
 
 
-def forecast_line(dataset: "Dataset", seconds: float) -> str:
-    taken = f"{5 * math.ceil(seconds / 5)} s" if seconds < 100 else f"{seconds / 60:.0f} minutes"
+def forecast_line(dataset: "Dataset", seconds: tuple[float, float]) -> str:
+    unit, length, step = ("s", 1, 5) if seconds[1] < 200 else ("minutes", 60, 1)
+    ends = dict.fromkeys(str(step * math.ceil(end / length / step)) for end in seconds)
+    taken = f"{' to '.join(ends)} {unit}"
     return f"Learning from {len(dataset)} images. This should take about {taken}."
 
 

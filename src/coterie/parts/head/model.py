@@ -30,7 +30,6 @@ _FAINTEST = -3.0
 _WEAK_VOTES, _MAX_VOTES = 1000, 40_000
 """Only so many votes are kept beyond `_STRONG` ones, and so many in all."""
 _STRONG = 0.2
-_TURNED_PRIOR = -0.3
 _TOKENS_AN_OBJECT = 1.2
 _TOKEN_SIDES = (24, 32, 48)
 
@@ -59,7 +58,7 @@ class HeadRange(NamedTuple):
     def tiles(
         self, photo: Photo, reach: SearchRange
     ) -> Iterator[tuple[Frame, tuple[slice, slice]]]:
-        for angle in [0.0] if self.any_angle else reach.angles:
+        for angle in reach.angles:
             turn = Rotation(angle, boxes.centres(photo.window))
             window = turn.enclosing(photo.window)
             size = np.full(2, extents(window))
@@ -76,7 +75,7 @@ class Head:
     def votes(self, photo: Photo, reach: SearchRange, threads: int = 1) -> Votes:
         """The votes of all levels, best first."""
         classes = len(self.members[0].output_bias) - BOX
-        none = Votes(np.zeros((0, 4)), np.zeros((0, classes), np.float32), np.zeros(0))
+        none = Votes(np.zeros((0, 4)), np.zeros((0, classes), np.float32))
         tiles = list(self.range.tiles(photo, reach))
         found = Workers(threads).map("", partial(self._in_tile, photo), tiles)
         votes = Votes._make(map(np.concatenate, zip(none, *found, strict=True)))
@@ -93,12 +92,10 @@ class Head:
         if photo.tokens:
             inputs = np.hstack([inputs, sample_tokens(photo.tokens, places[inside], frame.step)])
         outputs = np.mean([member.forward(inputs, around)[0] for member in self.members], axis=0)
-        outputs[:, BOX:] += _TURNED_PRIOR * bool(frame.turn.angle)
         kept = owned[inside] & (outputs[:, BOX:].max(axis=1) > _FAINTEST)
         cells = np.tile(np.argwhere(inside)[kept, ::-1] + 0.5, 2)
         found = frame.turn.enclosing(frame.to_photo(cells + decoded(outputs[kept])))
         return Votes(
             boxes.clipped(found, photo.width, photo.height),
             expit(outputs[kept, BOX:]),
-            np.full(len(found), frame.turn.angle),
         )

@@ -10,7 +10,6 @@ import numpy as np
 from coterie._base.arrays import Indices, Mask
 from coterie.parts.dataset import Dataset
 from coterie.parts.learning.training import MIN_EXAMPLES, Training
-from coterie.parts.workers import Progress
 
 _SHOWING = 20
 """More photos are scored if fewer than about this many would show the rarest class."""
@@ -26,7 +25,7 @@ class Fold(NamedTuple):
     def of(self, job: Training) -> Training:
         """The job with only the taught photos."""
         scenes = [scene for scene, kept in zip(job.scenes, self.taught, strict=True) if kept]
-        workers = replace(job.workers, progress=_prefixed(job.workers.progress))
+        workers = job.workers.prefixed("On half of the photos. ")
         random = job.random.spawn(1)[0]
         return replace(job, scenes=scenes, workers=workers, random=random, trial=True)
 
@@ -69,7 +68,3 @@ def _first_half(counts: Indices) -> Mask:
         own = weights[groups == group]
         first[groups == group] = np.cumsum(own) - own / 2 < own.sum() / 2
     return first
-
-
-def _prefixed(progress: Progress | None) -> Progress | None:
-    return progress and (lambda stage, *steps: progress(f"On half of the photos. {stage}", *steps))

@@ -20,20 +20,23 @@ _EFFICIENCY = 0.7
 
 def seconds_to_learn(
     dataset: Dataset, recipe: Recipe, threads: int, *, estimate: bool, on_cpu: bool
-) -> float:
-    """Reading very large images, and compiling or downloading at first use, are left out."""
+) -> tuple[float, float]:
+    """If no stars need to search, and if all do that may. Only held-out photos will tell.
+
+    Reading very large images, and compiling or downloading at first use, are left out.
+    """
     counts = np.array([sum(map(len, dataset.boxes(name))) for name in dataset.class_names])
-    pretrained, head = recipe.descriptor == "dinov2", 0.0
+    pretrained, head, stars = recipe.descriptor == "dinov2", 0.0, 0.0
     shared = len(dataset) * (_PHOTO + _PHOTO_IN_NETWORK * (pretrained and on_cpu))
     if recipe.as_published:
         shared += _PAPER_STARS * len(counts) * (1 + estimate)
     else:
         head = 2 * MEMBERS * _STEP * steps_for(int(counts.sum()), len(dataset))
-        # Only the held-out photos will tell which classes need stars that search.
-        searching = np.sqrt(sum(not is_crowd(count, len(dataset)) for count in counts))
-        shared += _PLACING_STARS * len(counts) + _SEARCHING_STARS * searching
+        shared += _PLACING_STARS * len(counts)
+        stars = _SEARCHING_STARS * sum(not is_crowd(count, len(dataset)) for count in counts)
     seconds = head / _speed_up(min(threads, MEMBERS)) + shared / _speed_up(threads)
-    return float((seconds + _LOADING_NETWORK * pretrained) * _probe() / _PROBE)
+    seconds, slowness = seconds + _LOADING_NETWORK * pretrained, _probe() / _PROBE
+    return seconds * slowness, (seconds + stars / _speed_up(threads)) * slowness
 
 
 def _speed_up(threads: int) -> float:

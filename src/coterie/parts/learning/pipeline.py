@@ -55,6 +55,7 @@ def learn_class(job: Training) -> list[ClassModel]:
 
 
 def _components(job: Training) -> list[tuple[Training, ClassModel]]:
+    job = replace(job, workers=job.workers.prefixed(f"{job.name}: "))
     as_published = job.recipe.as_published
     whitener = None if as_published and job.recipe.components == 1 else Whitener.fit(job)
     jobs = components(job, whitener) if whitener else [job]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -76,7 +77,12 @@ def _check_counts(
         if usable < MIN_EXAMPLES:
             faults[label] = (
                 f'too few examples of "{label}": expected at least {MIN_EXAMPLES} boxes, found '
-                f"{usable}" + (f", and {small} (are the coordinates in pixels?)" if tiny else "")
+                f"{usable}"
+                + (
+                    f", and {small} (are the coordinates in pixels?)"
+                    if tiny
+                    else _misspelt(dataset, label)
+                )
             )
         elif tiny:
             warn(f'Ignoring boxes of "{label}": {small}.')
@@ -84,6 +90,14 @@ def _check_counts(
         error = RareClassError("; ".join(faults.values()))
         error.classes = list(faults)
         raise error
+
+
+def _misspelt(dataset: Dataset, label: Label) -> str:
+    """Where a rare class occurs, if it may be a slip for another."""
+    others = [str(name) for name in dataset.class_names if name != label]
+    close = get_close_matches(str(label), others, n=1)
+    place = next((entry.place for entry in dataset.entries if label in entry.classes), None)
+    return f' (in {place}; is it "{close[0]}"?)' if close and place else ""
 
 
 def _descriptor(

@@ -103,7 +103,7 @@ class Validation:
         rows = [np.zeros((0, 3))]
         for candidates, entry in zip(self._candidates, self._dataset.entries, strict=True):
             where, scores = competition.mixed(candidates)
-            kept = competition.survivors(candidates.labels, where, scores)
+            kept = competition.survivors(candidates, where, scores)
             for label in np.unique(candidates.labels[kept]):
                 own = kept[candidates.labels[kept] == label]
                 claims = _claims(where[own], entry, self._names[label])
@@ -120,7 +120,7 @@ class Validation:
         rows = []
         for some, entry in zip(found, self._dataset.entries, strict=True):
             where, scores = competition.mixed(some)
-            kept = competition.survivors(some.labels, where, scores)
+            kept = competition.survivors(some, where, scores)
             claims = _claims(where[kept], entry, self._names[label])
             judged = np.column_stack([some.own_support[kept], some.star_scores[kept], claims >= 0])
             rows.append(judged[(claims != IGNORED) & ~np.isnan(judged[:, 1])])

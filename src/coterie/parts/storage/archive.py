@@ -36,10 +36,12 @@ class Stored(NamedTuple):
     """The settings that it learned with. They are checked only when it learns again."""
     ensemble: Ensemble | FusedEnsemble
     max_angle: float
+    photos: frozenset[int]
+    """The `checksums` of the photos that it learned from."""
 
 
 def pack(stored: Stored, *, thumbnails: bool = False) -> bytes:
-    options, ensemble, max_angle = stored
+    options, ensemble, max_angle, photos = stored
     descriptor = ensemble.descriptor
     header = {
         "format": FORMAT,
@@ -49,6 +51,8 @@ def pack(stored: Stored, *, thumbnails: bool = False) -> bytes:
         "classes": [model.name for model in ensemble.models],
     }
     arrays: dict[str, Any] = {"span": descriptor.span, "max_angle": max_angle}
+    if photos:
+        arrays["photos"] = np.array(sorted(photos), np.uint32)
     if isinstance(descriptor, Dinov2):
         name, revision, digest, normalisation, _ = descriptor.checkpoint
         name = name if revision else ""  # Without a revision it is a local path.
@@ -117,11 +121,15 @@ def _contents(archive: Mapping[str, Any]) -> Stored:
         read_model(name, Arrays(archive, f"{k}/"), descriptor) for k, name in enumerate(names)
     ]
     max_angle = read.number("max_angle", 0, 180)
-    if not header.get("head"):
-        return Stored(header.get("options"), Ensemble(descriptor, models), max_angle)
-    inputs = FROM_PIXELS + KEPT * isinstance(descriptor, Dinov2)
-    head = read_head(Arrays(archive, "head/"), inputs, len(set(names)))
-    return Stored(header.get("options"), FusedEnsemble(descriptor, models, *head), max_angle)
+    photos = read.array("photos", np.uint32, (-1,), 0, 2**32).tolist() if "photos" in read else ()
+    ensemble: Ensemble | FusedEnsemble
+    if header.get("head"):
+        inputs = FROM_PIXELS + KEPT * isinstance(descriptor, Dinov2)
+        head = read_head(Arrays(archive, "head/"), inputs, len(set(names)))
+        ensemble = FusedEnsemble(descriptor, models, *head)
+    else:
+        ensemble = Ensemble(descriptor, models)
+    return Stored(header.get("options"), ensemble, max_angle, frozenset(photos))
 
 
 def _descriptor(header: Mapping[str, Any], read: Arrays) -> Descriptor:

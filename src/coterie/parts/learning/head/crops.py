@@ -67,7 +67,7 @@ class Cropper:
         self._objects = np.vstack([scene.boxes for scene in scenes])
         self._extents = extents(self._objects)
         self._owners = np.repeat(np.arange(len(scenes)), [len(scene.boxes) for scene in scenes])
-        labels = np.concatenate([scene.labels for scene in scenes])
+        labels = self._labels = np.concatenate([scene.labels for scene in scenes])
         # Rare classes are drawn more often than their share, but not as often as common ones.
         weights = np.array([scene.weight for scene in scenes])
         own = weights[self._owners]
@@ -86,9 +86,10 @@ class Cropper:
         return Batch(inputs, neighbours(inside), targets, found)
 
     def _crop(self, random: np.random.Generator) -> _Crop:
-        k, middle, step = self._place(random)
+        k, middle, step, label = self._place(random)
+        alone = label in self._symmetry.turning
         steps = step * np.exp(random.normal(0, _STRETCH) * np.array([1, -1]))
-        turn = Rotation(self._angle(random), middle)
+        turn = Rotation(self._angle(random, self._symmetry.any_turn or alone), middle)
         frame = Frame(middle - steps * _SIDE / 2, steps, _SIDE, _SIDE, turn)
         flips = 0.5 if self._symmetry.mirror else _WRONG_SIDE * self._symmetry.mirror_is_wrong
         side = -1 if random.random() < flips else 1
@@ -101,6 +102,9 @@ class Cropper:
         targets, found = self._targets(scene, frame, side)
         if side < 0 and self._symmetry.mirror_is_wrong:
             targets[:] = 0
+        if alone:  # The classes that stand upright may now be on their heads.
+            others = ~np.isin(np.arange(self._classes), self._symmetry.turning)
+            targets[(targets > 0.01) & others] = np.nan
         for label in set(scene.ignore_labels.tolist()):
             ignored = boxes.holding(
                 scene.ignore[scene.ignore_labels == label], places.reshape(-1, 2)
@@ -109,24 +113,24 @@ class Cropper:
         pixels = _relit(photo.view(frame, CELL), random)[:, ::side]
         return _Crop(pixels, inside, tokens, targets, found)
 
-    def _place(self, random: np.random.Generator) -> tuple[int, Floats, float]:
-        """A scene, a point in it, and a number of pixels a cell."""
+    def _place(self, random: np.random.Generator) -> tuple[int, Floats, float, int | None]:
+        """A scene, a point in it, a number of pixels a cell, and the class that is aimed at."""
         if random.random() < _ON_OBJECTS and len(self._odds):
             k = _drawn(self._odds, random)
             spread = _WRONG_OCTAVES if random.random() < _WRONG_SCALE else _OCTAVES
             step = self._extents[k] / SIZE * 2 ** random.normal(0, spread)
             shift = random.uniform(-1, 1, 2) * step * (_SIDE - SIZE) / 2
-            return self._owners[k], boxes.centres(self._objects[k]) + shift, step
+            return self._owners[k], boxes.centres(self._objects[k]) + shift, step, self._labels[k]
         scene = _drawn(self._scene_odds, random)
         size = self._scenes[scene].photo.size
         finest, coarsest = 2 * self._scales.finest(*size), 2 * self._scales.coarsest(*size)
         step = finest * max(coarsest / finest, 1) ** random.random() ** 1.5
-        return scene, random.uniform(0.1, 0.9, 2) * size, step
+        return scene, random.uniform(0.1, 0.9, 2) * size, step, None
 
-    def _angle(self, random: np.random.Generator) -> float:
-        if self._symmetry.any_turn and random.random() < _OBLIQUE:
+    def _angle(self, random: np.random.Generator, any_turn: bool) -> float:
+        if any_turn and random.random() < _OBLIQUE:
             return random.uniform(0, 2 * math.pi)
-        turns = 4 if self._symmetry.any_turn else 2 if self._symmetry.half_turn else 1
+        turns = 4 if any_turn else 2 if self._symmetry.half_turn else 1
         return random.normal(0, _TILT) + 2 * math.pi * int(random.integers(turns)) / turns
 
     def _targets(self, scene: Scene, frame: Frame, side: int) -> tuple[Singles, Floats]:

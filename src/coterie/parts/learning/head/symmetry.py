@@ -33,6 +33,8 @@ class Symmetry(NamedTuple):
     any_turn: bool
     mirror_is_wrong: bool = False
     """Whether the user has said that a mirror image is not the object."""
+    turning: tuple[int, ...] = ()
+    """Without `any_turn`: the classes that lie every way, among others that do not."""
 
 
 def symmetry_of(scenes: Sequence[Scene], job: Training) -> Symmetry:
@@ -50,13 +52,19 @@ def symmetry_of(scenes: Sequence[Scene], job: Training) -> Symmetry:
     square, stretched = map(_normalised, gradients)
     alike = apart & (labels[:, None] == labels)
     tilt = stretched[[_PLAIN, _MIRRORED]] - stretched[[_UPSIDE_DOWN, _HALF_TURN]]
-    upright = _agreement(tilt.sum(axis=0), alike) > _UPRIGHT
-    aligned = _agreement(square[_PLAIN] - square[_QUARTER_TURN], alike) > _ALIGNED
+    changes = (tilt.sum(axis=0), _UPRIGHT), (square[_PLAIN] - square[_QUARTER_TURN], _ALIGNED)
+
+    def oriented(own: Mask) -> list[bool]:
+        return [_agreement(one[own], alike[own][:, own]) > most for one, most in changes]
+
+    upright, aligned = oriented(labels >= 0)
     # Half a turn mirrors a thing like the letter E.
     half_turn = bool(keeps[_HALF_TURN]) and not upright and (job.recipe.mirror or not aligned)
     any_turn = half_turn and bool(keeps[_QUARTER_TURN]) and not aligned
     mirror = job.recipe.mirror and bool(keeps[_MIRRORED])
-    return Symmetry(mirror, half_turn, any_turn, mirror_is_wrong=not job.recipe.mirror)
+    mixed = not any_turn and keeps[_HALF_TURN] and keeps[_QUARTER_TURN]
+    turning = [k for k in np.unique(labels).tolist() if mixed and not any(oriented(labels == k))]
+    return Symmetry(mirror, half_turn, any_turn, not job.recipe.mirror, tuple(turning))
 
 
 def _looks(task: tuple[Scene, Indices]) -> Singles:
