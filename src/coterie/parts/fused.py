@@ -21,7 +21,7 @@ from coterie.parts.scales import SearchRange
 
 _WORTH_PLACING = 0.2
 """A detection that scores less gets its parts at their rest positions."""
-_HEAD_ANGLE_ERROR, _FINE_TURNS = math.radians(30), np.radians([0, -5, 5])
+_HEAD_ANGLE_ERROR, _FINE_TURNS = math.radians(30), np.radians(np.arange(-20, 21, 5))
 
 
 class FusedEnsemble:
@@ -80,7 +80,11 @@ class FusedEnsemble:
         error = math.pi if self.head.range.any_angle else _HEAD_ANGLE_ERROR
         near = [one for one in reach.angles if abs(math.remainder(one - view, math.tau)) <= error]
         most, coarse = math.radians(reach.max_angle), placer.best(photo, box, near)
-        return placer.best(photo, box, np.clip(coarse.angle + _FINE_TURNS, -most, most).tolist())
+        fine = [placer.best(photo, box, [coarse.angle + turn]) for turn in _FINE_TURNS]
+        scores = np.array([one.score for one in fine])
+        weights = (scores - scores.mean()).clip(1e-9)
+        angle = math.remainder(coarse.angle + np.average(_FINE_TURNS, weights=weights), math.tau)
+        return fine[scores.argmax()]._replace(angle=min(max(angle, -most), most))
 
 
 def star_searches(
