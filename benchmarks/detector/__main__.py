@@ -8,13 +8,14 @@ from pathlib import Path
 from benchmarks.detector import quality, speed
 from benchmarks.detector.few import few
 from benchmarks.detector.matching import matching
+from benchmarks.detector.networks import networks
 from benchmarks.detector.tokens import remembered_in
 
 SECTIONS = {
     section.__name__: section
     for section in (
         *(quality.dlib, quality.paper, quality.robustness, quality.rotations),
-        *(few, matching, speed.learning, speed.detection, speed.streaming),
+        *(few, networks, matching, speed.learning, speed.detection, speed.streaming),
     )
 }
 
