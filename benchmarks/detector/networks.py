@@ -6,13 +6,13 @@ from unittest.mock import patch
 import cv2
 import numpy as np
 
-from benchmarks.detector.jobs import split
+from benchmarks.detector.jobs import score, split
 from benchmarks.detector.rival import resnet_features
 from benchmarks.solver.markdown import table
 from coterie.parts import PartDetector
 from coterie.parts.descriptors.network import Network
 
-_JOBS = ("bccd", "neu", "giraffes", "raccoons")
+_JOBS = ("bccd", "neu", "raccoons")
 
 
 def _resnet_tokens(network: Network, images: list[np.ndarray], _: int) -> list[np.ndarray]:
@@ -27,11 +27,11 @@ def _resnet_tokens(network: Network, images: list[np.ndarray], _: int) -> list[n
 
 
 def networks(data: Path) -> str:
-    """Each is scored on the held-out halves of the training photos."""
+    """Each cell is the AP on held-out halves of the training photos, and then on the test's."""
 
     def estimate(job: str) -> str:
         detector = PartDetector(descriptor="deep").fit(split(data, job, "train"), estimate=True)
-        return f"{detector.estimate.ap50:.3f}"
+        return f"{detector.estimate.ap50:.3f}, {score(detector, split(data, job, 'test')).ap50:.3f}"
 
     rows = [["DINOv2-small", *map(estimate, _JOBS)]]
     with patch.object(Network, "tokens", _resnet_tokens):

@@ -118,6 +118,12 @@ def test_objects_of_like_sizes_are_all_sought_in_a_huge_photo():
     assert sought.scales.finest(4000, 3000) * 2 * SIZE < 35
 
 
+def test_large_objects_are_also_sought_smaller_than_in_training():
+    image = np.zeros((480, 640, 3), np.uint8)
+    sought = scenes.head_range(prepared(Dataset([image] * 3, [[0, 0, 130, 130]] * 3))[1], False)
+    assert sought.scales.finest(640, 480) * 2 * SIZE == pytest.approx(91)
+
+
 def test_many_objects_that_are_not_sought_are_announced():
     found = [[0, 0, size, size] for size in np.geomspace(8, 600, 30)]
     job, joined = prepared(Dataset([np.zeros((750, 1000, 3), np.uint8)], [found]))

@@ -19,6 +19,8 @@ from coterie.parts.scales import Scales
 _KEPT_BYTES = 400 * 2**20
 _RARE = 0.05
 """The finest level suits this quantile of a class's sizes. It finds objects a third smaller too."""
+_SMALLER, _CHEAP_CELLS = 0.7, 3000
+"""New objects may be smaller, so it goes down to this share of that, while it has so few cells."""
 _AFFORDABLE_CELLS = 20_000
 """The finest level of a typical photo has no more, unless it would miss more than tiny objects."""
 _TINY = 0.5
@@ -67,9 +69,9 @@ def head_range(scenes: Sequence[Scene], any_angle: bool) -> HeadRange:
 
     def smallest(values: Floats, side: float) -> float:
         classes = [np.quantile(values[labels == k], (_RARE, 0.5)) for k in np.unique(labels)]
-        affordable = SIZE * side / np.sqrt(_AFFORDABLE_CELLS)
+        affordable, cheap = SIZE * side / np.sqrt([_AFFORDABLE_CELLS, _CHEAP_CELLS])
         rare, median = np.min(classes, axis=0)
-        return float(max(rare, min(affordable, _TINY * median)))
+        return float(max(np.clip(cheap, _SMALLER * rare, rare), min(affordable, _TINY * median)))
 
     size, share = smallest(sizes, float(np.median(sides))), smallest(sizes / sides, 1.0)
     scales = Scales(QUARTERS, size / (2 * SIZE), share / (2 * SIZE), _PER_OCTAVE, 0.0)
