@@ -57,6 +57,14 @@ def test_one_label_wins_and_stars_count_only_where_they_search():
     assert won.margins[:2] == pytest.approx(expected, abs=0.01)
 
 
+@pytest.mark.parametrize(("probability", "right"), [(1.0, 55), (0.2, 50)])
+def test_the_head_moves_a_stars_box_only_as_far_as_it_is_sure(probability, right):
+    votes = Votes(np.array([[0, 0, 60, 50.0]]), np.array([[probability]]))
+    stars = {0: StarSearch(detections([[0, 0, 50, 50]], [0.9], ["a"]), 40)}
+    won = Competition(np.array([0.5]), np.zeros(1), 1.0).winners(gather(votes, stars))
+    assert won.boxes[0, 2] == pytest.approx(right, abs=0.1)
+
+
 def test_a_round_object_keeps_its_upright_box_and_a_turned_one_its_angle():
     def view(angle, *votes):
         found, probabilities = zip(*votes, strict=True)

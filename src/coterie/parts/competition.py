@@ -125,7 +125,10 @@ class Competition:
         """Each candidate's box and score."""
         sought = ~np.isnan(candidates.star_scores)
         weights = self.star_weights[candidates.labels] * sought
-        where = candidates.boxes + weights[:, None] * (candidates.star_boxes - candidates.boxes)
+        # A box that few votes agree on says little, so it hardly moves a star's.
+        pull = (1 - weights) * np.exp(candidates.own_support.clip(max=0))
+        shares = np.where(weights > 0, 1 - pull, 0)
+        where = candidates.boxes + shares[:, None] * (candidates.star_boxes - candidates.boxes)
         stars = np.where(sought, candidates.star_scores, 0)
         scores = (1 - weights) * candidates.own_support + weights * stars
         return where, scores + _TURNED_PRIOR * (candidates.angles != 0)
