@@ -110,8 +110,11 @@ def test_the_detector(shown):
 
     assert "<blink" in shown("evaluate", model, data, "--report", "page.html")
     tags, text, parser = set(), [], HTMLParser()
-    parser.handle_starttag = lambda tag, attributes: tags.update([tag, *dict(attributes)])
+    parser.handle_starttag = lambda tag, attributes: tags.update(
+        [f"<{tag}", *(f"{name}=" for name, _ in attributes)]
+    )
     parser.handle_data = text.append
     parser.feed(Path("page.html").read_bytes().decode())
-    assert not tags & {"blink", "a"}
+    assert {"<body", "class="} <= tags
+    assert not tags & {"<blink", "a="}
     assert ODD in text

@@ -50,7 +50,9 @@ def test_a_crowd_is_found_whole(creature_detector):
     tile = cv2.resize(
         np.pad(NEW.images[0][y1:y2, x1:x2], [(25, 25), (25, 25), (0, 0)], "edge"), (110, 110)
     )
-    assert len(creature_detector.detect(np.tile(tile, (13, 13, 1)), min_size=60)) == 169
+    found = creature_detector.detect(np.tile(tile, (13, 13, 1)), min_size=60)
+    assert len(np.unique(boxes.centres(found.boxes[:169]) // 110, axis=0)) == 169
+    assert np.count_nonzero(found.scores > 0.75) == 169
 
 
 def test_threads_memory_floats_and_the_estimate_do_not_change_the_model(hasty, monkeypatch):
@@ -118,12 +120,14 @@ def test_mixed_shapes_become_components(creature_detector, tmp_path):
         )
         return Dataset(wide[0] + tall[0], wide[1] + tall[1])
 
-    PartDetector(parts=8).fit(mixed(1)).save(tmp_path / "m")
+    learned = PartDetector(parts=8).fit(mixed(1), estimate=True)
+    assert learned.estimate.ap50 > 0.8, "photos that are sorted by shape still give a fair estimate"
+    learned.save(tmp_path / "m")
     detector = PartDetector.load(tmp_path / "m")
     shapes = sorted(np.divide(*model.scales.size) for model in detector._learned.models)
     assert (len(shapes), detector.class_names) == (2, ["object"])
     assert shapes[0] < 0.5 < 2 < shapes[1]
-    assert scored(detector, mixed(2)).ap50 > 0.85
+    assert scored(detector, mixed(2)).ap50 > 0.9
     assert len(creature_detector._learned.models) == 1
 
 
@@ -136,7 +140,7 @@ def test_a_group_of_boxes_on_nothing_does_not_spoil_the_class():
     assert scored(detector, drawn[:2]).ap50 > 0.8
 
 
-def test_the_estimate_is_not_fooled_by_memory(hasty):
+def test_the_estimate_is_not_fooled_by_memory():
     clutter = creatures(40, seed=3)[2::5]
     learned = PartDetector(parts=8).fit(clutter.images, [[90, 60, 210, 180]] * 8, estimate=True)
     assert scored(learned, Dataset(clutter.images, [[90, 60, 210, 180]] * 8)).ap50 > 0.9

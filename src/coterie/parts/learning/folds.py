@@ -8,11 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie._base.arrays import Indices, Mask
+from coterie.parts import boxes
 from coterie.parts.dataset import Dataset
 from coterie.parts.learning.training import MIN_EXAMPLES, Training
 
 _SHOWING = 20
 """More photos are scored if fewer than about this many would show the rarest class."""
+_OTHER_SHAPE = np.log(1.5)
+"""Boxes are of two shapes if their log aspect ratios lie on either side of a gap this wide."""
 _COPY = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]+\.\w+")
 """How Roboflow names the altered copies of a photo, which it lists in no order."""
 
@@ -38,8 +41,8 @@ def halves(
     A fold scores `each` photos a class, but at `most` so many.
     """
     counts = np.array([[len(scene.boxes) for scene in job.scenes] for job in jobs])
-    originals = _originals(dataset)
-    first = _first_half(np.array([np.bincount(originals, row) for row in counts], int))[originals]
+    originals, kinds = _originals(dataset), [row for job in jobs for row in _by_shape(job)]
+    first = _first_half(np.array([np.bincount(originals, row) for row in kinds], int))[originals]
     scorable, folds = np.minimum(counts @ first, counts @ ~first) >= MIN_EXAMPLES, []
     for taught in (first, ~first) if scorable.any() else ():
         rest = np.flatnonzero(~taught)
@@ -47,6 +50,20 @@ def halves(
         scored = min(max(each * scorable.sum(), _SHOWING * len(rest) // rarest), most)
         folds.append(Fold(taught, rest[jobs[0].sample(len(rest), scored)].tolist()))
     return scorable, folds
+
+
+def _by_shape(job: Training) -> list[Indices]:
+    """How many of a class's objects each photo has; or of its tall ones, and of its wide ones.
+
+    Photos are often sorted by view, and each half must learn both.
+    """
+    shapes = [np.log(np.divide(*boxes.sizes(scene.boxes).T)) for scene in job.scenes]
+    common = np.sort(np.concatenate(shapes))[MIN_EXAMPLES - 1 : 1 - MIN_EXAMPLES]
+    counts, gaps = np.array(list(map(len, shapes))), np.diff(common)
+    if gaps.max(initial=0) < _OTHER_SHAPE:
+        return [counts]
+    tall = np.array([np.count_nonzero(own <= common[gaps.argmax()]) for own in shapes])
+    return [tall, counts - tall]
 
 
 def _originals(dataset: Dataset) -> Indices:
@@ -57,7 +74,7 @@ def _originals(dataset: Dataset) -> Indices:
 
 
 def _first_half(counts: Indices) -> Mask:
-    """Photos are grouped by their rarest class, and each group is cut in the middle.
+    """Photos are grouped by their rarest kind of object, and each group is cut in the middle.
 
     A random split would part neighbouring frames of a video, and so score photos as good as seen.
     """
