@@ -19,7 +19,7 @@ from coterie.formats.annotations import documents
 from coterie.formats.tables import TableStyle, read_table
 from coterie.matching import arguments as matching
 from coterie.matching.points import arguments as points
-from coterie.parts.storage import archive
+from coterie.parts.storage import archive as model_archive
 from coterie.problem import features
 
 RUN_ALL = """
@@ -158,7 +158,7 @@ STATED = {
     "Possible pairs": f"{points.MAX_RAW_PAIRS:,}",
     "Candidates": f"{matching.MAX_CANDIDATES:,}",
     "Pixels": f"{images.MAX_PIXELS:,}",
-    "Model size": f"{archive.MAX_BYTES // 2**30} GiB",
+    "Model size": f"{model_archive.MAX_BYTES // 2**30} GiB",
 }
 
 
