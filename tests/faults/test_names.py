@@ -87,7 +87,8 @@ def test_a_plot_and_its_librarys_warnings(points):
     assert not [node for node in ElementTree.parse("plot.svg").iter() if "blink" in node.tag]
 
 
-def test_the_detector(shown):
+def test_the_detector(shown, monkeypatch):
+    monkeypatch.setattr("coterie.cli.detector.progress._LOG_SECONDS", 0)
     drawn = creatures(5, seed=2)
     names = [f"{ODD}{k}.png" for k in range(len(drawn))]
     for name, pixels in zip([*names, f"{FILE}.png"], [*drawn.images, drawn.images[0]], strict=True):

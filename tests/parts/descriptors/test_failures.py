@@ -78,6 +78,9 @@ def use_hub(monkeypatch, port, cache):
     template = address + "/{repo_id}/resolve/{revision}/{filename}"
     monkeypatch.setattr(hub.constants, "ENDPOINT", address)
     monkeypatch.setattr(hub.constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    # Early versions keep a copy of the template, and sessions that remember being offline.
+    getattr(hub.utils, "reset_sessions", lambda: None)()
+    monkeypatch.setattr(hub.file_download, "HUGGINGFACE_CO_URL_TEMPLATE", template, raising=False)
     monkeypatch.setattr(hub.constants, "HF_HUB_CACHE", str(cache))
     monkeypatch.setattr(hub.constants, "HF_HUB_OFFLINE", False)
     monkeypatch.setattr(hub.constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from coterie.cli.terminal import status_line
+from coterie.cli.terminal import printable, status_line
 
 if TYPE_CHECKING:
     from coterie.parts.workers import Progress
@@ -24,7 +24,7 @@ def showing_progress() -> Iterator["Progress"]:
 
         def progress(stage: str, done: int, total: int) -> None:
             nonlocal due
-            text = f"{stage}: {done} of {total}" if total else f"{stage}: {done}"
+            text = printable(f"{stage}: {done} of {total}" if total else f"{stage}: {done}")
             if show:
                 show(text)
             elif time.monotonic() >= due:

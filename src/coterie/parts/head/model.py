@@ -30,6 +30,8 @@ _FAINTEST = -3.0
 _WEAK_VOTES, _MAX_VOTES = 1000, 40_000
 """Only so many votes are kept beyond `_STRONG` ones, and so many in all."""
 _STRONG = 0.2
+_VISIBLE = 1 / 3
+"""The least share of a vote's box that lies within the photo."""
 _TOKENS_AN_OBJECT = 1.2
 _TOKEN_SIDES = (24, 32, 48)
 
@@ -95,7 +97,5 @@ class Head:
         kept = owned[inside] & (outputs[:, BOX:].max(axis=1) > _FAINTEST)
         cells = np.tile(np.argwhere(inside)[kept, ::-1] + 0.5, 2)
         found = frame.turn.enclosing(frame.to_photo(cells + decoded(outputs[kept])))
-        return Votes(
-            boxes.clipped(found, photo.width, photo.height),
-            expit(outputs[kept, BOX:]),
-        )
+        votes = Votes(boxes.clipped(found, photo.width, photo.height), expit(outputs[kept, BOX:]))
+        return votes.take(np.flatnonzero(boxes.areas(votes.boxes) >= _VISIBLE * boxes.areas(found)))
