@@ -7,6 +7,7 @@ from difflib import get_close_matches
 import numpy as np
 
 from coterie._base.errors import InputError
+from coterie._base.extras import require
 from coterie._base.warnings import warn
 from coterie.parts import boxes
 from coterie.parts.checks import RareClassError
@@ -113,6 +114,7 @@ def _descriptor(
     if recipe.descriptor == Hog.name:
         return Hog(span)
     if recipe.descriptor == Dinov2.name:
+        require("deep", "The dinov2 descriptor")  # Before any forecast of the time.
         name = DEFAULT if recipe.network is None else recipe.network
         return Dinov2(span, Checkpoint(name), device)
     objects = [(scene, box) for scene in scenes for box in scene.boxes]
